@@ -1,0 +1,76 @@
+"""A skeleton as data, and the kinematics of any skeleton."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """Bones, parents first, and markers that ride on them. At rest every bone's axes are the world's.
+
+    A *point* is a bone's head or a marker. Bones come first, so a bone and its head share an index.
+    """
+
+    names: tuple[str, ...]  # of the points
+    parents: np.ndarray  # (points,) the bone that carries each; -1 for the root
+    offsets: np.ndarray  # (points, 3) from the parent's head at rest; the root's is from the floor under it
+    tails: np.ndarray  # (bones, 3) from the bone's own head at rest
+    hinges: np.ndarray  # (bones, 3) the axis about which a hinge flexes; zero for a ball joint
+
+    @property
+    def bone_count(self) -> int:
+        return len(self.tails)
+
+    @property
+    def bones(self) -> tuple[str, ...]:
+        return self.names[: self.bone_count]
+
+    def indices(self, names: Iterable[str]) -> list[int]:
+        return [self.names.index(name) for name in names]
+
+    def scaled(self, factor: float) -> "Skeleton":
+        return replace(self, offsets=self.offsets * factor, tails=self.tails * factor)
+
+    def rest_points(self) -> np.ndarray:
+        return self.points(self.offsets[0], np.tile(np.eye(3), (self.bone_count, 1, 1)))
+
+    def to_world(self, local: np.ndarray) -> np.ndarray:
+        """Rotations (..., bones, 3, 3) relative to each parent, as rotations in the world."""
+        world = local.copy()
+        for bone in range(1, self.bone_count):
+            world[..., bone, :, :] = world[..., self.parents[bone], :, :] @ local[..., bone, :, :]
+        return world
+
+    def to_local(self, world: np.ndarray) -> np.ndarray:
+        local = world.copy()
+        carriers = world[..., self.parents[1 : self.bone_count], :, :]
+        local[..., 1:, :, :] = carriers.swapaxes(-1, -2) @ world[..., 1:, :, :]
+        return local
+
+    def points(self, root: np.ndarray, world: np.ndarray) -> np.ndarray:
+        """All points (..., points, 3), from the root's place (..., 3) and world rotations (..., bones, 3, 3)."""
+        points = np.einsum("...pij,pj->...pi", world[..., self.parents, :, :], self.offsets)
+        points[..., 0, :] = root
+        for point in range(1, len(self.names)):
+            points[..., point, :] += points[..., self.parents[point], :]
+        return points
+
+    def carried(self) -> np.ndarray:
+        """(points, bones): whether turning the bone moves the point."""
+        carried = np.zeros((len(self.names), self.bone_count), bool)
+        for point, parent in enumerate(self.parents[1:], 1):
+            carried[point] = carried[parent]
+            carried[point, parent] = True
+        return carried
+
+
+def mirror_order(names: Iterable[str]) -> list[int]:
+    """For each name, the index of its twin on the other side."""
+    names = list(names)
+    other = {"Left": "Right", "Righ": "Left"}
+    return [
+        names.index(other[name[:4]] + name.removeprefix("Left").removeprefix("Right")) if name[:4] in other else index
+        for index, name in enumerate(names)
+    ]
