@@ -14,3 +14,20 @@ def looking(forward: np.ndarray, up: np.ndarray = UP) -> np.ndarray:
     forward = unit(forward)
     right = unit(np.cross(forward, up) + [1e-9, 0, 0])
     return np.stack([right, np.cross(forward, right), forward], -2)
+
+
+def rotate(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("...ij,...j->...i", turns, vectors)
+
+
+def from_axes(x: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """The rotations whose X and Z axes are nearest to these, favouring neither."""
+    middle, across = unit(unit(x) + unit(z)), unit(unit(x) - unit(z))
+    x, z = (middle + across) / np.sqrt(2), (middle - across) / np.sqrt(2)
+    return np.stack([x, np.cross(z, x), z], -1)
+
+
+def nearest_rotation(matrices: np.ndarray) -> np.ndarray:
+    u, _, vt = np.linalg.svd(matrices)
+    u[..., 2] *= np.sign(np.linalg.det(u @ vt))[..., None]
+    return u @ vt

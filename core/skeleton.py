@@ -27,6 +27,11 @@ class Skeleton:
     def bones(self) -> tuple[str, ...]:
         return self.names[: self.bone_count]
 
+    @property
+    def length(self) -> float:
+        """From the floor to the highest point, at rest."""
+        return float(self.rest_points()[:, 2].max())
+
     def indices(self, names: Iterable[str]) -> list[int]:
         return [self.names.index(name) for name in names]
 

@@ -1,0 +1,69 @@
+"""A new camera for footage that came without one."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..clip import Clip
+from ..evidence import RATE, Evidence
+from ..geometry import UP, looking, unit
+from ..landmarks.track import Track
+from ..lift.lift import lift
+from ..signals import interpolate, smooth
+from ..solve.support import floor_level
+from . import follow
+from .calibrate import calibrate
+from .model import Camera, centred_lens
+from .scenery import Scenery
+
+_USUAL_FOCAL = 0.5 / np.tan(np.radians(30))  # in long sides of the picture: a 60-degree lens
+_USUAL_DOUBT, _PAN_DOUBT = 0.25, 0.06
+_FORWARD = np.array([0.0, 1.0, 0.0])
+
+
+def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -> tuple[Camera, Evidence]:
+    """It starts out looking along +Y at the person, who starts over the origin. Also gives the evidence through it."""
+    scenery = follow.without_person(scenery, track)
+    movement = follow.movement(scenery, clip)
+    steady = not movement.travels
+
+    def camera_with(focal: float, first_turn: np.ndarray) -> Camera:
+        lens, turns = centred_lens(clip.width, clip.height, focal), follow.turns(scenery, clip, focal) @ first_turn
+        return Camera(clip.width, clip.height, lens[None], np.zeros(5), turns, np.zeros((1, 3)))
+
+    focal, first_turn = movement.focal or _USUAL_FOCAL * max(clip.width, clip.height), looking(_FORWARD)
+    rough = camera_with(focal, first_turn)
+    evidence = lift(track, rough, clip.fps, level=False, steady=steady)
+    up, zoom = calibrate(evidence, rough, clip.fps, scenery, _PAN_DOUBT if movement.focal else _USUAL_DOUBT, steady)
+    camera = camera_with(focal * zoom, first_turn @ _upright(up).T)
+    if movement.travels:
+        camera = _without_drift(camera, lift(track, camera, clip.fps, level=False, steady=False), clip)
+    evidence = lift(track, camera, clip.fps, level=True, steady=steady)
+
+    places = _carried_along(evidence) if movement.travels else np.zeros((1, 3))
+    points = places[:, None] + evidence.from_camera()
+    places = height * (places - [*points[0, 0, :2], floor_level(evidence, points)])
+    return replace(camera, places=interpolate(clip.times, evidence.times, places) if movement.travels else places), evidence
+
+
+def _upright(up: np.ndarray) -> np.ndarray:
+    """Rotations that take `up` to Z and keep the heading."""
+    across = unit(np.cross(_FORWARD, up))
+    return np.stack([across, np.cross(up, across), up], -2)
+
+
+def _without_drift(camera: Camera, evidence: Evidence, clip: Clip) -> Camera:
+    """Parallax passes for turning, and tips a travelling camera bit by bit. The body still knows which way is up."""
+    up = unit(interpolate(clip.times, evidence.times, smooth(evidence.up, 1.5 * RATE)))
+    return replace(camera, turns=camera.turns @ _upright(up).swapaxes(1, 2))
+
+
+def _carried_along(evidence: Evidence) -> np.ndarray:
+    """Where a travelling camera is at each sample: where the person's own steps took them, less the way to them."""
+    points = evidence.from_camera()
+    places = np.cumsum(evidence.velocity, 0) / RATE - points[:, 0]
+    for span in evidence.stretches()[1:]:
+        places[span.start :] += places[span.start - 1] - places[span.start]
+    # Steps say little about climbing, so the ground is taken to be flat.
+    lowest = smooth(places[:, 2] + points[..., 2].min(1), RATE)
+    return smooth(places - lowest[:, None] * UP, 0.1 * RATE)

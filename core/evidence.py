@@ -1,0 +1,56 @@
+"""What an engine believes about a body, and how firmly. It is all that the solve knows of the footage."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from .skeleton import Skeleton
+
+RATE = 30  # samples a second
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Samples at `RATE` in true time, with none during absences. Axes are the world's.
+
+    Lengths are in body heights, as pictures do not show size. Each spread is the error to expect.
+    """
+
+    skeleton: Skeleton
+    contact_names: tuple[str, ...]
+    times: np.ndarray  # (samples,)
+    seen: np.ndarray  # (samples,) the share of the body that is in the picture; 0 in a gap
+    pose: np.ndarray  # (samples, points, 3) from the root
+    pose_spread: np.ndarray  # (samples, points)
+    rays: np.ndarray  # (samples, points, 3) unit directions from the camera
+    ray_spread: np.ndarray  # (samples, points) radians
+    rotations: np.ndarray  # (samples, bones, 3, 3) in the world
+    distance: np.ndarray  # (samples,) from the camera to the root
+    distance_spread: np.ndarray
+    velocity: np.ndarray  # (samples, 3) of the root, a second, since the sample before
+    velocity_spread: np.ndarray  # (samples,)
+    contacts: np.ndarray  # (samples, contact_names) probabilities
+    up: np.ndarray  # (samples, 3) as the body's motion shows it
+
+    def __getitem__(self, samples: slice | np.ndarray) -> "Evidence":
+        return replace(self, **{name: getattr(self, name)[samples] for name in _SAMPLED})
+
+    def from_camera(self) -> np.ndarray:
+        """(samples, points, 3): each point on its ray, as far away as the pose puts it."""
+        placed = self.pose + (self.rays[:, 0] * self.distance[:, None])[:, None]
+        return self.rays * np.linalg.norm(placed, axis=-1, keepdims=True)
+
+    def stretches(self) -> list[slice]:
+        return stretches(self.times, 1.5 / RATE)
+
+
+_SAMPLED = [field.name for field in fields(Evidence) if field.type is np.ndarray]
+
+
+def joined(parts: list[Evidence]) -> Evidence:
+    return replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _SAMPLED})
+
+
+def stretches(times: np.ndarray, longest_gap: float) -> list[slice]:
+    edges = [0, *(np.flatnonzero(np.diff(times) > longest_gap) + 1).tolist(), len(times)]
+    return [slice(start, stop) for start, stop in zip(edges, edges[1:])]

@@ -1,0 +1,112 @@
+"""From a track and a camera to evidence."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+from ..camera.model import Camera
+from ..evidence import RATE, Evidence, joined, stretches
+from ..geometry import from_axes, unit
+from ..humanoid import BONES, CONTACTS, MIRROR, humanoid
+from ..landmarks.track import Track
+from ..signals import change, interpolate, resample, smooth
+from ..skeleton import mirror_order
+from .features import FLIP, Sight, View, aim, features
+from .network import DILATIONS, dense, forward
+
+WEIGHTS = Path(__file__).with_name("weights.npz")
+LONGEST_GAP = 1.0  # seconds that the lift bridges; anything longer is an absence
+_SHORTEST_STRETCH = 0.3  # seconds; a glimpse is more likely a mistake than a person
+_CHUNK = 1024
+
+
+def lift(track: Track, camera: Camera, fps: float, *, level: bool, steady: bool, height: float = 1) -> Evidence:
+    """`level` says that the camera's world is upright. `steady` says that its motion is right for a person this tall."""
+    spans = stretches(track.times, LONGEST_GAP)
+    lengths = [np.ptp(track.times[span]) for span in spans]
+    kept = [span for span, length in zip(spans, lengths) if length >= min(_SHORTEST_STRETCH, max(lengths))]
+    parts, offsets = [], []
+    for span in kept:
+        start, end = track.times[span][[0, -1]]
+        times = start + np.arange(max(int(np.ceil((end - start) * RATE - 0.01)) + 1, 3)) / RATE
+        sight = _sight(track, span, camera, fps, times, level, steady, height)
+        view = aim(sight)
+        outputs = _mean_of_both_hands(sight, view)
+        offsets.append(outputs["offsets"])
+        parts.append((times, sight, view, outputs))
+    skeleton = humanoid(np.median(np.concatenate(offsets), axis=0))
+    return joined([Evidence(skeleton, CONTACTS, times, **_in_the_world(*rest)) for times, *rest in parts])
+
+
+def _sight(
+    track: Track, span: slice, camera: Camera, fps: float, at: np.ndarray, level: bool, steady: bool, height: float
+) -> Sight:
+    times, pixels = track.times[span], track.pixels[span]
+    inside = ((pixels >= 0) & (pixels < [camera.width, camera.height])).all(-1)
+    looked = np.r_[times, track.missed]
+    order = looked.argsort()
+    found = interpolate(at, looked[order], (order < len(times)).astype(float))
+    return Sight(
+        rays=unit(resample(at, times, camera.rays(pixels, times * fps))),
+        cues=resample(at, times, track.cues[span]),
+        shown=(interpolate(at, times, inside.astype(float)) * found[:, None] > 0.5).astype(float),
+        camera_velocity=RATE * change(camera.places_at(at * fps)) / height,
+        level=np.full(len(at), float(level)),
+        steady=np.full(len(at), float(steady)),
+    )
+
+
+def _mean_of_both_hands(sight: Sight, view: View) -> dict[str, np.ndarray]:
+    """The network's answer, averaged with its answer to the mirror image."""
+    mirrored = sight.mirrored()
+    outputs = _run(np.stack([features(sight, view), features(mirrored, aim(mirrored))], 1))
+    other = {name: values[:, 1] for name, values in outputs.items()}
+    for name in ("pose", "pose_spread", "image", "image_spread", "offsets"):
+        other[name] = other[name][:, MIRROR]
+    for name in ("pose", "image", "offsets", "velocity", "up"):
+        other[name] = other[name] * FLIP[: other[name].shape[-1]]
+    other["axes"] = other["axes"][:, MIRROR[: len(BONES)]] * [-FLIP, FLIP]
+    other["contacts"] = other["contacts"][:, mirror_order(CONTACTS)]
+    return {name: (values[:, 0].astype(float) + other[name]) / 2 for name, values in outputs.items()}
+
+
+def _run(inputs: np.ndarray) -> dict[str, np.ndarray]:
+    chunks, margin = [], sum(DILATIONS)
+    for start in range(0, len(inputs), _CHUNK):
+        first = max(start - margin, 0)
+        outputs = forward(_weights(), inputs[first : start + _CHUNK + margin], dense, _context)
+        chunks.append({name: values[start - first :][:_CHUNK] for name, values in outputs.items()})
+    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+
+
+@cache
+def _weights() -> dict[str, np.ndarray]:
+    with np.load(WEIGHTS) as stored:
+        return {name: values.astype("f4") for name, values in stored.items()}
+
+
+def _context(x: np.ndarray, dilation: int) -> np.ndarray:
+    x = x / np.sqrt((x * x).mean(-1, keepdims=True) + 1e-6)
+    padded = np.pad(x, [(dilation, dilation), (0, 0), (0, 0)])
+    return np.concatenate([padded[: len(x)], x, padded[2 * dilation :]], -1)
+
+
+def _in_the_world(sight: Sight, view: View, out: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    distance = np.exp(out["distance"]) / view.size
+    axes = smooth(out["axes"] @ view.turn[:, None], 0.7)
+    return {
+        "seen": sight.shown.mean(1),
+        "pose": (out["pose"] - out["pose"][:, :1]) @ view.turn,
+        "pose_spread": np.exp(out["pose_spread"]),
+        "rays": view.unproject(out["image"]),
+        "ray_spread": np.exp(out["image_spread"]) * view.size[:, None],
+        "rotations": from_axes(axes[:, :, 0], axes[:, :, 1]),
+        "distance": distance,
+        "distance_spread": np.exp(out["distance_spread"]) * distance,
+        "velocity": (out["velocity"][:, None] @ view.turn)[:, 0],
+        "velocity_spread": np.exp(out["velocity_spread"]),
+        "contacts": expit(out["contacts"]),
+        "up": unit(out["up"][:, None] @ view.turn)[:, 0],
+    }

@@ -1,0 +1,57 @@
+"""From observations to a take. It never touches the footage or the pose network."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .camera.check import place_person
+from .camera.estimate import estimate_camera
+from .humanoid import DEFAULT_HEIGHT
+from .settings import Settings
+from .skeleton import Skeleton, mirror_order
+from .solve.solve import Placement, solve
+from .take import Observations, Take
+
+
+def reconstruct(observations: Observations, settings: Settings, performer: Skeleton | None = None) -> Take:
+    true = _in_true_time(_unmirrored(observations) if settings.mirrored else observations, settings.slow_motion)
+    clip, camera = true.clip, true.camera
+    if camera:
+        placement, evidence = place_person(clip, true.track, camera, settings.height)
+    else:
+        assert true.scenery
+        height = settings.height or DEFAULT_HEIGHT
+        camera, evidence = estimate_camera(clip, true.track, true.scenery, height)
+        placement = Placement(height, 0, height)
+    if performer:
+        factor = performer.length / evidence.skeleton.length
+        if not true.camera:
+            camera = replace(camera, places=camera.places * factor / placement.height)
+        evidence = replace(evidence, skeleton=performer.scaled(1 / factor))
+        placement = replace(placement, height=factor)
+    cameras = camera.places_at(evidence.times * clip.fps)
+    motion = solve(evidence, cameras, placement, settings, clip.fps, clip.frame_count)
+    return Take(observations, settings, performer, camera, motion, placement.floor, placement.notes)
+
+
+def _in_true_time(observations: Observations, slow_motion: float) -> Observations:
+    clip, track, scenery = observations.clip, observations.track, observations.scenery
+    return replace(
+        observations,
+        clip=replace(clip, fps=clip.fps * slow_motion),
+        track=replace(track, times=track.times / slow_motion, missed=track.missed / slow_motion),
+        scenery=scenery and replace(scenery, times=scenery.times / slow_motion, edge_times=scenery.edge_times / slow_motion),
+    )
+
+
+def _unmirrored(observations: Observations) -> Observations:
+    def flipped(pixels: np.ndarray) -> np.ndarray:
+        return pixels * [-1, 1] + [observations.clip.width - 1, 0]
+
+    track, scenery = observations.track, observations.scenery
+    order = mirror_order(track.names)
+    return replace(
+        observations,
+        track=replace(track, pixels=flipped(track.pixels[:, order]), cues=track.cues[:, order]),
+        scenery=scenery and replace(scenery, corners=flipped(scenery.corners), edges=flipped(scenery.edges)),
+    )

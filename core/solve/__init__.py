@@ -1,0 +1,1 @@
+"""One solve over the clip: from evidence to a skeleton in motion."""

@@ -1,0 +1,118 @@
+"""From evidence to motion on the clip's frames."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+from scipy.spatial.transform import Rotation
+
+from ..evidence import RATE, Evidence
+from ..geometry import UP, rotate, unit
+from ..motion import Motion
+from ..settings import Settings
+from ..signals import interpolate, smooth, without_sign_jumps
+from . import anatomy, support
+from .newton import newton_step
+from .problem import Problem
+from .rig import Rig
+from .terms import TERMS
+
+_GRAVITY = 9.81
+_STEPS = 5
+_LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
+_WINDOW, _OVERLAP = 480, 36  # samples; windows keep memory constant
+_HALF_CONFIDENT = 0.075  # the expected error, in body heights, at which confidence is 0.5
+
+
+@dataclass(frozen=True)
+class Placement:
+    """How the evidence's body heights sit in the camera's world."""
+
+    height: float  # the person's, in that world's units
+    floor: float  # its z
+    metres: float  # the person's true height
+    notes: tuple[str, ...] = ()  # for the user, on anything that had to be fitted
+
+
+def solve(
+    evidence: Evidence, cameras: np.ndarray, placement: Placement, settings: Settings, fps: float, frame_count: int
+) -> Motion:
+    """`cameras` are the camera's places at the evidence's samples. Through an absence the pose is held."""
+    rig = Rig(evidence.skeleton)
+    cameras = (cameras - UP * placement.floor) / placement.height
+    times, spans = np.arange(frame_count) / fps, evidence.stretches()
+    starts = np.array([evidence.times[span.start] for span in spans])
+    latest = (np.searchsorted(starts, times + 0.5 / fps) - 1).clip(0)
+
+    root, rotations = np.zeros((frame_count, 3)), np.zeros((frame_count, rig.skeleton.bone_count, 4))
+    present = np.zeros(frame_count, bool)
+    for index, span in enumerate(spans):
+        frames, samples = latest == index, evidence.times[span]
+        path, turns = _solve_stretch(rig, evidence[span], cameras[span], settings, _GRAVITY / placement.metres)
+        if settings.in_place:
+            path[:, :2] -= _travel(path)[:, :2]
+        at = times[frames].clip(samples[0], samples[-1])
+        root[frames], rotations[frames] = CubicSpline(samples, path)(at), unit(CubicSpline(samples, turns)(at))
+        present[frames] = abs(at - times[frames]) < max(1 / fps, 1 / RATE)
+
+    spread = evidence.pose_spread[:, : rig.skeleton.bone_count]
+    spread = np.maximum(spread, (evidence.ray_spread * evidence.distance[:, None])[:, : spread.shape[1]])
+    confidence = np.where(evidence.seen > 0, 1, 0.3)[:, None] / (1 + (spread / _HALF_CONFIDENT) ** 2)
+    return Motion(
+        rig.skeleton.scaled(placement.height),
+        fps,
+        root * placement.height + UP * placement.floor,
+        without_sign_jumps(rotations),
+        interpolate(times, evidence.times, confidence) * present[:, None],
+        evidence.contact_names,
+        (interpolate(times, evidence.times, support.planted(evidence)) > 0.5) & present[:, None],
+    )
+
+
+def _solve_stretch(
+    rig: Rig, evidence: Evidence, cameras: np.ndarray, settings: Settings, gravity: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The root's path and local quaternions, from overlapping windows that fade into each other."""
+    guess = cameras[:, None] + evidence.from_camera()
+    planted = support.planted(evidence)
+    on_floor, flying = support.on_floor(evidence, planted, guess), support.flying(evidence, planted, guess, gravity)
+    lifted = rig.on_hinges(rig.skeleton.to_local(evidence.rotations))
+    root, turns = np.zeros((len(guess), 3)), np.zeros((*lifted.shape[:2], 4))
+    for start in range(0, max(len(guess) - _OVERLAP, 1), _WINDOW - _OVERLAP):
+        part = slice(start, start + _WINDOW)
+        sampled = (values[part] for values in (cameras, lifted, planted, on_floor, flying))
+        path, local = _solve_window(Problem(rig, evidence[part], settings, gravity, *sampled), guess[part, 0])
+        quaternions = Rotation.from_matrix(local, assume_valid=True).as_quat()
+        quaternions *= np.where((quaternions * turns[part]).sum(-1, keepdims=True) < 0, -1, 1)
+        share = np.clip(2 * np.arange(len(path)) / _OVERLAP - 0.5, 0, 1) if start else np.ones(len(path))
+        root[part] += share[:, None] * (path - root[part])
+        turns[part] += share[:, None, None] * (quaternions - turns[part])
+    return root, without_sign_jumps(unit(turns))
+
+
+def _solve_window(problem: Problem, root: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    rig = problem.rig
+    pose = rig.pose(smooth(root, 1.5), problem.lifted)
+    for _ in range(_STEPS):
+        step = newton_step(rig, pose, (term(problem, pose) for term in TERMS))
+        step[:, 3:] = step[:, 3:].clip(-_LONGEST_TURN, _LONGEST_TURN)
+        pose = rig.moved(pose, step)
+    return pose.root, _tips_above_floor(rig, pose.points, pose.world)
+
+
+def _tips_above_floor(rig: Rig, points: np.ndarray, world: np.ndarray) -> np.ndarray:
+    """Local rotations in which the ends that the solve does not turn, toes and hands, lie on the floor and not in it."""
+    skeleton, world = rig.skeleton, world.copy()
+    ends = np.setdiff1d(np.arange(skeleton.bone_count), rig.free)
+    along = rotate(world[:, ends], unit(skeleton.tails[ends]))
+    room = (points[:, ends, 2] - anatomy.clearances(skeleton)[ends]).clip(0) / np.linalg.norm(skeleton.tails[ends], axis=1)
+    rise = (-np.arcsin(room.clip(max=1)) - np.arcsin(along[..., 2].clip(-1, 1))).clip(0)
+    world[:, ends] = Rotation.from_rotvec(rise[..., None] * unit(np.cross(along, UP))).as_matrix() @ world[:, ends]
+    return skeleton.to_local(world)
+
+
+def _travel(path: np.ndarray) -> np.ndarray:
+    """The path without the sway of single steps. Its ends continue straight, so they sway no more than the rest."""
+    margin = 2 * RATE
+    extended = np.pad(path, [(margin, margin), (0, 0)], "reflect", reflect_type="odd")
+    return smooth(extended, 0.45 * RATE)[margin:-margin]

@@ -1,0 +1,56 @@
+"""Deciding what holds the body up at each moment: the floor, something else, or nothing."""
+
+import numpy as np
+
+from ..evidence import RATE, Evidence
+from ..signals import runs, smooth
+from . import anatomy
+
+_NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
+_LONGEST_FLIGHT = 1.2  # seconds
+
+
+def planted(evidence: Evidence) -> np.ndarray:
+    """(samples, contacts) from 0 to 1. It eases in and out, so that knees do not pop."""
+    return np.clip((smooth(evidence.contacts, 0.6) - 0.3) / 0.5, 0, 1) ** 1.5
+
+
+def footprints(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
+    """Samples and points at which a sole in plain view is planted: a few for each step."""
+    soles = anatomy.soles(evidence.skeleton, evidence.contact_names)
+    points = np.array(evidence.skeleton.indices(evidence.contact_names))[soles]
+    samples, columns = np.nonzero(((evidence.contacts[:, soles] > 0.7) & (evidence.seen[:, None] > 0.9))[::4])
+    return 4 * samples, points[columns]
+
+
+def floor_level(evidence: Evidence, points: np.ndarray) -> float:
+    """The lowest level that the body keeps coming down to."""
+    above = points[..., 2] - anatomy.clearances(evidence.skeleton)
+    lowest = above[evidence.seen >= 0.9 * evidence.seen.max()].min(1)
+    prints = above[footprints(evidence)]
+    if not len(prints) or np.quantile(prints, 0.1) > np.quantile(lowest, 0.05) + 2 * _NEAR_THE_FLOOR:
+        return float(np.quantile(lowest, 0.15))
+    return float(np.median(prints[prints < np.quantile(prints, 0.1) + _NEAR_THE_FLOOR]))
+
+
+def on_floor(evidence: Evidence, planted: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Judged for each whole contact, from the first guess of the points."""
+    touching = evidence.skeleton.indices(evidence.contact_names)
+    above = (points[..., 2] - anatomy.clearances(evidence.skeleton))[:, touching]
+    found = np.zeros(planted.shape, bool)
+    for column in range(len(touching)):
+        for start, stop in runs(planted[:, column] > 0):
+            found[start:stop, column] = np.median(above[start:stop, column]) < _NEAR_THE_FLOOR
+    return found
+
+
+def flying(evidence: Evidence, planted: np.ndarray, points: np.ndarray, gravity: float) -> np.ndarray:
+    """Short stretches with no contact in which the body already falls about as it should."""
+    heights = points[..., 2] @ anatomy.masses(evidence.skeleton)
+    clear = (planted.max(1) == 0) & (points[..., 2].min(1) > 0.04)
+    found = np.zeros(len(points), bool)
+    for start, stop in runs(clear):
+        if 6 <= stop - start <= _LONGEST_FLIGHT * RATE:
+            fall = -2 * np.polyfit(np.arange(stop - start) / RATE, heights[start:stop], 2)[0]
+            found[start + 1 : stop - 1] = 0.7 < fall / gravity < 1.3
+    return found
