@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from .errors import FootfallError
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -19,3 +21,10 @@ class Clip:
     @property
     def times(self) -> np.ndarray:
         return np.arange(self.frame_count) / self.fps
+
+    def frame_range(self, wanted: tuple[int, int] | None) -> tuple[int, int]:
+        """The first and last frame, from 1, of what is both wanted and there."""
+        first, last = wanted or (1, self.frame_count)
+        if first > last or first > self.frame_count or last < 1:
+            raise FootfallError(f"{self.path}: frames {first}-{last} are no range within its 1-{self.frame_count}")
+        return max(first, 1), min(last, self.frame_count)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from .geometry import rotate
 from .signals import runs, smooth
 from .skeleton import Skeleton
 
@@ -24,7 +25,14 @@ class Motion:
 
     def points(self) -> np.ndarray:
         """(frames, points, 3) in the world."""
-        return self.skeleton.points(self.root, self.skeleton.to_world(Rotation.from_quat(self.rotations).as_matrix()))
+        return self.skeleton.points(self.root, self.world_rotations())
+
+    def tips(self) -> np.ndarray:
+        """(frames, bones, 3): the tail of each bone in the world."""
+        return self.points()[:, : self.skeleton.bone_count] + rotate(self.world_rotations(), self.skeleton.tails)
+
+    def world_rotations(self) -> np.ndarray:
+        return self.skeleton.to_world(Rotation.from_quat(self.rotations).as_matrix())
 
     def weak_stretches(self) -> list[tuple[int, int]]:
         """The start and stop frame, from 0, of each stretch in which the weaker half of the joints is in doubt."""

@@ -40,7 +40,8 @@ def _in_true_time(observations: Observations, slow_motion: float) -> Observation
         observations,
         clip=replace(clip, fps=clip.fps * slow_motion),
         track=replace(track, times=track.times / slow_motion, missed=track.missed / slow_motion),
-        scenery=scenery and replace(scenery, times=scenery.times / slow_motion, edge_times=scenery.edge_times / slow_motion),
+        scenery=scenery
+        and replace(scenery, times=scenery.times / slow_motion, edge_times=scenery.edge_times / slow_motion),
     )
 
 

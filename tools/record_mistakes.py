@@ -1,6 +1,6 @@
 """Film random performances, run the pose network on them, and store what it saw beside the truth.
 
-    python tools/record_mistakes.py MOCAP FOLDER --clips 0 2400
+    python tools/record_mistakes.py MOCAP FOLDER --clips 0 2000
 
 Clip N depends only on N, and clips that exist are skipped, so a run can be stopped, resumed or split.
 """
@@ -31,12 +31,12 @@ _WINDOW = 1.6  # body heights across the picture, which follows the performer
 
 
 def record(repertoire: Repertoire, network: BlazePose, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    body, side = random_body(rng), int(rng.choice([130, 200, 280, 360], p=[0.1, 0.2, 0.4, 0.3]))
+    body, side = random_body(rng), int(rng.choice([130, 200, 280, 360], p=[0.06, 0.16, 0.43, 0.35]))
     performance = repertoire.perform(body.skeleton, FRAMES, rng)
     place = camera_place(performance, rng)
     stage = Stage(dress(body, 1, rng, grain=0.007), (side, side), np.abs(place).max() + rng.uniform(2, 5), rng)
-    stage.casts_shadow = rng.random() < 0.25
-    if rng.random() < 0.25:
+    stage.casts_shadow = rng.random() < 0.15
+    if rng.random() < 0.2:
         _add_obstacle(stage, performance, place, rng)
     cropped_at = rng.uniform(0.55, 0.75) if rng.random() < 0.08 else 1
     blur, grain, quality, smear = rng.uniform(0.4, 1), rng.uniform(0, 5), rng.integers(35, 95), rng.random() < 0.12
@@ -49,7 +49,10 @@ def record(repertoire: Repertoire, network: BlazePose, rng: np.random.Generator)
         projection, heads = lens @ np.c_[np.eye(3), -place], points[: len(BONES)]
         picture = stage.draw(projection, heads, world)
         if smear and frame:
-            to_heads, to_world = performance.points[frame - 1, : len(BONES)] - heads, performance.world[frame - 1] - world
+            to_heads, to_world = (
+                performance.points[frame - 1, : len(BONES)] - heads,
+                performance.world[frame - 1] - world,
+            )
             others = [stage.draw(projection, heads + s * to_heads, world + s * to_world) for s in (-0.2, 0.2)]
             picture = np.mean([picture, *others], 0).astype(np.uint8)
         picture = cv2.add(cv2.GaussianBlur(picture, (3, 3), blur), noise[rng.integers(side) :][:side], dtype=cv2.CV_8U)
@@ -88,7 +91,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mocap", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--clips", type=int, nargs="+", default=[2400], help="stop, or start stop [step]")
+    parser.add_argument("--clips", type=int, nargs="+", default=[2000], help="stop, or start stop [step]")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
     trials, network = load_trials(args.mocap), BlazePose(find_models(), streams=1, threads=1)

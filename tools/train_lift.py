@@ -6,6 +6,7 @@ It leaves a checkpoint in RECORDINGS, from which the same command resumes.
 """
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mocap", type=Path)
     parser.add_argument("recordings", type=Path)
-    parser.add_argument("--steps", type=int, default=16000)
+    parser.add_argument("--steps", type=int, default=11000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()
@@ -61,13 +62,18 @@ def main() -> None:
         torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 100, 1.005 - step / args.steps))
         for optimiser in optimisers
     ]
-    stateful, checkpoint = [weights, *optimisers, *schedules], args.recordings / f"checkpoint-{args.seed}-{args.steps}.pt"
+    stateful, checkpoint = (
+        [weights, *optimisers, *schedules],
+        args.recordings / f"checkpoint-{args.seed}-{args.steps}.pt",
+    )
     if checkpoint.exists():
         for part, state in zip(stateful, torch.load(checkpoint)):
             part.load_state_dict(state)
 
+    drawer = ThreadPoolExecutor(1)
+    upcoming = drawer.submit(batches.draw)
     for step in tqdm(range(schedules[0].last_epoch + 1, args.steps + 1), mininterval=5):
-        batch = batches.draw()
+        batch, upcoming = upcoming.result(), drawer.submit(batches.draw)
         inputs, truth = _tensors(batch)
         weights.zero_grad()
         sum(losses(predict(weights, inputs), truth).values()).backward()

@@ -43,7 +43,9 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
     places = _carried_along(evidence) if movement.travels else np.zeros((1, 3))
     points = places[:, None] + evidence.from_camera()
     places = height * (places - [*points[0, 0, :2], floor_level(evidence, points)])
-    return replace(camera, places=interpolate(clip.times, evidence.times, places) if movement.travels else places), evidence
+    return replace(
+        camera, places=interpolate(clip.times, evidence.times, places) if movement.travels else places
+    ), evidence
 
 
 def _upright(up: np.ndarray) -> np.ndarray:

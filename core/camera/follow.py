@@ -29,7 +29,9 @@ def without_person(scenery: Scenery, track: Track) -> Scenery:
         margin = 0.12 * np.ptp(box, axis=1).max(1)[:, None, None]
         return ((pixels > box[:, :1] - margin) & (pixels < box[:, 1:] + margin)).all(-1)
 
-    hidden = on_person(scenery.corners[:, 0], scenery.times[scenery.keys]) | on_person(scenery.corners[:, 1], scenery.times)
+    hidden = on_person(scenery.corners[:, 0], scenery.times[scenery.keys]) | on_person(
+        scenery.corners[:, 1], scenery.times
+    )
     clear = ~on_person(scenery.edges.mean(1, keepdims=True), scenery.edge_times)[:, 0]
     corners = np.where(hidden[:, None, :, None], np.nan, scenery.corners)
     return replace(scenery, corners=corners, edges=scenery.edges[clear], edge_times=scenery.edge_times[clear])

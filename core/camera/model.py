@@ -52,16 +52,16 @@ class Camera:
         pixels = flat.reshape(len(frames), -1, 2) * lenses[:, None, [0, 1], [0, 1]] + lenses[:, None, :2, 2]
         return np.where(local[..., 2:] > 0, pixels, np.nan)
 
-    def fitted_to(self, clip: Clip, name: object) -> "Camera":
+    def fitted_to(self, clip: Clip, name: object = "camera") -> "Camera":
         """The same camera in the clip's pixels. It may have been calibrated at another resolution of that shape."""
         scale = np.array([clip.width / self.width, clip.height / self.height])
         if abs(scale[0] / scale[1] - 1) > 0.004:
             raise FootfallError(
-                f"{name}: the camera is {self.width}x{self.height}, but {clip.path.name} is {clip.width}x{clip.height}"
+                f"{name}: it is for {self.width}x{self.height}, but {clip.path.name} is {clip.width}x{clip.height}"
             )
         if self.frame_count > 1 and abs(self.frame_count - clip.frame_count) > 1:  # decoders differ by one
             raise FootfallError(
-                f"{name}: the camera has {self.frame_count} frames, but {clip.path.name} has {clip.frame_count}"
+                f"{name}: it has {self.frame_count} frames, but {clip.path.name} has {clip.frame_count}"
             )
         resize = np.array([[scale[0], 0, (scale[0] - 1) / 2], [0, scale[1], (scale[1] - 1) / 2], [0, 0, 1]])
         return Camera(clip.width, clip.height, resize @ self.lenses, self.distortion, self.turns, self.places)

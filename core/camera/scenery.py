@@ -48,7 +48,9 @@ class SceneryWatcher:
 
     def scenery(self) -> Scenery:
         edges, corners = np.concatenate(self._edges), np.array(self._corners, "f4")
-        return Scenery(np.array(self._times), np.array(self._keys), corners, edges[:, 0], edges[:, 1:].reshape(-1, 2, 2))
+        return Scenery(
+            np.array(self._times), np.array(self._keys), corners, edges[:, 0], edges[:, 1:].reshape(-1, 2, 2)
+        )
 
     def _follow_corners(self, picture: Picture) -> None:
         grey, factor = _shrunk(picture.rgb, WORKING_SIDE)

@@ -23,7 +23,7 @@ _CHUNK = 1024
 
 
 def lift(track: Track, camera: Camera, fps: float, *, level: bool, steady: bool, height: float = 1) -> Evidence:
-    """`level` says that the camera's world is upright. `steady` says that its motion is right for a person this tall."""
+    """`level`: the camera's world is upright. `steady`: its motion is known, in units in which `height` is given."""
     spans = stretches(track.times, LONGEST_GAP)
     lengths = [np.ptp(track.times[span]) for span in spans]
     kept = [span for span, length in zip(spans, lengths) if length >= min(_SHORTEST_STRETCH, max(lengths))]

@@ -28,8 +28,8 @@ OUTPUTS: dict[str, tuple[tuple[int, ...], float]] = {
 def forward(weights: Mapping[str, Any], inputs: Any, linear: Callable, context: Callable) -> dict[str, Any]:
     """Residual blocks of dilated convolutions over inputs (frames, ..., inputs).
 
-    `linear(x, weight, bias)` is a dense layer, which may round. `context(x, d)` normalises each sample to a mean square of 1, and
-    joins it with the ones d before and d after, which are zero past the ends.
+    `linear(x, weight, bias)` is a dense layer, which may round. `context(x, d)` normalises each sample to a mean
+    square of 1, and joins it with the ones d before and d after, which are zero past the ends.
     """
     state = dense(inputs, weights["enter"], weights["enter_bias"])
     for block, dilation in enumerate(DILATIONS):

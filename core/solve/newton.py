@@ -61,7 +61,7 @@ def newton_step(rig: Rig, pose: Pose, costs: Iterable[Pull | Twist]) -> np.ndarr
     # Row r of `blocks[s]` is the matrix's row for unknown r of sample s, from that sample's first column on.
     blocks = np.zeros((samples, unknowns, (_REACH + 1) * unknowns))
     for apart in range(_REACH):
-        pulled = (ties[apart, : samples - apart] @ jacobian[apart:].reshape(samples - apart, points, -1))
+        pulled = ties[apart, : samples - apart] @ jacobian[apart:].reshape(samples - apart, points, -1)
         pulled = pulled.reshape(jacobian[apart:].shape)
         if apart == 0:
             pulled += stiffness @ jacobian

@@ -28,7 +28,9 @@ class Rig:
         self.hinged = np.flatnonzero(skeleton.hinges.any(1))
         self.free = np.flatnonzero(carried.any(0))
         turns = [
-            (bone, axis) for bone in self.free for axis in ([skeleton.hinges[bone]] if bone in self.hinged else np.eye(3))
+            (bone, axis)
+            for bone in self.free
+            for axis in ([skeleton.hinges[bone]] if bone in self.hinged else np.eye(3))
         ]
         self.bones = np.array([bone for bone, _ in turns])  # (turns,)
         self.axes = np.array([axis for _, axis in turns])  # (turns, 3) in the axes of the bone's parent

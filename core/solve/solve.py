@@ -101,11 +101,13 @@ def _solve_window(problem: Problem, root: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def _tips_above_floor(rig: Rig, points: np.ndarray, world: np.ndarray) -> np.ndarray:
-    """Local rotations in which the ends that the solve does not turn, toes and hands, lie on the floor and not in it."""
+    """Local rotations in which toes and hands, which the solve does not turn, stay out of the floor."""
     skeleton, world = rig.skeleton, world.copy()
     ends = np.setdiff1d(np.arange(skeleton.bone_count), rig.free)
     along = rotate(world[:, ends], unit(skeleton.tails[ends]))
-    room = (points[:, ends, 2] - anatomy.clearances(skeleton)[ends]).clip(0) / np.linalg.norm(skeleton.tails[ends], axis=1)
+    room = (points[:, ends, 2] - anatomy.clearances(skeleton)[ends]).clip(0) / np.linalg.norm(
+        skeleton.tails[ends], axis=1
+    )
     rise = (-np.arcsin(room.clip(max=1)) - np.arcsin(along[..., 2].clip(-1, 1))).clip(0)
     world[:, ends] = Rotation.from_rotvec(rise[..., None] * unit(np.cross(along, UP))).as_matrix() @ world[:, ends]
     return skeleton.to_local(world)

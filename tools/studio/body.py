@@ -99,8 +99,11 @@ def random_body(rng: np.random.Generator) -> Body:
     vertices = (vertices - [0, 0, skin.min()]) / np.ptp(skin)
 
     points = np.array([joint(vertices, _JOINTS[name]) for name in POINTS])
-    # MakeHuman's hip joints lie further apart than people's, which are about a tenth of their height apart.
-    points[[POINTS.index(f"{side}UpLeg") for side in SIDES], 0] *= rng.uniform(0.8, 1)
+    # In people, hip joints lie closer together than in MakeHuman, and further from the shoulders.
+    hips, shoulders = ([POINTS.index(side + name) for side in SIDES] for name in ("UpLeg", "Arm"))
+    points[hips, 0] *= rng.uniform(0.8, 1)
+    points[[0, *hips], 2] -= rng.uniform(0, 0.016)
+    points[shoulders, 2] += rng.uniform(0, 0.008)
     for side in SIDES:
         ball = points[POINTS.index(f"{side}ToeBase")]
         points[POINTS.index(f"{side}Heel"), 1:] = points[POINTS.index(f"{side}Foot"), 1] + 0.02, ball[2]

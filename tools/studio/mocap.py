@@ -27,6 +27,11 @@ _REST_TO_CMU = {
     for axis, degrees, bones in (("y", -20, ("UpLeg", "Leg", "Foot", "ToeBase")), ("x", -30, ("Arm", "ForeArm")))
     for bone in bones
 }
+# CMU's spine stands behind the hip joints and MakeHuman's over them, so the same angles would stoop.
+_REST_TO_CMU |= {
+    bone: Rotation.from_euler("x", -degrees, degrees=True)
+    for bone, degrees in dict(Hips=6, Spine=9, Spine1=10, Spine2=9, Neck=11, Head=15).items()
+}
 _TOUCHING = [POINTS.index(name) for name in CONTACTS]
 _SOLES = _TOUCHING[:4]
 
@@ -65,13 +70,15 @@ def load_trials(mocap: Path) -> list[Trial]:
 def _convert_all(mocap: Path) -> list[Trial]:
     with (mocap / "index.tsv").open(newline="") as index:
         rows = {row["file"]: row for row in csv.DictReader(index, delimiter="\t")}
-    skeleton, trials = random_body(np.random.default_rng(0)).skeleton.scaled(1.72), []
+    rng = np.random.default_rng(0)
+    skeleton, trials = random_body(rng).skeleton.scaled(1.72), []
     with tarfile.open(mocap / "cmu-train.tar.xz") as archive:
         for member in archive:
             row = rows.get(member.name)
             if row and row["split"] == "train" and int(row["subject"]) not in RESERVED_SUBJECTS:
                 root, world = _read_cmu(archive.extractfile(member).read().decode(), skeleton)
                 if len(root) >= FPS:
+                    _straighten_knees(world, rng.uniform(0.3, 1))
                     well_timed = int(row["source_fps"]) >= 24 and row["rate_doubt"] == "0"
                     trials.append(Trial(Path(member.name).stem, *_clean(root, world, skeleton), well_timed))
     return sorted(trials, key=lambda trial: trial.name)
@@ -143,6 +150,16 @@ def _clean(root: np.ndarray, world: np.ndarray, skeleton: Skeleton) -> tuple[np.
     local = Rotation.from_matrix(skeleton.to_local(world), assume_valid=True).as_quat()
     local[1:] *= np.cumprod(np.sign((local[1:] * local[:-1]).sum(-1, keepdims=True)), 0)
     return (root / leg_length(skeleton)).astype("f4"), local.astype("f4"), contacts.astype("f4")
+
+
+def _straighten_knees(world: np.ndarray, share: float) -> None:
+    """CMU's knees stay bent by some 17 degrees where people's are straight. Take out a share of that."""
+    for side in SIDES:
+        thigh, shin = BONES.index(f"{side}UpLeg"), BONES.index(f"{side}Leg")
+        bend = np.arccos((world[:, thigh, :, 2] * world[:, shin, :, 2]).sum(1).clip(-1, 1))
+        excess = share * np.clip(np.percentile(bend, 3), 0, np.radians(22)) * np.clip(1.2 - bend / 2, 0, 1)
+        for bone, part in ((thigh, 0.4), (shin, -0.6)):
+            world[:, bone] = world[:, bone] @ Rotation.from_rotvec(np.outer(part * excess, [1, 0, 0])).as_matrix()
 
 
 def _flatten_feet(points: np.ndarray, world: np.ndarray) -> None:

@@ -63,9 +63,11 @@ def _programs() -> list[moderngl.Program]:
 
 
 class Stage:
-    """A room `reach` metres from the origin to each wall, with random paint and light."""
+    """A room `reach` metres from the origin to each wall, with random light, and random or `calm` paint."""
 
-    def __init__(self, figure: Figure, size: tuple[int, int], reach: float, rng: np.random.Generator) -> None:
+    def __init__(
+        self, figure: Figure, size: tuple[int, int], reach: float, rng: np.random.Generator, calm: bool = False
+    ) -> None:
         self._gl, self._figure, self._size = _context(), figure, size
         self._target = self._gl.simple_framebuffer(size)
         self._posed = self._gl.buffer(reserve=len(figure.paint) * 24, dynamic=True)
@@ -77,7 +79,7 @@ class Stage:
         self._fabrics = [self._texture(fabric) for fabric in figure.fabrics]
         self.casts_shadow = True
 
-        floor = textures.surface(rng, rng.choice([0, 0, 25]))
+        floor = textures.panels(rng, (0.55, 0.5, 0.45), 4) if calm else textures.surface(rng, rng.choice([0, 0, 25]))
         sun, ambient = np.append(rng.normal(size=2), rng.uniform(0.7, 2)), rng.uniform(0.5, 0.9)
         tint = rng.uniform(0.75, 1.25) * rng.normal(1, 0.04, 3)
         self._uniforms = figure.colours | {
@@ -89,7 +91,7 @@ class Stage:
         }
         self._boxes: list[tuple[moderngl.VertexArray, moderngl.Texture]] = []
         self.add_box(np.array([[-reach, -reach, 0], [reach, reach, 0]]), floor, rng.uniform(1.5, 5), [2])
-        walls = textures.surface(rng, rng.integers(0, 120))
+        walls = textures.panels(rng, (0.68, 0.73, 0.78), 8) if calm else textures.surface(rng, rng.integers(0, 120))
         self.add_box(np.array([[-reach, -reach, 0], [reach, reach, 2 * reach]]), walls, rng.uniform(4, 10), [0, 1])
 
     def add_box(self, corners: np.ndarray, paint: np.ndarray, tile: float, axes: list[int]) -> None:

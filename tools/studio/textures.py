@@ -41,5 +41,14 @@ def surface(rng: np.random.Generator, clutter: int) -> np.ndarray:
     return _bytes(paint * (1 + grain))
 
 
+def panels(rng: np.random.Generator, shade: tuple[float, float, float], count: int) -> np.ndarray:
+    """A calm surface of `count` by `count` squares with seams between them."""
+    y, x = np.mgrid[:SIDE, :SIDE] * count
+    paint = rng.normal(1, 0.05, (count, count))[y // SIDE, x // SIDE] * np.where(
+        np.minimum(y % SIDE, x % SIDE) < count, 0.7, 1
+    )
+    return _bytes(paint[..., None] * shade * (1 + 0.02 * clouds(rng, 70)))
+
+
 def _bytes(picture: np.ndarray) -> np.ndarray:
     return (255 * picture.clip(0, 1)).astype(np.uint8)

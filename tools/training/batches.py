@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from footfall.core.evidence import RATE
 from footfall.core.geometry import UP, looking, unit
 from footfall.core.humanoid import BONES, CONTACTS, DEFAULT_HEIGHT, MIRROR, POINTS
 from footfall.core.landmarks.network import NAMES
-from footfall.core.evidence import RATE
 from footfall.core.lift.features import FLIP, Sight, aim, features
 from footfall.core.signals import change, fill_gaps, interpolate, smooth
 from footfall.core.skeleton import mirror_order
@@ -35,7 +35,9 @@ class Batches:
         self._mimic = Mimic(recordings)
         self._skeletons = [random_body(rng).skeleton for _ in range(300)]
         self._short = len(recordings[0].rays)
-        self._pools = {frames: [self._perform(frames) for _ in range(_POOL)] for frames in (self._short, 2 * self._short)}
+        self._pools = {
+            frames: [self._perform(frames) for _ in range(_POOL)] for frames in (self._short, 2 * self._short)
+        }
 
     def draw(self) -> Batch:
         rng = self._rng
@@ -48,12 +50,14 @@ class Batches:
         clips = [_mirrored(clip) if rng.random() < 0.5 else clip for clip in clips]
         performances = [pool[index] for index in rng.integers(_POOL, size=count - recorded)]
         steady = rng.random(count) < 0.8
-        clips += self._film([_on_treadmill(p) if s and rng.random() < 0.06 else p for p, s in zip(performances, steady[recorded:])])
+        clips += self._film(
+            [_on_treadmill(p) if s and rng.random() < 0.06 else p for p, s in zip(performances, steady[recorded:])]
+        )
         return assemble([_spoiled(clip, rng) for clip in clips], rng.random(count) < 0.7, steady, rng)
 
     def _perform(self, frames: int) -> Performance:
         skeleton = self._skeletons[self._rng.integers(len(self._skeletons))]
-        return self._repertoire.perform(skeleton, frames, self._rng)
+        return self._repertoire.perform(skeleton, frames, self._rng, stoop=0.25 * self._rng.random() ** 2)
 
     def _film(self, performances: list[Performance]) -> list[Recording]:
         places = np.stack([_camera_path(performance, self._rng) for performance in performances], 1)
@@ -65,7 +69,9 @@ class Batches:
 
 def assemble(clips: list[Recording], level: np.ndarray, steady: np.ndarray, rng: np.random.Generator) -> Batch:
     """The network's inputs and targets. Where a clip is not `level`, its world is tipped and its lens misjudged."""
-    places, rays, cues, shown = (np.stack([getattr(c, n) for c in clips], 1) for n in ("places", "rays", "cues", "shown"))
+    places, rays, cues, shown = (
+        np.stack([getattr(c, n) for c in clips], 1) for n in ("places", "rays", "cues", "shown")
+    )
     points, world, contacts = (
         np.stack([getattr(clip.performance, name) for clip in clips], 1) for name in ("points", "world", "contacts")
     )
@@ -129,7 +135,9 @@ def _spoiled(clip: Recording, rng: np.random.Generator) -> Recording:
     frames = np.arange(len(clip.rays))
     distance = np.linalg.norm(clip.performance.points[:, :1] - clip.places[:, None], axis=-1, keepdims=True)
     rays = clip.rays + rng.uniform(0, 0.008) * rng.normal(size=(len(NAMES), 3)) / distance
-    cues = clip.cues * [1, rng.uniform(0.9, 1.15), rng.uniform(0.7, 1.3)] + [0, 0, 0.04] * rng.normal(size=(len(NAMES), 1))
+    cues = clip.cues * [1, rng.uniform(0.9, 1.15), rng.uniform(0.7, 1.3)] + [0, 0, 0.04] * rng.normal(
+        size=(len(NAMES), 1)
+    )
     shown = clip.shown.copy()
 
     def stretch(longest: int) -> np.ndarray:

@@ -51,7 +51,13 @@ class Mimic:
                 inputs.append(described)
                 targets.append(np.concatenate([view.project(clip.rays) - anchors, clip.cues], -1) / _TYPICAL)
         x, y = torch.cat(inputs), torch.from_numpy(np.concatenate(targets, dtype="f4"))
-        layers = [nn.Linear(x.shape[1], 256), nn.SiLU(), nn.Linear(256, 256), nn.SiLU(), nn.Linear(256, 2 * y[0].numel())]
+        layers = [
+            nn.Linear(x.shape[1], 256),
+            nn.SiLU(),
+            nn.Linear(256, 256),
+            nn.SiLU(),
+            nn.Linear(256, 2 * y[0].numel()),
+        ]
         self._net = nn.Sequential(*layers, nn.Unflatten(-1, (2, *y[0].shape)))
         optimiser = torch.optim.AdamW(self._net.parameters(), weight_decay=0.1)
         schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps)

@@ -45,10 +45,16 @@ def _length(vectors: Tensor) -> Tensor:
 
 def losses(out: dict[str, Tensor], truth: dict[str, Tensor]) -> dict[str, Tensor]:
     timed = 0.2 + 0.8 * truth["well_timed"]
-    miss = {name: out[name] - truth[name] for name in ("pose", "image", "axes", "distance", "velocity", "up", "offsets")}
-    errors = {name: _length(miss[name]) for name in ("pose", "image", "velocity")} | {"distance": miss["distance"].abs()}
+    miss = {
+        name: out[name] - truth[name] for name in ("pose", "image", "axes", "distance", "velocity", "up", "offsets")
+    }
+    errors = {name: _length(miss[name]) for name in ("pose", "image", "velocity")} | {
+        "distance": miss["distance"].abs()
+    }
     contacts = functional.binary_cross_entropy_with_logits(out["contacts"], truth["contacts"], reduction="none")
-    spreads = [(error.detach() + 1e-3) / out[f"{name}_spread"].exp() + out[f"{name}_spread"] for name, error in errors.items()]
+    spreads = [
+        (error.detach() + 1e-3) / out[f"{name}_spread"].exp() + out[f"{name}_spread"] for name, error in errors.items()
+    ]
     return {
         "pose": (errors["pose"] * _IMPORTANCE).mean(),
         "pose_change": 1.5 * (_length(miss["pose"].diff(dim=0)).mean(-1) * timed).mean(),

@@ -38,7 +38,8 @@ class Repertoire:
         self._lengths = np.array([len(trial.root) for trial in self._trials])
         self._weights = self._lengths**0.6 * np.array([_interest(trial) for trial in self._trials])
 
-    def perform(self, skeleton: Skeleton, frames: int, rng: np.random.Generator) -> Performance:
+    def perform(self, skeleton: Skeleton, frames: int, rng: np.random.Generator, stoop: float = 0) -> Performance:
+        """`stoop` bends the back forward by that many radians throughout."""
         weights = self._weights * (self._lengths > frames * 0.8 + 1)
         trial = self._trials[rng.choice(len(weights), p=weights / weights.sum())]
         spare = len(trial.root) - 1.001
@@ -50,6 +51,7 @@ class Repertoire:
             contacts = contacts[:, mirror_order(CONTACTS)]
         local = Rotation.from_quat(quaternions).as_matrix()
         play = wander(rng, frames, (len(_PLAY), 3), 25) * list(_PLAY.values()) * rng.uniform(0, 1.3)
+        play[:, :2, 0] += stoop * np.array([0.8, 0.2])
         local[:, _PLAYING] = local[:, _PLAYING] @ Rotation.from_rotvec(play).as_matrix()
         _raise_collarbones(local, rng.uniform(0, 0.4))
         world = skeleton.to_world(local)

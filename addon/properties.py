@@ -1,0 +1,86 @@
+"""The panel's values, stored with the scene as `scene.footfall`."""
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+
+from ..core.settings import HEIGHTS, Settings
+
+RECORD = "footfall"  # the custom property in which an armature keeps its take
+FIXED: set[str] = set()  # property options without ANIMATABLE
+PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else FIXED
+
+
+class FootfallProperties(bpy.types.PropertyGroup):
+    filepath: StringProperty(name="Footage", description="The video to capture", subtype="FILE_PATH", options=PATH)
+    camera: PointerProperty(
+        name="Camera",
+        description="The scene camera that matches the footage, over a floor at z = 0. Leave empty to estimate one",
+        type=bpy.types.Object,
+        poll=lambda _, ob: ob.type == "CAMERA",
+    )
+    use_frames: BoolProperty(name="Frames", description="Capture only a part of the footage", options=FIXED)
+    frame_start: IntProperty(
+        name="First", description="The footage's first frame to capture", min=1, default=1, options=FIXED
+    )
+    frame_end: IntProperty(
+        name="Last", description="The footage's last frame to capture", min=1, default=250, options=FIXED
+    )
+    use_height: BoolProperty(
+        name="Height",
+        description="Give the person's height. Otherwise it follows from a chosen camera, or is 1.72 m",
+        options=FIXED,
+    )
+    height: FloatProperty(
+        name="Height",
+        description="The person's height when standing",
+        unit="LENGTH",
+        default=1.72,
+        min=HEIGHTS[0],
+        max=HEIGHTS[1],
+        step=1,
+        options=FIXED,
+    )
+    smoothing: FloatProperty(
+        name="Smoothing",
+        description="More calms tremble, less keeps quick moves sharper",
+        default=1,
+        min=0,
+        soft_max=4,
+        max=10,
+        options=FIXED,
+    )
+    foot_lock: FloatProperty(
+        name="Foot Lock",
+        description="How firmly planted feet and hands stay put",
+        subtype="FACTOR",
+        default=1,
+        min=0,
+        max=1,
+        options=FIXED,
+    )
+    in_place: BoolProperty(name="In Place", description="Take out the travel along the floor", options=FIXED)
+    slow_motion: FloatProperty(
+        name="Slow Motion",
+        description="How many times slower than life the footage plays: 4 for 120 fps played at 30",
+        default=1,
+        min=0.25,
+        max=64,
+        step=100,
+        options=FIXED,
+    )
+    mirrored: BoolProperty(
+        name="Mirrored Footage", description="The footage is a mirror image, as from a selfie camera", options=FIXED
+    )
+    performer: PointerProperty(
+        name="Skeleton",
+        description="An earlier capture of the same performer. Takes that share a skeleton blend in the NLA",
+        type=bpy.types.Object,
+        poll=lambda _, ob: RECORD in ob,
+    )
+
+    def settings(self) -> Settings:
+        height = self.height if self.use_height else None
+        return Settings(height, self.smoothing, self.foot_lock, self.in_place, self.slow_motion, self.mirrored)
+
+    def frames(self) -> tuple[int, int] | None:
+        return (self.frame_start, self.frame_end) if self.use_frames else None

@@ -1,0 +1,1 @@
+"""The files that a take can be written as."""

@@ -1,0 +1,89 @@
+import shutil
+import subprocess
+import sys
+
+import bpy
+import numpy as np
+import pytest
+
+from footfall.addon import api
+from in_blender import contents, joints
+from support import ROOT, SAMPLE, SAMPLE_CAMERA, distance, grey_pictures, write_video
+
+
+def test_capture_through_a_scene_camera_leaves_it_where_it_is(scene, take):
+    camera = api.import_camera(SAMPLE_CAMERA)
+    place = camera.location.copy()
+    assert bpy.ops.footfall.capture(filepath=str(SAMPLE), camera=camera.name) == {"FINISHED"}
+    assert distance(joints(bpy.context.object, 40)[0], take.motion.root[39]) < 0.002
+    assert camera.location == place and len(bpy.data.cameras) == 1 and camera.data.background_images[0].clip
+
+
+def test_arguments_default_to_the_panel(scene, tmp_path):
+    shutil.copy(SAMPLE, tmp_path / "-walk é.mp4")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    panel = scene.footfall
+    panel.filepath, panel.use_height, panel.height, panel.in_place = "//-walk é.mp4", True, 1.5, True
+    panel.use_frames, panel.frame_start, panel.frame_end = True, 11, 30
+    bpy.ops.footfall.capture()
+    first = panel.performer = bpy.context.object
+    assert api.stored_take(first).settings == api.Settings(height=1.5, in_place=True)
+    assert tuple(first.animation_data.action.frame_range) == (11, 30)
+    panel.frame_start, panel.frame_end = 60, 80
+    bpy.ops.footfall.capture(height=0)
+    second = api.stored_take(bpy.context.object)
+    assert second.settings.height is None
+    np.testing.assert_allclose(second.motion.skeleton.offsets, api.stored_take(first).motion.skeleton.offsets)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "Choose the footage"),
+        ({"filepath": "missing.mp4"}, "no such file"),
+        ({"filepath": str(SAMPLE), "camera": "nobody"}, "no object of that name"),
+        ({"filepath": str(SAMPLE), "height": 180}, "in metres"),
+        ({"filepath": "empty.mp4"}, "no person found"),
+    ],
+)
+def test_a_refusal_is_reported_and_changes_nothing(scene, tmp_path, monkeypatch, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    write_video("empty.mp4", grey_pictures(5))
+    before = contents()
+    with pytest.raises(RuntimeError, match=message):
+        bpy.ops.footfall.capture(**arguments)
+    assert contents() == before and scene.render.fps == 24
+
+
+def test_cancelling_ends_the_worker_and_changes_nothing():
+    before, capture = contents(), api.start_capture(SAMPLE)
+    assert capture.job.worker.running
+    capture.job.cancel()
+    assert not capture.job.worker.running and contents() == before
+
+
+def test_a_worker_that_dies_gives_a_message():
+    before, capture = contents(), api.start_capture(SAMPLE)
+    capture.job.worker.process.kill()
+    with pytest.raises(api.FootfallError, match="worker process stopped unexpectedly"):
+        capture.finish()
+    assert contents() == before
+
+
+def test_enabling_imports_nothing_heavy_and_disabling_leaves_nothing():
+    script = """
+import bpy, os, sys, footfall
+footfall.register()
+heavy = {"av", "cv2", "scipy", "openvino"} & set(sys.modules)
+footfall.unregister()
+print("left:", heavy, [name for name in dir(bpy.types) if "FOOTFALL" in name], hasattr(bpy.types.Scene, "footfall"))
+sys.stdout.flush()
+os._exit(0)
+"""
+    assert "left: set() [] False" in subprocess.check_output([sys.executable, "-c", script], text=True)
+
+
+def test_the_example_script_builds_its_scene(tmp_path):
+    subprocess.run([sys.executable, ROOT / "sample_scenes/build_scene.py", "--", tmp_path / "a.blend"], check=True)
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert sorted(ob.type for ob in bpy.data.objects) == ["ARMATURE", "CAMERA", "LIGHT", "MESH", "MESH"]

@@ -1,0 +1,153 @@
+"""The solve on its own, from evidence that is made from the truth."""
+
+
+import numpy as np
+import pytest
+from hypothesis import given
+from scipy.spatial.transform import Rotation
+
+from footfall.core.evidence import RATE, Evidence
+from footfall.core.geometry import UP, nearest_rotation, unit
+from footfall.core.humanoid import CONTACTS
+from footfall.core.settings import Settings
+from footfall.core.signals import smooth
+from footfall.core.solve import anatomy
+from footfall.core.solve.newton import ACCELERATION, POSITION, VELOCITY, Pull, Twist, newton_step
+from footfall.core.solve.rig import Rig
+from footfall.core.solve.solve import Placement, solve
+from support import ANKLES, distance, generators, random_rotations, true_skeleton, truth
+
+SKELETON, CAMERA = true_skeleton(), np.array([0.5, -3, 0.8])
+RIG = Rig(SKELETON)
+WALK = truth()["joints"][:, 0] / truth()["height"], nearest_rotation(truth()["rotations"].astype(float))
+
+
+def evidence_of(root, world, contacts, noise=0.0):
+    rng, count = np.random.default_rng(0), len(root)
+    points = SKELETON.points(root, world)
+    points = points + smooth(rng.normal(0, noise, points.shape), 1)
+    same, towards = np.ones(points.shape[:2]), points - CAMERA
+    return Evidence(
+        SKELETON,
+        CONTACTS,
+        np.arange(count) / RATE,
+        seen=np.ones(count),
+        pose=points - points[:, :1],
+        pose_spread=0.02 * same,
+        rays=unit(towards),
+        ray_spread=0.004 * same,
+        rotations=world,
+        distance=np.linalg.norm(towards[:, 0], axis=1),
+        distance_spread=np.full(count, 0.06),
+        velocity=RATE * np.diff(points[:, 0], axis=0, prepend=points[:1, 0]),
+        velocity_spread=np.full(count, 0.08),
+        contacts=contacts.astype(float),
+        up=np.tile(UP, (count, 1)),
+    )
+
+
+def solved(evidence, **settings):
+    count = len(evidence.times)
+    return solve(evidence, np.tile(CAMERA, (count, 1)), Placement(1, 0, 1.72), Settings(**settings), RATE, count)
+
+
+def standing(count, lift=0.0):
+    root = np.tile(SKELETON.offsets[0], (count, 1)) + np.multiply.outer(lift, UP)
+    return root, np.tile(np.eye(3), (count, SKELETON.bone_count, 1, 1)), np.tile([1, 1, 1, 1, 0, 0], (count, 1))
+
+
+@given(generators)
+def test_the_jacobian_is_the_slope_of_the_points(rng):
+    pose = RIG.pose(rng.normal(size=(2, 3)), RIG.on_hinges(random_rotations(rng, 2).as_matrix()))
+    step = rng.normal(0, 1e-6, (2, 3 + len(RIG.bones)))
+    predicted = np.einsum("spin,sn->spi", RIG.jacobian(pose), step)
+    np.testing.assert_allclose(RIG.moved(pose, step).points - pose.points, predicted, atol=1e-9)
+
+
+@given(generators)
+def test_the_banded_step_is_the_dense_least_squares_step(rng):
+    count, points, turns = 4, len(SKELETON.names), len(RIG.bones)
+    pose = RIG.pose(rng.normal(size=(count, 3)), random_rotations(rng, count).as_matrix())
+    slopes = np.einsum("spin,st->spitn", RIG.jacobian(pose), np.eye(count)).reshape(count, points, 3, -1)
+    twist = Twist(rng.normal(size=(count, turns)), rng.random((count, turns)))
+    identity = np.eye(slopes.shape[-1]).reshape(count, 3 + turns, -1)
+    rows, misses = [identity, identity[:, 3:] * twist.weight[..., None] ** 0.5], [0 * identity[..., 0]]
+    misses.append(twist.residual * twist.weight**0.5)
+    costs = [twist]
+    for order, stencil in enumerate([POSITION, VELOCITY, ACCELERATION]):
+        mix, weight = rng.normal(size=(5, points)), rng.random((count - order, 5))
+        costs.append(Pull(mix, stencil, rng.normal(size=(*weight.shape, 3)), weight))
+        rows.append(np.einsum("mp,spik,sm->smik", mix, np.diff(slopes, order, axis=0), weight**0.5))
+        misses.append(costs[-1].residual * weight[..., None] ** 0.5)
+    half = rng.normal(size=(count, points, 3, 3))
+    costs.append(Pull(np.eye(points), POSITION, rng.normal(size=(count, points, 3)), half.swapaxes(2, 3) @ half))
+    rows.append(half @ slopes)
+    misses.append(half @ costs[-1].residual[..., None])
+    matrix = np.concatenate([row.reshape(-1, slopes.shape[-1]) for row in rows])
+    expected = np.linalg.lstsq(matrix, -np.concatenate([miss.ravel() for miss in misses]), rcond=None)[0]
+    np.testing.assert_allclose(newton_step(RIG, pose, costs).ravel(), expected, atol=1e-7)
+
+
+def test_noisy_evidence_gives_the_true_walk_with_planted_feet():
+    evidence = evidence_of(*WALK, truth()["contacts"], noise=0.012)
+    flat = truth()["contacts"][:, :2] & truth()["contacts"][:, 2:4]
+
+    def slide(motion):
+        return np.linalg.norm(np.diff(motion.points()[:, ANKLES], axis=0), axis=-1)[flat[1:] & flat[:-1]].mean()
+
+    motion = solved(evidence)
+    assert distance(motion.points(), SKELETON.points(*WALK)).mean() < 0.015
+    assert slide(motion) < 0.001 < slide(solved(evidence, foot_lock=0))
+
+
+def test_more_smoothing_shakes_less():
+    evidence = evidence_of(*WALK, truth()["contacts"], noise=0.02)
+    shakes = [abs(np.diff(solved(evidence, smoothing=amount).points(), 2, axis=0)).mean() for amount in (0, 1, 4)]
+    assert shakes[0] > 1.1 * shakes[1] > 1.2 * shakes[2]
+
+
+def test_in_place_keeps_the_pose_and_loses_the_travel():
+    evidence = evidence_of(*WALK, truth()["contacts"])
+    travelling, in_place = solved(evidence), solved(evidence, in_place=True)
+    assert abs(in_place.root[:, :2]).max() < 0.1 < np.ptp(travelling.root[:, :2], axis=0).max()
+    np.testing.assert_allclose(in_place.rotations, travelling.rotations)
+
+
+@pytest.mark.parametrize(("seen_at", "ends_at"), [(-0.04, 0), (0.025, 0), (0.12, 0.12)])
+def test_feet_meet_the_floor_only_when_they_are_on_it(seen_at, ends_at):
+    lowest = solved(evidence_of(*standing(20, seen_at))).points()[..., 2].min() - SKELETON.rest_points()[:, 2].min()
+    assert lowest == pytest.approx(ends_at, abs=0.005)
+
+
+def test_a_flight_follows_gravity():
+    seconds, gravity = np.arange(-10, 11) / RATE, 9.81 / 1.72
+    root, world, contacts = standing(21, 0.4 - 0.85 * gravity / 2 * seconds**2)
+    centre = solved(evidence_of(root, world, 0 * contacts)).points()[3:-3, :, 2] @ anatomy.masses(SKELETON)
+    assert -2 * np.polyfit(seconds[3:-3], centre, 2)[0] == pytest.approx(gravity, rel=0.07)
+
+
+def test_a_knee_does_not_bend_backwards():
+    root, local, contacts = standing(8, 0.3)
+    knee = SKELETON.names.index("LeftLeg")
+    local[:, knee] = Rotation.from_euler("x", -0.5).as_matrix()
+    motion = solved(evidence_of(root, SKELETON.to_world(local), 0 * contacts))
+    assert Rotation.from_quat(motion.rotations[:, knee]).as_rotvec()[:, 0].min() > -0.05
+
+
+def test_a_long_take_shows_no_seam_between_windows():
+    root, world, contacts = standing(700, 0.3)
+    root[:, 0] = np.linspace(-2, 2, 700)
+    motion = solved(evidence_of(root, world, 0 * contacts, noise=0.005))
+    shake = np.linalg.norm(np.diff(motion.points(), 2, axis=0), axis=-1).mean(1)
+    assert shake.max() < 2 * np.median(shake)
+
+
+def test_the_pose_is_held_through_an_absence():
+    evidence = evidence_of(*WALK, truth()["contacts"])
+    count = len(evidence.times)
+    evidence = evidence[np.r_[:30, 80:count]]
+    cameras = np.tile(CAMERA, (len(evidence.times), 1))
+    motion = solve(evidence, cameras, Placement(1, 0, 1.72), Settings(), RATE, count)
+    assert np.ptp(motion.points()[29:80], axis=0).max() < 1e-9
+    ((start, stop),) = motion.weak_stretches()
+    assert abs(start - 30) <= 2 and abs(stop - 80) <= 2

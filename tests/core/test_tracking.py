@@ -1,0 +1,99 @@
+import subprocess
+import sys
+import zipfile
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+from footfall.core import wheels
+from footfall.core.camera.file import read_camera
+from footfall.core.errors import FootfallError
+from footfall.core.footage import Picture
+from footfall.core.humanoid import LIMB_JOINTS
+from footfall.core.landmarks import models
+from footfall.core.landmarks.blazepose import BlazePose
+from footfall.core.landmarks.tracker import follow_person
+from support import LIMBS, SAMPLE, SAMPLE_CAMERA, distance, sample_pictures, truth
+
+
+@pytest.fixture(scope="module")
+def network():
+    return BlazePose(models.find_models())
+
+
+def tracked(rgbs, network):
+    return follow_person((Picture(index / 30, rgb) for index, rgb in enumerate(rgbs)), network)
+
+
+def pixel_error(track, shift=0):
+    frames = np.rint(track.times * 30).astype(int)
+    true = read_camera(SAMPLE_CAMERA).project(truth()["joints"][frames][:, LIMBS], frames) + shift
+    return np.median(distance(track.pixels[:, [track.names.index(name) for name in LIMB_JOINTS]], true))
+
+
+def test_the_person_is_found_again_after_a_loss(network):
+    rgbs = [0 * rgb if 10 <= index < 45 else rgb for index, rgb in enumerate(sample_pictures()[:60])]
+    track = tracked(rgbs, network)
+    assert np.rint(track.missed * 30).tolist() == list(range(10, 45))
+    assert len(track.times) == 25 and pixel_error(track) < 12
+
+
+def test_a_person_who_is_small_in_the_picture_is_found(network):
+    rgbs = [np.pad(rgb, [(900, 0), (1600, 0), (0, 0)], constant_values=128) for rgb in sample_pictures()[:8]]
+    track = tracked(rgbs, network)
+    assert len(track.times) == 8 and pixel_error(track, [1600, 900]) < 12
+
+
+def test_full_precision_sees_the_same(network, monkeypatch):
+    monkeypatch.setenv("FOOTFALL_PRECISION", "f32")
+    exact, default = (tracked(sample_pictures()[:10], net) for net in (BlazePose(models.find_models()), network))
+    assert np.median(distance(exact.pixels, default.pixels)) < 2
+    assert abs(exact.cues - default.cues)[..., 2].mean() < 0.04
+
+
+def test_a_capture_loads_no_telemetry_and_no_blender_and_opens_no_socket():
+    script = f"""
+import sys
+events = []
+sys.addaudithook(lambda event, _: events.append(event) if event.startswith("socket.") else None)
+from footfall.core.capture import capture
+capture({str(SAMPLE)!r}, frames=(1, 5))
+print(events, [name for name in sys.modules if "telemetry" in name or name == "bpy"], "openvino" in sys.modules)
+"""
+    models.find_models()
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[] [] True"
+
+
+def test_a_named_folder_must_hold_the_very_files(tmp_path):
+    for name in models.SHA256:
+        (tmp_path / name).write_bytes((models.find_models() / name).read_bytes())
+    assert models.find_models(tmp_path) == tmp_path
+    (tmp_path / models.LANDMARKER).write_bytes(b"something else")
+    with pytest.raises(FootfallError, match=models.LANDMARKER):
+        models.find_models(tmp_path)
+
+
+@contextmanager
+def pip_offering_only(folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PIP_NO_INDEX", "1")
+        patch.setenv("PIP_FIND_LINKS", str(folder))
+        yield
+
+
+def test_a_failed_download_says_what_to_do(tmp_path):
+    with pip_offering_only(tmp_path), pytest.raises(FootfallError, match="could not be fetched.*--models"):
+        models.download_models(tmp_path / "models")
+    assert not list((tmp_path / "models").iterdir())
+
+
+def test_a_wheel_with_other_content_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "mediapipe-0.10.21-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(
+            "mediapipe-0.10.21.dist-info/METADATA", "Metadata-Version: 2.1\nName: mediapipe\nVersion: 0.10.21"
+        )
+        wheel.writestr("mediapipe-0.10.21.dist-info/WHEEL", "Wheel-Version: 1.0")
+    download = wheels.downloaded_wheel(models.WHEEL, models.WHEEL_SHA256)
+    with pip_offering_only(tmp_path), pytest.raises(FootfallError, match="SHA-256"), download:
+        pass

@@ -1,0 +1,80 @@
+"""What many tests share: the sample, known truth, and ways to make footage."""
+
+from fractions import Fraction
+from functools import cache
+from pathlib import Path
+
+import av
+import numpy as np
+from hypothesis import strategies
+from scipy.spatial.transform import Rotation
+
+from footfall.core.humanoid import BONES, LIMB_JOINTS, POINTS, humanoid
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests/data"
+SAMPLE = ROOT / "sample_scenes/walk.mp4"
+SAMPLE_CAMERA = SAMPLE.with_suffix(".camera.json")
+LIMBS = [POINTS.index(name) for name in LIMB_JOINTS]
+ANKLES = [POINTS.index("LeftFoot"), POINTS.index("RightFoot")]
+
+generators = strategies.integers(0, 2**32).map(np.random.default_rng)
+
+
+@cache
+def truth(video=SAMPLE):
+    return dict(np.load(video.with_suffix(".truth.npz")))
+
+
+def true_skeleton():
+    """The sample's, of height 1."""
+    joints, world = truth()["joints"][0].astype(float), truth()["rotations"][0].astype(float)
+    parents = humanoid(joints).parents
+    offsets = np.einsum("pji,pj->pi", world[parents], joints - joints[parents]) / truth()["height"]
+    offsets[0] = 0
+    offsets[0, 2] = 0.015 - humanoid(offsets).rest_points()[:, 2].min()
+    return humanoid(offsets)
+
+
+def random_rotations(rng, frames, size=0.6):
+    return Rotation.from_rotvec(rng.normal(0, size, (frames, len(BONES), 3)))
+
+
+def distance(a, b):
+    return np.linalg.norm(a - b, axis=-1)
+
+
+def pose_error(points, true_points, align=False):
+    """Mean metres between limb joints, each from its own hips; with `align`, after the best turn about Z."""
+    a, b = (p[:, LIMBS] - p[:, :1] for p in (points, true_points))
+    if align:
+        a = Rotation.from_euler("z", np.angle(np.vdot(a[..., :2] @ [1, 1j], b[..., :2] @ [1, 1j]))).apply(a)
+    return distance(a, b).mean()
+
+
+@cache
+def sample_pictures():
+    with av.open(str(SAMPLE)) as container:
+        return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+
+
+def write_video(path, pictures, fps=30, times=None, rotation=0):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("libx264", fps, options={"crf": "16", "preset": "ultrafast"})
+        stream.height, stream.width = pictures[0].shape[:2]
+        if times is not None:
+            stream.codec_context.time_base = Fraction(1, 600)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for index, picture in enumerate(pictures):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "rgb24")
+            if times is not None:
+                frame.pts, frame.time_base = round(times[index] * 600), Fraction(1, 600)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def grey_pictures(count):
+    """Picture n has the grey level 8 n."""
+    return [np.full((48, 64, 3), 8 * index, np.uint8) for index in range(count)]

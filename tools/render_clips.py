@@ -1,0 +1,51 @@
+"""Render clips with known truth, from subjects that the lift never trains on.
+
+python tools/render_clips.py MOCAP                      the sample and the tests' clips, in place
+python tools/render_clips.py MOCAP --validation FOLDER  a wider set, to tune and measure on
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from studio.filming import Shot, film
+from studio.mocap import Trial, load_trials
+
+ROOT = Path(__file__).resolve().parents[1]
+_SMALL = Shot(size=(640, 360), quality=27)
+SHIPPED = {
+    "sample_scenes/walk": ("16_17", slice(None), Shot(seed=40, size=(960, 540), distance=4.2, heading=35)),
+    "tests/data/jump": ("16_05", slice(None), replace(_SMALL, seed=36, height=1.6, distance=4, heading=70)),
+    "tests/data/pan": ("16_15", slice(15, 90), replace(_SMALL, seed=38, lens=50, heading=90, move="pan")),
+    "tests/data/stairs": ("143_17", slice(30, 150), replace(_SMALL, seed=42, distance=5, heading=10, rise=1.7)),
+}
+_QUICK = Shot(size=(960, 540), oversampling=1, calm=False)
+VALIDATION = {
+    "walk": ("49_01", slice(None), replace(_QUICK, seed=21, heading=60, distance=5.5, lens=70)),
+    "walk_follow": ("16_32", slice(None), replace(_QUICK, seed=22, heading=120, distance=3.5, move="follow")),
+    "run_pan": ("143_04", slice(60, 210), replace(_QUICK, seed=23, distance=6, lens=45, move="pan")),
+    "jump": ("16_03", slice(None), replace(_QUICK, seed=24, height=1.85, heading=40, rise=0.9)),
+    "punch_handheld": ("02_05", slice(30, 180), replace(_QUICK, seed=25, distance=3.5, heading=100, move="handheld")),
+    "cartwheel": ("49_06", slice(None), replace(_QUICK, seed=26, height=1.62, heading=80, distance=5)),
+    "dance": ("49_12", slice(30, 180), replace(_QUICK, seed=27, size=(540, 960), heading=200, distance=3.5)),
+    "sit": ("143_19", slice(60, 210), replace(_QUICK, seed=28, heading=310, rise=2.2)),
+    "stairs": ("143_17", slice(30, 210), replace(_QUICK, seed=29, heading=20, distance=5.5)),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("mocap", type=Path)
+    parser.add_argument("--validation", type=Path, metavar="FOLDER")
+    args = parser.parse_args()
+    trials: dict[str, Trial] = {trial.name: trial for trial in load_trials(args.mocap)}
+    for name, (trial, frames, shot) in tqdm((VALIDATION if args.validation else SHIPPED).items()):
+        stem = (args.validation or ROOT) / name
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        film(trials[trial], frames, shot, stem)
+
+
+if __name__ == "__main__":
+    main()
