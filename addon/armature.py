@@ -29,6 +29,7 @@ def shape_armature(ob: bpy.types.Object, skeleton: Skeleton) -> None:
     for name, parent, head, tail in zip(skeleton.bones, skeleton.parents, skeleton.rest_points(), skeleton.tails):
         bone = bones.get(name) or bones.new(name)
         bone.head, bone.tail = head, head + tail
+        bone.select = bone.select_head = bone.select_tail = True  # so that the timeline shows their keys
         bone.align_roll(_FORWARD if abs(unit(tail)[2]) > 0.7 else UP)
         bone.parent = bones[skeleton.names[parent]] if parent >= 0 else None
     bpy.ops.object.mode_set(mode="OBJECT")

@@ -36,14 +36,23 @@ def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, t
     background.source, background.clip, background.alpha = "MOVIE_CLIP", movie, 1
     if replaced and not replaced.users:
         bpy.data.movieclips.remove(replaced)
-    wider = clip.width / clip.height > frame_aspect(scene)
-    background.frame_method = "FIT" if wider == fits_width(camera.data, frame_aspect(scene)) else "CROP"
-    background.use_flip_x = take.settings.mirrored
+    _fit(background, take, camera.data, frame_aspect(scene))
     if take.camera.distortion.any():
         write_distortion(movie, take.camera.lenses[0], take.camera.distortion)
         background.clip_user.use_render_undistorted = True
     background.show_background_image = camera.data.show_background_images = True
     return []
+
+
+def _fit(background: bpy.types.CameraBackgroundImage, take: Take, camera: bpy.types.Camera, aspect: float) -> None:
+    """Upright, and spanning the side of the frame that the sensor is fitted to."""
+    clip = take.clip
+    turns = clip.quarter_turns if bpy.app.version < (4, 4) else 0  # later ones read the rotation tag
+    width, height = (clip.height, clip.width) if turns % 2 else (clip.width, clip.height)
+    wanted = aspect / clip.width if fits_width(camera, aspect) else 1 / clip.height
+    background.frame_method, background.scale = "FIT", wanted / min(aspect / width, 1 / height)
+    background.rotation = -turns * np.pi / 2
+    setattr(background, "use_flip_y" if turns % 2 else "use_flip_x", take.settings.mirrored)
 
 
 def _is_ours(movie: bpy.types.MovieClip | None, path: Path) -> bool:

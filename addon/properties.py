@@ -38,6 +38,7 @@ class FootfallProperties(bpy.types.PropertyGroup):
         min=HEIGHTS[0],
         max=HEIGHTS[1],
         step=1,
+        precision=3,
         options=FIXED,
     )
     smoothing: FloatProperty(

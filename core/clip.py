@@ -17,6 +17,7 @@ class Clip:
     height: int
     fps: float
     frame_count: int
+    quarter_turns: int = 0  # anticlockwise, by which the rotation tag turns the stored pictures
 
     @property
     def times(self) -> np.ndarray:

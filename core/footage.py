@@ -30,19 +30,19 @@ def open_clip(path: Path) -> Clip:
         first = next(_decoded(container), None)
         if first is None or not stream.guessed_rate:
             raise FootfallError(f"{path}: no picture in it can be decoded")
-        fps, turned = float(stream.guessed_rate), round(first.rotation / 90) % 2
+        fps, turns = float(stream.guessed_rate), round(first.rotation / 90) % 4
         stated = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
-    width, height = (first.height, first.width) if turned else (first.width, first.height)
-    return Clip(path.absolute(), width, height, fps, max(round((stated or _measured_duration(path, fps)) * fps), 1))
+    width, height = (first.height, first.width) if turns % 2 else (first.width, first.height)
+    count = max(round((stated or _measured_duration(path, fps)) * fps), 1)
+    return Clip(path.absolute(), width, height, fps, count, turns)
 
 
 def pictures(clip: Clip, start: float = 0, stop: float = np.inf) -> Iterator[Picture]:
     """The pictures that are on screen from `start` until `stop` seconds, in order."""
-    reformatter = VideoReformatter()
+    reformatter, turns = VideoReformatter(), clip.quarter_turns
+    width, height = (clip.height, clip.width) if turns % 2 else (clip.width, clip.height)
 
     def picture(time: float, frame: av.VideoFrame) -> Picture:
-        turns = round(frame.rotation / 90) % 4
-        width, height = (clip.height, clip.width) if turns % 2 else (clip.width, clip.height)
         rgb = reformatter.reformat(frame, width, height, "rgb24", threads=1).to_ndarray()
         return Picture(time, cv2.rotate(rgb, _QUARTER_TURNS[turns]) if turns else rgb)
 

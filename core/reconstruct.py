@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from .camera.check import place_person
 from .camera.estimate import estimate_camera
@@ -13,6 +14,7 @@ from .solve.solve import Placement, solve
 from .take import Observations, Take
 
 
+@threadpool_limits.wrap(limits=1)  # the matrices are small: BLAS threads would only wait on each other
 def reconstruct(observations: Observations, settings: Settings, performer: Skeleton | None = None) -> Take:
     true = _in_true_time(_unmirrored(observations) if settings.mirrored else observations, settings.slow_motion)
     clip, camera = true.clip, true.camera

@@ -22,10 +22,11 @@ def report_progress(done: int, total: int) -> None:
 class Worker:
     def __init__(self, module: str, arguments: list[str]) -> None:
         self.done, self.total, self._last_line, self._refusal = 0, 0, "", ""
+        # Blender adds an extension's wheels to its own path only. Its scripts would hide the bpy module.
+        path = [str(entry) for entry in sys.path if entry and Path(entry).parts[-2:] != ("scripts", "modules")]
         self.process = subprocess.Popen(
             [sys.executable, "-I", "-X", "utf8", __file__, module, *arguments],
-            # Blender adds an extension's wheels to its own path only.
-            env=os.environ | {"FOOTFALL_SYS_PATH": json.dumps([str(entry) for entry in sys.path if entry])},
+            env=os.environ | {"FOOTFALL_SYS_PATH": json.dumps(path)},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

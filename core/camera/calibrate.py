@@ -17,7 +17,6 @@ _UP_DOUBT = np.radians(4)
 _FOOTPRINT_DOUBT = 0.02  # body heights
 _STRIDE = RATE // 2  # samples over which travel is compared
 _MOST_FOOTPRINTS, _MOST_STRIDES, _MOST_EDGES = 16, 12, 20  # more than these add no certainty, as errors repeat
-_DOWN_THE_PICTURE = np.array([0.0, 1.0, 0.0])
 _STEPS = 8
 
 
@@ -30,7 +29,7 @@ def calibrate(
     """
     turns = camera.turns_at(evidence.times * fps)
     aim = rotate(turns, evidence.rays[:, 0])
-    old_view = looking(aim, -_DOWN_THE_PICTURE) @ turns
+    old_view = looking(evidence.rays[:, 0])
     samples, soles = footprints(evidence)
     points = evidence.from_camera()
     prints = points[samples, soles] - points[samples, 0]
@@ -45,7 +44,7 @@ def calibrate(
         """Each cue's, in units of its doubt. Another lens swings each sample's view, and moves the body along it."""
         up, zoom = unit(np.append(unknowns[:2], 1)), np.exp(unknowns[2])
         new_aim = unit(aim * [1, 1, zoom])
-        swing = (looking(new_aim, -_DOWN_THE_PICTURE) @ turns).swapaxes(1, 2) @ old_view
+        swing = looking(rotate(turns.swapaxes(1, 2), new_aim)).swapaxes(1, 2) @ old_view
         distance = evidence.distance * zoom * (aim[:, 2] / new_aim[:, 2]) ** 1.3
         root = rotate(swing, evidence.rays[:, 0]) * distance[:, None]
         heights = (root[samples] + rotate(swing[samples], prints)) @ up

@@ -18,6 +18,7 @@ from .scenery import Scenery
 
 _USUAL_FOCAL = 0.5 / np.tan(np.radians(30))  # in long sides of the picture: a 60-degree lens
 _USUAL_DOUBT, _PAN_DOUBT = 0.25, 0.06
+_TURNED_HANDICAP = 1.7
 _FORWARD = np.array([0.0, 1.0, 0.0])
 
 
@@ -31,9 +32,14 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
         lens, turns = centred_lens(clip.width, clip.height, focal), follow.turns(scenery, clip, focal) @ first_turn
         return Camera(clip.width, clip.height, lens[None], np.zeros(5), turns, np.zeros((1, 3)))
 
-    focal, first_turn = movement.focal or _USUAL_FOCAL * max(clip.width, clip.height), looking(_FORWARD)
-    rough = camera_with(focal, first_turn)
-    evidence = lift(track, rough, clip.fps, level=False, steady=steady)
+    focal = movement.focal or _USUAL_FOCAL * max(clip.width, clip.height)
+    guesses = []
+    for picture_up, handicap in _ways_up(track).items():
+        first_turn = looking(_FORWARD, np.array(picture_up))
+        rough = camera_with(focal, first_turn)
+        evidence = lift(track, rough, clip.fps, level=False, steady=steady)
+        guesses.append((handicap * np.median(evidence.pose_spread), first_turn, rough, evidence))
+    _, first_turn, rough, evidence = min(guesses, key=lambda guess: guess[0])
     up, zoom = calibrate(evidence, rough, clip.fps, scenery, _PAN_DOUBT if movement.focal else _USUAL_DOUBT, steady)
     camera = camera_with(focal * zoom, first_turn @ _upright(up).T)
     if movement.travels:
@@ -46,6 +52,18 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
     return replace(
         camera, places=interpolate(clip.times, evidence.times, places) if movement.travels else places
     ), evidence
+
+
+def _ways_up(track: Track) -> dict[tuple[int, int, int], float]:
+    """Where the top of the picture may point in the world, each with a factor on the lift's doubt that it must bear.
+
+    A body that lies across the picture nearly throughout may be standing, in footage that is stored sideways.
+    """
+    nose, hip = (track.pixels[:, track.names.index(name)] for name in ("Nose", "LeftUpLeg"))
+    for towards_head, picture_up in (((1, 0), (-1, 0, 0)), ((-1, 0), (1, 0, 0))):
+        if (unit(nose - hip) @ towards_head > 0.7).mean() > 0.7:
+            return {(0, 0, 1): 1, picture_up: _TURNED_HANDICAP}
+    return {(0, 0, 1): 1}
 
 
 def _upright(up: np.ndarray) -> np.ndarray:

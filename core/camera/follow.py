@@ -12,7 +12,7 @@ from .scenery import WORKING_SIDE, Scenery
 
 _FEWEST_CORNERS = 8
 _STILL_RADIANS = 0.002
-_PARALLAX = 0.003  # of the picture's long side: corners that a turn leaves further off show that the camera travels
+_PARALLAX = 0.006  # of the picture's long side: corners that a turn leaves further off show that the camera travels
 _TELLING_RADIANS = 0.15  # a pan this wide shows the lens
 _FOCALS = np.geomspace(0.4, 3.2, 13)  # in long sides of the picture
 
@@ -81,6 +81,7 @@ def _turns_from_keys(corners: np.ndarray, clip: Clip, focal: float) -> tuple[np.
         return np.nan_to_num(ranked[np.arange(len(miss)), (share * known.sum(1)).astype(int)], posinf=0)
 
     miss = np.linalg.norm(after - before, axis=-1)
+    known &= quantile(miss, 0.4)[:, None] > 0.3 * pixel  # else it is at rest, whatever passes in front of it
     for _ in range(6):
         weight = known / (1 + (miss / (1.5 * quantile(miss, 0.5)[:, None] + 0.2 * pixel)) ** 2) ** 2
         turn = nearest_rotation((after * weight[..., None]).swapaxes(1, 2) @ before + 1e-9 * np.eye(3))

@@ -11,7 +11,7 @@ from ..footage import Picture
 CORNERS = 100
 WORKING_SIDE = 480  # about the long side of the pictures that corners are followed in
 _STILL_PIXELS, _STILL_STEP_SECONDS = 0.3, 0.15  # a camera at rest is checked less often
-_EDGE_PICTURES, _EDGES, _EDGE_SIDE = 3, 150, 900
+_EDGE_PICTURES, _EDGES, _EDGE_SIDE = 2, 200, 900
 
 
 @dataclass(frozen=True)

@@ -111,7 +111,7 @@ def _cut(
     """The square whose height is the vector `upward`, and the affine map from its edge-based coordinates to pixels."""
     axes = np.array([[-upward[1], -upward[0]], [upward[0], -upward[1]]]) / side
     to_picture = np.c_[axes, centre - axes @ [side / 2, side / 2]]
-    fine = 2 if np.hypot(*upward) > 2.5 * side else 1  # large squares would alias
+    fine = 2 if np.hypot(*upward) > 4 * side else 1  # large squares would alias
     sampling = np.c_[axes / fine, to_picture[:, 2] + axes @ [0.5, 0.5] / fine]
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     square = cv2.warpAffine(picture, sampling, (side * fine, side * fine), flags=flags, borderMode=border)

@@ -31,8 +31,8 @@ class Search:
         self._in_turn = cycle(self._tiles)
         self._first_look = True
 
-    def find(self, picture: np.ndarray, lost: np.ndarray | None) -> Reading | None:
-        """The person nearest to the focus `lost`, or without one the largest and clearest."""
+    def find(self, picture: np.ndarray, lost: np.ndarray | None, leeway: float) -> Reading | None:
+        """The person nearest to the focus `lost`, within `leeway` of its reaches; else the largest and clearest."""
         tiles = list(islice(self._in_turn, len(self._tiles) if self._first_look else _TILES_A_PICTURE))
         self._first_look = False
         if lost is not None:
@@ -44,7 +44,8 @@ class Search:
         people = [reading for focus in guesses if (reading := self._confirm(picture, focus))]
         if lost is None:
             return max(people, key=lambda person: reach(person.focus) * person.cues[:, 1].mean() ** 2, default=None)
-        return min(people, key=lambda person: np.linalg.norm(person.focus - lost), default=None)
+        near = [person for person in people if np.linalg.norm(person.focus[0] - lost[0]) < leeway * reach(lost)]
+        return min(near, key=lambda person: np.linalg.norm(person.focus - lost), default=None)
 
     def _confirm(self, picture: np.ndarray, focus: np.ndarray) -> Reading | None:
         first = self._network.read(picture, focus)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+LONGEST_GAP = 1.0  # seconds that the lift bridges; anything longer is an absence
+
 
 @dataclass(frozen=True)
 class Track:

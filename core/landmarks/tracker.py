@@ -9,13 +9,14 @@ import numpy as np
 from ..footage import Picture
 from .network import NAMES, PoseNetwork, Reading
 from .search import Search, reach
-from .track import Track
+from .track import LONGEST_GAP, Track
 
 STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 _PRESENT = 0.5
 _LEAST_SHARPNESS = 0.27  # below it the network has stayed on what the person left behind
 _OFF_CENTRE = 0.2  # of the focus's reach; beyond it the network looks again
 _REWIND_BYTES, _REWIND_PICTURES = 200_000_000, 60  # how far back a person is followed from where they were found
+_SPRINT = 5  # reaches of the focus a second
 _KEEN_SECONDS, _IDLE_STEP_SECONDS = 0.5, 0.12  # every picture is searched at first, then one in each such step
 
 
@@ -83,7 +84,9 @@ class _Tracker:
             return None
         self._searched_at = picture.time
         self._search = self._search or Search(self._network, np.array(picture.rgb.shape[1::-1]))
-        return self._search.find(picture.rgb, lost)
+        # A short gap is bridged, so it must not end on somebody else.
+        away = picture.time - seen_at
+        return self._search.find(picture.rgb, lost, 1 + _SPRINT * away if away <= LONGEST_GAP else np.inf)
 
     def _rewind(self, reading: Reading) -> None:
         """Follow the person backwards through the pictures in which they were missed."""

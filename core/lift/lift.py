@@ -10,16 +10,16 @@ from ..camera.model import Camera
 from ..evidence import RATE, Evidence, joined, stretches
 from ..geometry import from_axes, unit
 from ..humanoid import BONES, CONTACTS, MIRROR, humanoid
-from ..landmarks.track import Track
+from ..landmarks.track import LONGEST_GAP, Track
+from ..parallel import over_windows
 from ..signals import change, interpolate, resample, smooth
 from ..skeleton import mirror_order
 from .features import FLIP, Sight, View, aim, features
-from .network import DILATIONS, dense, forward
+from .network import DILATIONS, OUTPUTS, dense, forward
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
-LONGEST_GAP = 1.0  # seconds that the lift bridges; anything longer is an absence
 _SHORTEST_STRETCH = 0.3  # seconds; a glimpse is more likely a mistake than a person
-_CHUNK = 1024
+_CHUNK = 512
 
 
 def lift(track: Track, camera: Camera, fps: float, *, level: bool, steady: bool, height: float = 1) -> Evidence:
@@ -73,12 +73,14 @@ def _mean_of_both_hands(sight: Sight, view: View) -> dict[str, np.ndarray]:
 
 
 def _run(inputs: np.ndarray) -> dict[str, np.ndarray]:
-    chunks, margin = [], sum(DILATIONS)
-    for start in range(0, len(inputs), _CHUNK):
-        first = max(start - margin, 0)
-        outputs = forward(_weights(), inputs[first : start + _CHUNK + margin], dense, _context)
-        chunks.append({name: values[start - first :][:_CHUNK] for name, values in outputs.items()})
-    return {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
+    margin, weights = sum(DILATIONS), _weights()
+    windows = over_windows(
+        lambda window: forward(weights, inputs[window], dense, _context), len(inputs), _CHUNK, margin
+    )
+    return {
+        name: np.concatenate([out[name][min(part.start, margin) :][: part.stop - part.start] for part, out in windows])
+        for name in OUTPUTS
+    }
 
 
 @cache

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from ..evidence import RATE, Evidence
 from ..geometry import UP, rotate, unit
 from ..motion import Motion
+from ..parallel import over_windows
 from ..settings import Settings
 from ..signals import interpolate, smooth, without_sign_jumps
 from . import anatomy, support
@@ -20,7 +21,7 @@ from .terms import TERMS
 _GRAVITY = 9.81
 _STEPS = 5
 _LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
-_WINDOW, _OVERLAP = 480, 36  # samples; windows keep memory constant
+_WINDOW, _MARGIN = 480, 30  # samples; windows keep memory constant
 _HALF_CONFIDENT = 0.075  # the expected error, in body heights, at which confidence is 0.5
 
 
@@ -40,6 +41,8 @@ def solve(
     """`cameras` are the camera's places at the evidence's samples. Through an absence the pose is held."""
     rig = Rig(evidence.skeleton)
     cameras = (cameras - UP * placement.floor) / placement.height
+    guess = cameras[:, None] + evidence.from_camera()
+    planted = np.concatenate([support.planted(evidence[span], guess[span]) for span in evidence.stretches()])
     times, spans = np.arange(frame_count) / fps, evidence.stretches()
     starts = np.array([evidence.times[span.start] for span in spans])
     latest = (np.searchsorted(starts, times + 0.5 / fps) - 1).clip(0)
@@ -48,7 +51,9 @@ def solve(
     present = np.zeros(frame_count, bool)
     for index, span in enumerate(spans):
         frames, samples = latest == index, evidence.times[span]
-        path, turns = _solve_stretch(rig, evidence[span], cameras[span], settings, _GRAVITY / placement.metres)
+        path, turns = _solve_stretch(
+            rig, evidence[span], cameras[span], planted[span], settings, _GRAVITY / placement.metres
+        )
         if settings.in_place:
             path[:, :2] -= _travel(path)[:, :2]
         at = times[frames].clip(samples[0], samples[-1])
@@ -65,28 +70,30 @@ def solve(
         without_sign_jumps(rotations),
         interpolate(times, evidence.times, confidence) * present[:, None],
         evidence.contact_names,
-        (interpolate(times, evidence.times, support.planted(evidence)) > 0.5) & present[:, None],
+        (interpolate(times, evidence.times, planted) > 0.5) & present[:, None],
     )
 
 
 def _solve_stretch(
-    rig: Rig, evidence: Evidence, cameras: np.ndarray, settings: Settings, gravity: float
+    rig: Rig, evidence: Evidence, cameras: np.ndarray, planted: np.ndarray, settings: Settings, gravity: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The root's path and local quaternions, from overlapping windows that fade into each other."""
     guess = cameras[:, None] + evidence.from_camera()
-    planted = support.planted(evidence)
     on_floor, flying = support.on_floor(evidence, planted, guess), support.flying(evidence, planted, guess, gravity)
     lifted = rig.on_hinges(rig.skeleton.to_local(evidence.rotations))
+
+    def solve_window(window: slice) -> tuple[np.ndarray, np.ndarray]:
+        sampled = (values[window] for values in (cameras, lifted, planted, on_floor, flying))
+        return _solve_window(Problem(rig, evidence[window], settings, gravity, *sampled), guess[window, 0])
+
     root, turns = np.zeros((len(guess), 3)), np.zeros((*lifted.shape[:2], 4))
-    for start in range(0, max(len(guess) - _OVERLAP, 1), _WINDOW - _OVERLAP):
-        part = slice(start, start + _WINDOW)
-        sampled = (values[part] for values in (cameras, lifted, planted, on_floor, flying))
-        path, local = _solve_window(Problem(rig, evidence[part], settings, gravity, *sampled), guess[part, 0])
+    for part, (path, local) in over_windows(solve_window, len(guess), _WINDOW, _MARGIN):
+        samples = max(part.start - _MARGIN, 0) + np.arange(len(path))
+        share = np.clip((samples - part.start) / _MARGIN + 0.5, 0, 1) if part.start else np.ones(len(path))
         quaternions = Rotation.from_matrix(local, assume_valid=True).as_quat()
-        quaternions *= np.where((quaternions * turns[part]).sum(-1, keepdims=True) < 0, -1, 1)
-        share = np.clip(2 * np.arange(len(path)) / _OVERLAP - 0.5, 0, 1) if start else np.ones(len(path))
-        root[part] += share[:, None] * (path - root[part])
-        turns[part] += share[:, None, None] * (quaternions - turns[part])
+        quaternions *= np.where((quaternions * turns[samples]).sum(-1, keepdims=True) < 0, -1, 1)
+        root[samples] += share[:, None] * (path - root[samples])
+        turns[samples] += share[:, None, None] * (quaternions - turns[samples])
     return root, without_sign_jumps(unit(turns))
 
 

@@ -1,18 +1,36 @@
 """Deciding what holds the body up at each moment: the floor, something else, or nothing."""
 
 import numpy as np
+from scipy.ndimage import binary_opening
 
 from ..evidence import RATE, Evidence
-from ..signals import runs, smooth
+from ..signals import change, runs, smooth
 from . import anatomy
 
 _NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
+_STILL = 0.15  # body heights a second
+_SHORTEST_GRIP = 6  # samples
 _LONGEST_FLIGHT = 1.2  # seconds
 
 
-def planted(evidence: Evidence) -> np.ndarray:
-    """(samples, contacts) from 0 to 1. It eases in and out, so that knees do not pop."""
-    return np.clip((smooth(evidence.contacts, 0.6) - 0.3) / 0.5, 0, 1) ** 1.5
+def planted(evidence: Evidence, points: np.ndarray) -> np.ndarray:
+    """(samples, contacts) from 0 to 1, given a first guess of the points. It eases in and out, so knees do not pop."""
+    likely = np.maximum(evidence.contacts, _bearing_hands(evidence, points))
+    return np.clip((smooth(likely, 0.6) - 0.3) / 0.5, 0, 1) ** 1.5
+
+
+def _bearing_hands(evidence: Evidence, points: np.ndarray) -> np.ndarray:
+    """Mocap has few hand contacts to learn from. A still hand bears weight if it is on the floor, or no foot does."""
+    touching, soles = (
+        evidence.skeleton.indices(evidence.contact_names),
+        anatomy.soles(evidence.skeleton, evidence.contact_names),
+    )
+    ends, rays = smooth(points[:, touching], 2), evidence.rays[:, touching]
+    sideways = RATE * np.linalg.norm(np.cross(change(ends), rays), axis=-1)  # depth is too unsure to tell stillness
+    aloft = (evidence.contacts[:, soles].max(1) < 0.3) & (points[..., 2].min(1) > 2 * _NEAR_THE_FLOOR)
+    bearing = ~soles & (sideways < _STILL) & ((ends[..., 2] < 1.5 * _NEAR_THE_FLOOR) | aloft[:, None])
+    lasting = binary_opening(bearing & (evidence.seen > 0.5)[:, None], np.ones((_SHORTEST_GRIP, 1)))
+    return lasting.astype(float)
 
 
 def footprints(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ _PLANTED_SLIP = 0.0005
 _OFF_THE_FLOOR = 0.003
 _UNDER_THE_FLOOR = 0.001
 _ROOT_SHAKE, _LIMB_SHAKE = 0.002, 0.006
-_OFF_THE_ARC = 0.0007
+_OFF_THE_ARC = 0.0002
 # Radians.
 _OFF_THE_LIFT, _PAST_A_LIMIT = 0.25, 0.02
 # Factors on the lift's spreads. Its errors last for many samples, so samples cannot each count in full.

@@ -113,6 +113,7 @@ def test_the_command_line_writes_the_same_scene(take_file, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["a.blend"]
 
 
+@pytest.mark.skipif(not bpy.app.build_options.international, reason="this build of bpy has no translations")
 @pytest.mark.parametrize("language", ["ja_JP", "fr_FR"])
 def test_another_language(take, take_file, language):
     view = bpy.context.preferences.view

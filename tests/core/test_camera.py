@@ -16,7 +16,9 @@ from footfall.core.clip import Clip
 from footfall.core.errors import FootfallError
 from footfall.core.footage import Picture, open_clip, pictures
 from footfall.core.geometry import unit
-from support import DATA, SAMPLE_CAMERA, generators
+from footfall.core.humanoid import POINTS
+from footfall.core.landmarks.track import Track
+from support import DATA, SAMPLE_CAMERA, generators, truth
 
 FIELDS = json.loads(SAMPLE_CAMERA.read_text())
 ANY_JSON = strategies.recursive(
@@ -99,7 +101,9 @@ def watched(clip, stream):
 
 def test_a_pan_shows_its_turn_and_its_lens():
     clip, true = open_clip(DATA / "pan.mp4"), read_camera(DATA / "pan.camera.json")
-    scenery = watched(clip, pictures(clip))
+    joints = true.project(truth(clip.path)["joints"], np.arange(clip.frame_count))
+    person = Track(POINTS, clip.times, joints, np.ones((*joints.shape[:2], 3)), np.zeros(0))
+    scenery = follow.without_person(watched(clip, pictures(clip)), person)
     movement = follow.movement(scenery, clip)
     assert not movement.travels
     assert movement.focal == pytest.approx(true.lenses[0, 0, 0], rel=0.1)

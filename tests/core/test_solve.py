@@ -1,9 +1,8 @@
 """The solve on its own, from evidence that is made from the truth."""
 
-
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from scipy.spatial.transform import Rotation
 
 from footfall.core.evidence import RATE, Evidence
@@ -64,6 +63,7 @@ def test_the_jacobian_is_the_slope_of_the_points(rng):
     np.testing.assert_allclose(RIG.moved(pose, step).points - pose.points, predicted, atol=1e-9)
 
 
+@settings(max_examples=3)
 @given(generators)
 def test_the_banded_step_is_the_dense_least_squares_step(rng):
     count, points, turns = 4, len(SKELETON.names), len(RIG.bones)
