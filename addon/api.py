@@ -18,7 +18,7 @@ from ..core.settings import Settings
 from .cameras import frame_aspect, new_camera_object, read_camera_object, write_camera_object
 from .capturing import Capture
 from .properties import RECORD
-from .staging import Result, restage_take, stage_take, stored_take
+from .staging import Result, recorded_camera, restage_take, stage_take, stored_take
 from .timing import Timing, plan_timing
 
 __all__ = [
@@ -70,7 +70,7 @@ def solve_again(armature: bpy.types.Object, settings: Settings, performer: bpy.t
     )
     # The scene's format is the user's by now. The armature counts as animation, unless the true speed has changed.
     own = [armature] if take.motion.fps != old.motion.fps else []
-    timing = plan_timing(scene, take.motion.fps, armature[RECORD].get("camera"), own)
+    timing = plan_timing(scene, take.motion.fps, recorded_camera(scene, armature), own)
     return restage_take(scene, armature, take, replace(timing, start=armature[RECORD]["start"]))
 
 

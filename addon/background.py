@@ -11,6 +11,7 @@ from .keys import Keys
 from .timing import Timing
 from .tracking import write_distortion
 
+_READS_ROTATION = 4, 4  # the first Blender that applies a rotation tag
 _OURS = "footfall"  # marks the movie clips that we loaded, and so may change
 
 
@@ -22,6 +23,9 @@ def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, t
     except RuntimeError:
         return [f"Blender cannot open {clip.path}, so the camera has no background"]
     movie[_OURS], movie.frame_start = True, timing.start
+    turned = clip.quarter_turns % 2 and bpy.app.version >= _READS_ROTATION
+    wide, tall = max(clip.stretch, 1), max(1 / clip.stretch, 1)
+    movie.display_aspect = (tall, wide) if turned else (wide, tall)
     if timing.step != 1:
         # Blender plays one frame of a clip for each of the scene's, so the clip's offset makes up the difference.
         elapsed = np.arange(int(np.ceil(clip.frame_count * timing.step)))
@@ -47,7 +51,7 @@ def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, t
 def _fit(background: bpy.types.CameraBackgroundImage, take: Take, camera: bpy.types.Camera, aspect: float) -> None:
     """Upright, and spanning the side of the frame that the sensor is fitted to."""
     clip = take.clip
-    turns = clip.quarter_turns if bpy.app.version < (4, 4) else 0  # later ones read the rotation tag
+    turns = clip.quarter_turns if bpy.app.version < _READS_ROTATION else 0
     width, height = (clip.height, clip.width) if turns % 2 else (clip.width, clip.height)
     wanted = aspect / clip.width if fits_width(camera, aspect) else 1 / clip.height
     background.frame_method, background.scale = "FIT", wanted / min(aspect / width, 1 / height)

@@ -46,9 +46,9 @@ def restage_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take,
     captured = np.arange(take.observations.frames[0] - 1, take.observations.frames[1])
     shape_armature(armature, motion.skeleton)
     key_motion(armature, motion, captured, timing.scene_frames(captured))
-    if body := record.get("body"):
+    if (body := record.get("body")) and body.parent == armature:  # a copy of the armature remembers the original's
         shape_mannequin(body, motion)
-    if camera := record.get("camera"):
+    if camera := recorded_camera(scene, armature):
         if record["owns_camera"]:
             write_camera_object(camera, take.camera, timing, frame_aspect(scene))
         remarks += show_footage(scene, camera, take, timing)
@@ -56,6 +56,11 @@ def restage_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take,
     _mark_weak_stretches(scene, armature, take, timing)
     scene.frame_set(round(timing.scene_frames(captured)[0]) if timing.adopts else scene.frame_current)
     return Result(armature, camera, take, remarks)
+
+
+def recorded_camera(scene: bpy.types.Scene, armature: bpy.types.Object) -> bpy.types.Object | None:
+    camera = armature[RECORD].get("camera")
+    return camera if camera and scene in camera.users_scene else None
 
 
 def stored_take(armature: bpy.types.Object) -> Take:

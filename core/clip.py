@@ -13,11 +13,12 @@ class Clip:
     """Frames are the ones that Blender counts: evenly spaced, whatever the pictures' own timestamps."""
 
     path: Path
-    width: int  # upright, after the rotation tag
+    width: int  # upright, and in square pixels
     height: int
     fps: float
     frame_count: int
     quarter_turns: int = 0  # anticlockwise, by which the rotation tag turns the stored pictures
+    stretch: float = 1.0  # how much wider than stored they are shown, before that turn
 
     @property
     def times(self) -> np.ndarray:

@@ -14,6 +14,7 @@ from av.video.reformatter import VideoReformatter
 from .clip import Clip
 from .errors import FootfallError
 
+MAX_FRAMES = 500_000
 _QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -32,9 +33,12 @@ def open_clip(path: Path) -> Clip:
             raise FootfallError(f"{path}: no picture in it can be decoded")
         fps, turns = float(stream.guessed_rate), round(first.rotation / 90) % 4
         stated = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
-    width, height = (first.height, first.width) if turns % 2 else (first.width, first.height)
+        shown = max(round(first.width * (stream.sample_aspect_ratio or 1)), 1)
+    width, height = (first.height, shown) if turns % 2 else (shown, first.height)
     count = max(round((stated or _measured_duration(path, fps)) * fps), 1)
-    return Clip(path.absolute(), width, height, fps, count, turns)
+    if count > MAX_FRAMES:
+        raise FootfallError(f"{path}: it has {count} frames, and the limit is {MAX_FRAMES}; cut it into parts")
+    return Clip(path.absolute(), width, height, fps, count, turns, shown / first.width)
 
 
 def pictures(clip: Clip, start: float = 0, stop: float = np.inf) -> Iterator[Picture]:

@@ -58,10 +58,11 @@ def sample_pictures():
         return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
 
 
-def write_video(path, pictures, fps=30, times=None, rotation=0):
+def write_video(path, pictures, fps=30, times=None, rotation=0, pixel_aspect=1):
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx264", fps, options={"crf": "16", "preset": "ultrafast"})
         stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
         if times is not None:
             stream.codec_context.time_base = Fraction(1, 600)
         if rotation:

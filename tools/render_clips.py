@@ -19,6 +19,7 @@ SHIPPED = {
     "sample_scenes/walk": ("16_17", slice(None), Shot(seed=40, size=(960, 540), distance=4.2, heading=35)),
     "tests/data/jump": ("16_05", slice(None), replace(_SMALL, seed=36, height=1.6, distance=4, heading=70)),
     "tests/data/pan": ("16_15", slice(15, 90), replace(_SMALL, seed=38, lens=50, heading=90, move="pan")),
+    "tests/data/follow": ("16_15", slice(15, 105), replace(_SMALL, seed=40, heading=110, distance=3.5, move="follow")),
     "tests/data/stairs": ("143_17", slice(30, 150), replace(_SMALL, seed=42, distance=5, heading=10, rise=1.7)),
 }
 _QUICK = Shot(size=(960, 540), oversampling=1, calm=False)

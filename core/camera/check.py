@@ -20,39 +20,49 @@ _TELLING_TRAVEL = 0.25  # body heights that a camera must cover to show its worl
 
 
 def place_person(clip: Clip, track: Track, camera: Camera, height: float | None) -> tuple[Placement, Evidence]:
-    metres = height or DEFAULT_HEIGHT
-    size, notes = metres, []
-    if np.ptp(camera.places, axis=0).any():
-        scaled = _size_from_travel(lift(track, camera, clip.fps, level=True, steady=False), camera, clip)
-        if scaled and not 1 / _SCALE_MISMATCH < scaled / metres < _SCALE_MISMATCH:
-            size = scaled
+    """On the floor at z = 0 if that fits. Otherwise the world's scale and its floor are fitted, with a note."""
+    size = metres = height or DEFAULT_HEIGHT
     evidence = lift(track, camera, clip.fps, level=True, steady=True, height=size)
-    places, points = camera.places_at(evidence.times * clip.fps), evidence.from_camera()
-
-    def floor(size: float) -> float:
-        return size * floor_level(evidence, places[:, None] / size + points)
-
-    # The floor under the feet falls in a straight line as the person is made larger and so farther away.
-    fall = (floor(size) - floor(1.1 * size)) / (0.1 * size)
-    standing = size + floor(size) / fall if fall > 0.15 and len(footprints(evidence)[0]) else None
-    free = height is None and size == metres
-    if standing and free and _LIKELY_HEIGHTS[0] < standing < _LIKELY_HEIGHTS[1]:
+    places, notes = camera.places_at(evidence.times * clip.fps), []
+    standing = _size_on_the_floor(evidence, places, size)
+    if standing and height is None and _LIKELY_HEIGHTS[0] < standing < _LIKELY_HEIGHTS[1]:
         return Placement(standing, 0, standing), evidence
-    if size != metres:
-        notes.append(f"the camera's path is not in metres: the person was made {size:.2f} units tall to match it")
-    if abs(floor(size)) > _FLOOR_MISMATCH * size and (floor(size) < 0 or len(footprints(evidence)[0])):
-        notes.append(f"the camera's floor is not at z = 0: the person stands at z = {floor(size):.2f}")
-        return Placement(size, floor(size), metres, tuple(notes)), evidence
-    size = float(np.clip(standing or size, size * (1 - _PROPORTIONS), size * (1 + _PROPORTIONS)))
-    return Placement(size, 0, metres, tuple(notes)), evidence
+    if _floor_fits(evidence, places, size):
+        size = float(np.clip(standing or size, size * (1 - _PROPORTIONS), size * (1 + _PROPORTIONS)))
+        return Placement(size, 0, metres), evidence
+
+    if len(camera.places) > 1:
+        scaled = _size_from_travel(lift(track, camera, clip.fps, level=True, steady=False), places)
+        if scaled and not 1 / _SCALE_MISMATCH < scaled / metres < _SCALE_MISMATCH:
+            size, evidence = scaled, lift(track, camera, clip.fps, level=True, steady=True, height=scaled)
+            notes.append(f"the camera's path is not in metres: the person was made {size:.2f} units tall to match it")
+    floor = _floor(evidence, places, size)
+    notes.append(f"the camera's floor is not at z = 0 for a person of this size: they stand at z = {floor:.2f}")
+    return Placement(size, floor, metres, tuple(notes)), evidence
 
 
-def _size_from_travel(evidence: Evidence, camera: Camera, clip: Clip) -> float | None:
-    """The height at which the person's own steps agree with the camera's travel, if they clearly do at any."""
+def _floor(evidence: Evidence, places: np.ndarray, size: float) -> float:
+    return size * floor_level(evidence, places[:, None] / size + evidence.from_camera())
+
+
+def _floor_fits(evidence: Evidence, places: np.ndarray, size: float) -> bool:
+    """Someone who never plants a foot may be at any height above it."""
+    floor = _floor(evidence, places, size) / size
+    return floor > -_FLOOR_MISMATCH and (floor < _FLOOR_MISMATCH or not len(footprints(evidence)[0]))
+
+
+def _size_on_the_floor(evidence: Evidence, places: np.ndarray, size: float) -> float | None:
+    """A larger person is farther along the same rays, so their feet are lower: at one size they are at z = 0."""
+    floor = _floor(evidence, places, size)
+    fall = (floor - _floor(evidence, places, 1.1 * size)) / (0.1 * size)
+    return size + floor / fall if fall > 0.15 and len(footprints(evidence)[0]) else None
+
+
+def _size_from_travel(evidence: Evidence, places: np.ndarray) -> float | None:
+    """The size at which the person's own steps agree with the camera's travel, if they clearly do at any."""
     within = np.diff(evidence.times) < 1.5 / RATE
     implied = evidence.velocity[1:] / RATE - np.diff(evidence.from_camera()[:, 0], axis=0)
-    given = np.diff(camera.places_at(evidence.times * clip.fps), axis=0)
-    implied, given = (smooth(steps * within[:, None], RATE / 3) for steps in (implied, given))
+    implied, given = (smooth(steps * within[:, None], RATE / 3) for steps in (implied, np.diff(places, axis=0)))
     agreement = (implied * given).sum()
     travelled = np.ptp(np.cumsum(implied, 0), axis=0).max()
     clear = travelled > _TELLING_TRAVEL and agreement > 0.85 * np.linalg.norm(implied) * np.linalg.norm(given)

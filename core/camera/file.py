@@ -22,6 +22,8 @@ def read_camera(path: Path) -> Camera:
         return _parse(json.loads(path.read_bytes()))
     except OSError as error:
         raise FootfallError(f"{path}: cannot be read ({error.strerror})") from error
+    except json.JSONDecodeError as error:
+        raise FootfallError(f"{path}: not valid JSON ({error})") from error
     except (ValueError, RecursionError) as error:
         raise FootfallError(f"{path}: not a usable camera file ({error})") from error
 

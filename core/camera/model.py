@@ -53,9 +53,10 @@ class Camera:
         return np.where(local[..., 2:] > 0, pixels, np.nan)
 
     def fitted_to(self, clip: Clip, name: object = "camera") -> "Camera":
-        """The same camera in the clip's pixels. It may have been calibrated at another resolution of that shape."""
+        """The same camera in the clip's pixels. It may have been calibrated at another resolution, shown or stored."""
         scale = np.array([clip.width / self.width, clip.height / self.height])
-        if abs(scale[0] / scale[1] - 1) > 0.004:
+        stored = clip.stretch ** (-1 if clip.quarter_turns % 2 else 1)
+        if min(abs(scale[0] / scale[1] / shape - 1) for shape in (1, stored)) > 0.004:
             raise FootfallError(
                 f"{name}: it is for {self.width}x{self.height}, but {clip.path.name} is {clip.width}x{clip.height}"
             )

@@ -19,7 +19,7 @@ from ..files import replacing
 from ..take import Take
 
 VERSION = 1
-MAX_BYTES = 2_000_000_000  # unpacked; about ten hours at 30 frames a second
+MAX_BYTES = 2_000_000_000  # unpacked; more than the longest clip needs
 
 
 def write_take(take: Take, path: Path) -> None:

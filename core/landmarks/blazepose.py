@@ -33,7 +33,7 @@ _ANCHORS = np.concatenate(
 class BlazePose:
     def __init__(self, models: Path, streams: int = 2, threads: int | None = None) -> None:
         core = ov.Core()
-        config = {
+        config: dict[str, Any] = {
             "NUM_STREAMS": streams,
             "INFERENCE_NUM_THREADS": threads or os.cpu_count() or streams,
             "ENABLE_CPU_PINNING": False,
@@ -61,7 +61,7 @@ class BlazePose:
     def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
         upward = 2 * _CROP_MARGIN * (focus[1] - focus[0])
         crop, to_picture = _cut(picture, focus[0], upward, _CROP_SIDE, cv2.BORDER_REPLICATE)
-        features, presence, heat = self._landmarker.run(crop)
+        features, presence, heat = self._landmarker.run(_brightened(crop))
         image, world = (
             (np.einsum("ij,j", weights, features.ravel()) + bias).reshape(39, -1)
             for weights, bias in (self._image_head, self._world_head)
@@ -116,6 +116,12 @@ def _cut(
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     square = cv2.warpAffine(picture, sampling, (side * fine, side * fine), flags=flags, borderMode=border)
     return cv2.resize(square, (side, side), interpolation=cv2.INTER_AREA), to_picture
+
+
+def _brightened(crop: np.ndarray) -> np.ndarray:
+    """The network sees less in the dark."""
+    highlights = np.percentile(crop[40:-40:8, 64:-64:8], 95)
+    return cv2.convertScaleAbs(crop, alpha=float(np.clip(200 / (highlights + 1), 1, 3)))
 
 
 def _apply(affine: np.ndarray, points: np.ndarray) -> np.ndarray:

@@ -14,7 +14,7 @@ from .track import LONGEST_GAP, Track
 STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 _PRESENT = 0.5
 _LEAST_SHARPNESS = 0.27  # below it the network has stayed on what the person left behind
-_OFF_CENTRE = 0.2  # of the focus's reach; beyond it the network looks again
+_OFF_CENTRE = 0.12  # of the focus's reach; beyond it the network looks again
 _REWIND_BYTES, _REWIND_PICTURES = 200_000_000, 60  # how far back a person is followed from where they were found
 _SPRINT = 5  # reaches of the focus a second
 _KEEN_SECONDS, _IDLE_STEP_SECONDS = 0.5, 0.12  # every picture is searched at first, then one in each such step

@@ -35,9 +35,9 @@ def lift(track: Track, camera: Camera, fps: float, *, level: bool, steady: bool,
         view = aim(sight)
         outputs = _mean_of_both_hands(sight, view)
         offsets.append(outputs["offsets"])
-        parts.append((times, sight, view, outputs))
+        parts.append((times, _in_the_world(sight, view, outputs)))
     skeleton = humanoid(np.median(np.concatenate(offsets), axis=0))
-    return joined([Evidence(skeleton, CONTACTS, times, **_in_the_world(*rest)) for times, *rest in parts])
+    return joined([Evidence(skeleton, CONTACTS, times, **sampled) for times, sampled in parts])
 
 
 def _sight(

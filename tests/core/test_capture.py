@@ -67,6 +67,26 @@ def test_a_pan_ends_up_in_the_camera_and_not_in_the_body():
     assert travel(take.motion.root) == pytest.approx(travel(joints[:, 0]), rel=0.12)
 
 
+def test_a_camera_that_goes_along_leaves_the_walk_to_the_body():
+    take, joints = capture(DATA / "follow.mp4"), truth(DATA / "follow.mp4")["joints"]
+    assert travel(take.motion.root) == pytest.approx(travel(joints[:, 0]), rel=0.25)
+    assert travel(take.camera.places) == pytest.approx(travel(take.motion.root), rel=0.25)
+
+
+@pytest.mark.parametrize("scale", [1, 5])
+def test_a_tracked_camera_at_any_scale_gets_a_person_to_match(scale):
+    camera = read_camera(DATA / "follow.camera.json")
+    take = capture(DATA / "follow.mp4", replace(camera, places=scale * camera.places))
+    assert take.motion.skeleton.length == pytest.approx(scale * 1.58, rel=0.25)
+    assert any("not in metres" in note for note in take.notes) == (scale != 1)
+
+
+@pytest.mark.parametrize("turns", [1, -1])
+def test_footage_stored_sideways_is_stood_up(tmp_path, turns):
+    take = capture(write_video(tmp_path / "turned.mp4", [np.rot90(rgb, turns) for rgb in sample_pictures()]))
+    assert pose_error(take.motion.points(), JOINTS, align=True) < 0.06
+
+
 def test_a_jump_leaves_the_floor():
     take, true = with_its_camera("jump")
     highest, true_highest = (points[..., 2].min(1).max() for points in (take.motion.points(), true["joints"]))

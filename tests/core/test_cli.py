@@ -45,7 +45,7 @@ def test_solve_needs_no_footage_and_keeps_the_other_settings(folder):
         ("capture text.mp4 -o a.bvh", "text.mp4: cannot be read as video"),
         ("capture empty.mp4 -o a.bvh", "empty.mp4: no person found"),
         ("capture walk.mp4 -o a.bvh --camera tall.json", "tall.json: it is for 960x2000, but walk.mp4 is 960x540"),
-        ("capture walk.mp4 -o a.bvh --camera text.mp4", "text.mp4: not a usable camera file"),
+        ("capture walk.mp4 -o a.bvh --camera text.mp4", "text.mp4: not valid JSON"),
         ("capture empty.mp4 -o a.bvh -o nowhere/a.bvh", "a.bvh: cannot be written"),
         ("capture empty.mp4 -o folder.bvh", "it is a folder"),
         ("capture empty.mp4 -o a.abc", "a.abc: unknown format"),

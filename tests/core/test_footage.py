@@ -35,6 +35,11 @@ def test_the_rotation_tag_is_applied(tmp_path, turns):
     assert abs(next(pictures(clip)).rgb.astype(int) - upright).mean() < 3
 
 
+def test_pixels_are_made_square(tmp_path):
+    clip = open_clip(write_video(tmp_path / "clip.mp4", grey_pictures(3), pixel_aspect="3/2"))
+    assert (clip.width, clip.stretch, next(pictures(clip)).rgb.shape) == (96, 1.5, (48, 96, 3))
+
+
 @pytest.mark.parametrize("content", [b"", b"not a video" * 100])
 def test_a_file_that_is_no_video_is_refused(tmp_path, content):
     (tmp_path / "clip.mp4").write_bytes(content)

@@ -126,6 +126,15 @@ def test_a_flight_follows_gravity():
     assert -2 * np.polyfit(seconds[3:-3], centre, 2)[0] == pytest.approx(gravity, rel=0.07)
 
 
+@pytest.mark.parametrize(("lift", "feet", "gripping"), [(0.3, 0, True), (0, 1, False)], ids=["hanging", "standing"])
+def test_still_hands_grip_when_nothing_else_holds_the_body(lift, feet, gripping):
+    root, world, contacts = standing(30, lift)
+    motion = solved(evidence_of(root, world, feet * contacts, noise=0.004))
+    hands = motion.points()[:, SKELETON.indices(CONTACTS[4:])]
+    assert (motion.contacts[:, 4:] == gripping).all()
+    assert (np.ptp(hands, axis=0).max() < 0.001) == gripping
+
+
 def test_a_knee_does_not_bend_backwards():
     root, local, contacts = standing(8, 0.3)
     knee = SKELETON.names.index("LeftLeg")
