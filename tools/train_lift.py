@@ -17,6 +17,7 @@ from footfall.core.files import replacing
 from footfall.core.humanoid import DEFAULT_HEIGHT
 from studio.mocap import load_trials
 from training.batches import Batch, Batches, assemble
+from training.loops import looped
 from training.model import LIMBS, losses, new_weights, predict
 from training.recordings import load_recordings
 from training.scenes import Repertoire
@@ -41,14 +42,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mocap", type=Path)
     parser.add_argument("recordings", type=Path)
-    parser.add_argument("--steps", type=int, default=14000)
+    parser.add_argument("--steps", type=int, default=10500)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()
 
     torch.manual_seed(args.seed)
     rng = np.random.default_rng(args.seed)
-    batches = Batches(Repertoire(load_trials(args.mocap)), load_recordings(args.recordings, "train"), rng)
+    trials = load_trials(args.mocap)
+    batches = Batches(Repertoire(trials + looped(trials)), load_recordings(args.recordings, "train"), rng)
     held_out = load_recordings(args.recordings, "validation")
     validation = assemble(held_out, *np.ones((2, len(held_out)), bool), rng)
 

@@ -16,6 +16,7 @@ from ..signals import change, interpolate, resample, smooth
 from ..skeleton import mirror_order
 from .features import FLIP, Sight, View, aim, features
 from .network import DILATIONS, OUTPUTS, dense, forward
+from .sides import true_sides
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _SHORTEST_STRETCH = 0.3  # seconds; a glimpse is more likely a mistake than a person
@@ -43,14 +44,16 @@ def lift(track: Track, camera: Camera, fps: float, *, level: bool, steady: bool,
 def _sight(
     track: Track, span: slice, camera: Camera, fps: float, at: np.ndarray, level: bool, steady: bool, height: float
 ) -> Sight:
-    times, pixels = track.times[span], track.pixels[span]
+    times = track.times[span]
+    order = true_sides(times, track.pixels[span])[..., None]
+    pixels, cues = (np.take_along_axis(values[span], order, 1) for values in (track.pixels, track.cues))
     inside = ((pixels >= 0) & (pixels < [camera.width, camera.height])).all(-1)
     looked = np.r_[times, track.missed]
-    order = looked.argsort()
-    found = interpolate(at, looked[order], (order < len(times)).astype(float))
+    by_time = looked.argsort()
+    found = interpolate(at, looked[by_time], (by_time < len(times)).astype(float))
     return Sight(
         rays=unit(resample(at, times, camera.rays(pixels, times * fps))),
-        cues=resample(at, times, track.cues[span]),
+        cues=resample(at, times, cues),
         shown=(interpolate(at, times, inside.astype(float)) * found[:, None] > 0.5).astype(float),
         camera_velocity=RATE * change(camera.places_at(at * fps)) / height,
         level=np.full(len(at), float(level)),

@@ -8,7 +8,7 @@ from ..signals import change, runs, smooth
 from . import anatomy
 
 _NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
-_STILL = 0.15  # body heights a second
+_STILL = 0.1  # body heights a second
 _SHORTEST_GRIP = 6  # samples
 _LONGEST_FLIGHT = 1.2  # seconds
 

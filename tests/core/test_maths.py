@@ -4,7 +4,10 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.geometry import from_axes, looking, nearest_rotation, unit
 from footfall.core.humanoid import MIRROR
+from footfall.core.landmarks.network import NAMES
+from footfall.core.lift.sides import true_sides
 from footfall.core.signals import interpolate, runs, without_sign_jumps
+from footfall.core.skeleton import mirror_order
 from support import generators, random_rotations, true_skeleton
 
 
@@ -56,3 +59,14 @@ def test_runs_cover_exactly_what_is_true(flags):
     found = runs(np.array(flags, bool))
     assert [i for start, stop in found for i in range(start, stop)] == [i for i, flag in enumerate(flags) if flag]
     assert all(stop < start for (_, stop), (start, _) in zip(found, found[1:]))
+
+
+@given(generators)
+def test_brief_swaps_of_the_legs_are_undone(rng):
+    times, legs = np.arange(60) / 30, np.arange(len(NAMES)) >= NAMES.index("LeftLeg")
+    swing = np.sin(rng.uniform(4, 7) * times + rng.uniform(0, 7))
+    sides = np.array([0] + [1, -1] * (len(NAMES) // 2))
+    true = np.stack([np.outer(swing, sides), np.tile(0.3 * sides, (60, 1))], -1)
+    seen, start = true.copy(), rng.integers(3, 54)
+    seen[start : start + 2, legs] = true[start : start + 2, mirror_order(NAMES)][:, legs]
+    np.testing.assert_array_equal(np.take_along_axis(seen, true_sides(times, seen)[..., None], 1), true)

@@ -14,6 +14,7 @@ from footfall.core.solve import anatomy
 from footfall.core.solve.newton import ACCELERATION, POSITION, VELOCITY, Pull, Twist, newton_step
 from footfall.core.solve.rig import Rig
 from footfall.core.solve.solve import Placement, solve
+from footfall.core.solve.terms import TERMS, flight
 from support import ANKLES, distance, generators, random_rotations, true_skeleton, truth
 
 SKELETON, CAMERA = true_skeleton(), np.array([0.5, -3, 0.8])
@@ -119,11 +120,17 @@ def test_feet_meet_the_floor_only_when_they_are_on_it(seen_at, ends_at):
     assert lowest == pytest.approx(ends_at, abs=0.005)
 
 
-def test_a_flight_follows_gravity():
+def test_a_flight_follows_gravity(monkeypatch):
     seconds, gravity = np.arange(-10, 11) / RATE, 9.81 / 1.72
-    root, world, contacts = standing(21, 0.4 - 0.85 * gravity / 2 * seconds**2)
-    centre = solved(evidence_of(root, world, 0 * contacts)).points()[3:-3, :, 2] @ anatomy.masses(SKELETON)
-    assert -2 * np.polyfit(seconds[3:-3], centre, 2)[0] == pytest.approx(gravity, rel=0.07)
+    root, world, contacts = standing(21, 0.4 - gravity / 2 * seconds**2 + 0.01 * np.sin(20 * seconds))
+
+    def off_the_arc():
+        centre = solved(evidence_of(root, world, 0 * contacts)).points()[..., 2] @ anatomy.masses(SKELETON)
+        return abs(np.diff(centre, 2) * RATE**2 + gravity).mean()
+
+    with_gravity = off_the_arc()
+    monkeypatch.setattr("footfall.core.solve.solve.TERMS", [term for term in TERMS if term is not flight])
+    assert with_gravity < 0.5 * off_the_arc()
 
 
 @pytest.mark.parametrize(("lift", "feet", "gripping"), [(0.3, 0, True), (0, 1, False)], ids=["hanging", "standing"])
@@ -145,7 +152,7 @@ def test_a_knee_does_not_bend_backwards():
 
 def test_a_long_take_shows_no_seam_between_windows():
     root, world, contacts = standing(700, 0.3)
-    root[:, 0] = np.linspace(-2, 2, 700)
+    root[:, 0] = np.linspace(-5, 5, 700)
     motion = solved(evidence_of(root, world, 0 * contacts, noise=0.005))
     shake = np.linalg.norm(np.diff(motion.points(), 2, axis=0), axis=-1).mean(1)
     assert shake.max() < 2 * np.median(shake)

@@ -16,7 +16,7 @@ from studio.body import random_body
 from studio.mocap import stillness
 
 from .mimic import Mimic
-from .recordings import Recording
+from .recordings import Recording, chances
 from .scenes import Performance, Repertoire, camera_place, wander
 
 FRAMES_IN_A_BATCH = 3456
@@ -32,7 +32,7 @@ Batch = tuple[np.ndarray, dict[str, np.ndarray]]
 class Batches:
     def __init__(self, repertoire: Repertoire, recordings: list[Recording], rng: np.random.Generator) -> None:
         self._repertoire, self._recordings, self._rng = repertoire, recordings, rng
-        self._mimic = Mimic(recordings)
+        self._mimic, self._chances = Mimic(recordings), chances(recordings)
         self._skeletons = [random_body(rng).skeleton for _ in range(300)]
         self._short = len(recordings[0].rays)
         self._pools = {
@@ -46,18 +46,19 @@ class Batches:
         for index in rng.integers(_POOL, size=_NEW_IN_THE_POOL):
             pool[index] = self._perform(frames)
         recorded = round(count * _RECORDED_SHARE) if frames == self._short else 0
-        clips = [self._recordings[index] for index in rng.integers(len(self._recordings), size=recorded)]
+        clips = [self._recordings[index] for index in rng.choice(len(self._recordings), recorded, p=self._chances)]
         clips = [_mirrored(clip) if rng.random() < 0.5 else clip for clip in clips]
         performances = [pool[index] for index in rng.integers(_POOL, size=count - recorded)]
         steady = rng.random(count) < 0.8
         clips += self._film(
-            [_on_treadmill(p) if s and rng.random() < 0.06 else p for p, s in zip(performances, steady[recorded:])]
+            [_on_treadmill(p) if s and rng.random() < 0.1 else p for p, s in zip(performances, steady[recorded:])]
         )
         return assemble([_spoiled(clip, rng) for clip in clips], rng.random(count) < 0.7, steady, rng)
 
     def _perform(self, frames: int) -> Performance:
         skeleton = self._skeletons[self._rng.integers(len(self._skeletons))]
-        return self._repertoire.perform(skeleton, frames, self._rng, stoop=0.25 * self._rng.random() ** 2)
+        tempo = self._rng.uniform(0.4, 0.8) if self._rng.random() < 0.1 else 1
+        return self._repertoire.perform(skeleton, frames, self._rng, 0.25 * self._rng.random() ** 2, tempo)
 
     def _film(self, performances: list[Performance]) -> list[Recording]:
         places = np.stack([_camera_path(performance, self._rng) for performance in performances], 1)

@@ -14,7 +14,7 @@ from footfall.core.landmarks.network import NAMES
 from footfall.core.lift.features import View
 from footfall.core.signals import change
 
-from .recordings import Recording
+from .recordings import Recording, chances
 
 _RIDES_ON = {"Nose": "Head", "Eye": "Head", "Ear": "Head", "Pinky": "Hand", "Index": "Hand", "Toe": "ToeBase"}
 _TURNING = [index for index, name in enumerate(BONES) if name.endswith(("Hips", "Spine2", "Head", "Hand", "Foot"))]
@@ -44,12 +44,12 @@ def _describe(points: np.ndarray, world: np.ndarray, places: np.ndarray) -> tupl
 
 class Mimic:
     def __init__(self, recordings: list[Recording], steps: int = 4000) -> None:
-        inputs, targets = [], []
+        recordings = [clip for clip in recordings if clip.shown.mean() > 0.9]
+        inputs, targets, self._chances = [], [], chances(recordings)
         for clip in recordings:
             view, anchors, described = _describe(clip.performance.points, clip.performance.world, clip.places)
-            if clip.shown.mean() > 0.9:
-                inputs.append(described)
-                targets.append(np.concatenate([view.project(clip.rays) - anchors, clip.cues], -1) / _TYPICAL)
+            inputs.append(described)
+            targets.append(np.concatenate([view.project(clip.rays) - anchors, clip.cues], -1) / _TYPICAL)
         x, y = torch.cat(inputs), torch.from_numpy(np.concatenate(targets, dtype="f4"))
         layers = [
             nn.Linear(x.shape[1], 256),
@@ -79,11 +79,11 @@ class Mimic:
         view, anchors, inputs = _describe(points, world, places)
         middle, spread = self._predict(inputs)
         frames, batch = view.size.shape
-        strays = self._strays[rng.integers(len(self._strays), size=batch)].swapaxes(0, 1)
+        strays = self._strays[rng.choice(len(self._strays), batch, p=self._chances)].swapaxes(0, 1)
         there_and_back = np.r_[: len(strays), len(strays) - 1 : -1 : -1]
         strays = strays[there_and_back.take(rng.integers(len(there_and_back)) + np.arange(frames), mode="wrap")]
         # Filmed people are often easier for the network than rendered ones.
-        seen = (middle + spread * strays * rng.uniform(0.4, 1.1, (batch, 1, 1)).astype("f4")) * _TYPICAL
+        seen = (middle + spread * strays * rng.uniform(0.45, 1.1, (batch, 1, 1)).astype("f4")) * _TYPICAL
         return view.unproject(anchors + seen[..., :2]), seen[..., 2:].clip([0, 0, -1], 1)
 
     @torch.no_grad()

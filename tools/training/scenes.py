@@ -38,12 +38,14 @@ class Repertoire:
         self._lengths = np.array([len(trial.root) for trial in self._trials])
         self._weights = self._lengths**0.6 * np.array([_interest(trial) for trial in self._trials])
 
-    def perform(self, skeleton: Skeleton, frames: int, rng: np.random.Generator, stoop: float = 0) -> Performance:
+    def perform(
+        self, skeleton: Skeleton, frames: int, rng: np.random.Generator, stoop: float = 0, tempo: float = 1
+    ) -> Performance:
         """`stoop` bends the back forward by that many radians throughout."""
         weights = self._weights * (self._lengths > frames * 0.8 + 1)
         trial = self._trials[rng.choice(len(weights), p=weights / weights.sum())]
         spare = len(trial.root) - 1.001
-        speed = min(rng.uniform(0.8, 1.25), spare / frames)
+        speed = min(tempo * rng.uniform(0.8, 1.25), spare / frames)
         at = rng.uniform(0, spare - speed * (frames - 1)) + speed * np.arange(frames)
         root, quaternions, contacts = (_between(values, at) for values in (trial.root, trial.rotations, trial.contacts))
         if rng.random() < 0.5:
