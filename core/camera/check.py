@@ -9,7 +9,7 @@ from ..landmarks.track import Track
 from ..lift.lift import lift
 from ..signals import smooth
 from ..solve.solve import Placement
-from ..solve.support import floor_level, footprints
+from ..solve.support import floor_level, footprints, own_steps
 from .model import Camera
 
 _LIKELY_HEIGHTS = 1.0, 2.2  # metres
@@ -61,7 +61,7 @@ def _size_on_the_floor(evidence: Evidence, places: np.ndarray, size: float) -> f
 def _size_from_travel(evidence: Evidence, places: np.ndarray) -> float | None:
     """The size at which the person's own steps agree with the camera's travel, if they clearly do at any."""
     within = np.diff(evidence.times) < 1.5 / RATE
-    implied = evidence.velocity[1:] / RATE - np.diff(evidence.from_camera()[:, 0], axis=0)
+    implied = own_steps(evidence) - np.diff(evidence.from_camera()[:, 0], axis=0)
     implied, given = (smooth(steps * within[:, None], RATE / 3) for steps in (implied, np.diff(places, axis=0)))
     agreement = (implied * given).sum()
     travelled = np.ptp(np.cumsum(implied, 0), axis=0).max()

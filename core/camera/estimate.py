@@ -10,7 +10,7 @@ from ..geometry import UP, looking, unit
 from ..landmarks.track import Track
 from ..lift.lift import lift
 from ..signals import interpolate, smooth
-from ..solve.support import floor_level
+from ..solve.support import floor_level, own_steps
 from . import follow
 from .calibrate import calibrate
 from .model import Camera, centred_lens
@@ -29,7 +29,10 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
     steady = not movement.travels
 
     def camera_with(focal: float, first_turn: np.ndarray) -> Camera:
-        lens, turns = centred_lens(clip.width, clip.height, focal), follow.turns(scenery, clip, focal) @ first_turn
+        lens, turns = (
+            centred_lens(clip.width, clip.height, focal),
+            follow.turns(scenery, clip, focal, movement.travels) @ first_turn,
+        )
         return Camera(clip.width, clip.height, lens[None], np.zeros(5), turns, np.zeros((1, 3)))
 
     focal = movement.focal or _USUAL_FOCAL * max(clip.width, clip.height)
@@ -81,7 +84,7 @@ def _without_drift(camera: Camera, evidence: Evidence, clip: Clip) -> Camera:
 def _carried_along(evidence: Evidence) -> np.ndarray:
     """Where a travelling camera is at each sample: where the person's own steps took them, less the way to them."""
     points = evidence.from_camera()
-    places = np.cumsum(evidence.velocity, 0) / RATE - points[:, 0]
+    places = np.cumsum(np.r_[np.zeros((1, 3)), own_steps(evidence)], 0) - points[:, 0]
     for span in evidence.stretches()[1:]:
         places[span.start :] += places[span.start - 1] - places[span.start]
     # Steps say little about climbing, so the ground is taken to be flat.

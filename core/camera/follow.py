@@ -2,17 +2,21 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from ..clip import Clip
 from ..geometry import nearest_rotation, unit
 from ..landmarks.track import Track
 from ..signals import interpolate
+from .model import centred_lens
 from .scenery import WORKING_SIDE, Scenery
 
 _FEWEST_CORNERS = 8
 _STILL_RADIANS = 0.002
 _PARALLAX = 0.006  # of the picture's long side: corners that a turn leaves further off show that the camera travels
+_MOST_PARALLAX = 0.2  # radians between key pictures; more is a mistake
 _TELLING_RADIANS = 0.15  # a pan this wide shows the lens
 _FOCALS = np.geomspace(0.4, 3.2, 13)  # in long sides of the picture
 
@@ -53,14 +57,37 @@ def movement(scenery: Scenery, clip: Clip) -> Movement:
     return Movement(False, side * float(np.exp(-b / (2 * a))))
 
 
-def turns(scenery: Scenery, clip: Clip, focal: float) -> np.ndarray:
+def turns(scenery: Scenery, clip: Clip, focal: float, travels: bool = False) -> np.ndarray:
     """Rotations from the first picture's axes into each frame's; a single one for a camera at rest."""
     chained = _turns_from_keys(scenery.corners, clip, focal)[0]
+    for key in set(scenery.keys) if travels else ():
+        since = np.flatnonzero(scenery.keys == key)
+        excess = _parallax_in(chained[since[-1]], scenery.corners[since[-1]], clip, focal)
+        elapsed = scenery.times[since] - scenery.times[key]
+        chained[since] = (
+            Rotation.from_rotvec(np.outer(-elapsed / (elapsed[-1] + 1e-9), excess)).as_matrix() @ chained[since]
+        )
     for picture, key in enumerate(scenery.keys[1:], 1):
         chained[picture] = chained[picture] @ chained[key]
     if _widest_angle(chained) < _STILL_RADIANS:
         return np.eye(3)[None]
     return nearest_rotation(interpolate(clip.times, scenery.times, chained))
+
+
+def _parallax_in(turn: np.ndarray, corners: np.ndarray, clip: Clip, focal: float) -> np.ndarray:
+    """How much of a turn between two pictures was really travel, as a rotation vector, by their essential matrix."""
+    before, after = corners[:, np.isfinite(corners).all((0, 2))].astype(float)
+    lens, pixel = centred_lens(clip.width, clip.height, focal), max(clip.width, clip.height) / WORKING_SIDE
+    essential = (
+        cv2.findEssentialMat(before, after, lens, cv2.USAC_ACCURATE, 0.999, 0.4 * pixel)[0]
+        if len(before) >= 2 * _FEWEST_CORNERS
+        else None
+    )
+    if essential is None:
+        return np.zeros(3)
+    options = Rotation.from_matrix(turn @ np.array(cv2.decomposeEssentialMat(essential[:3])[:2]).swapaxes(1, 2))
+    excess = options[int(options.magnitude().argmin())]
+    return excess.as_rotvec() if excess.magnitude() < _MOST_PARALLAX else np.zeros(3)
 
 
 def _widest_angle(turns: np.ndarray) -> float:

@@ -41,6 +41,15 @@ def footprints(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     return 4 * samples, points[columns]
 
 
+def own_steps(evidence: Evidence) -> np.ndarray:
+    """(samples - 1, 3): how far the body carries itself between samples. Planted feet tell that best."""
+    soles = anatomy.soles(evidence.skeleton, evidence.contact_names)
+    points = evidence.from_camera()
+    feet = points[:, evidence.skeleton.indices(evidence.contact_names)][:, soles] - points[:, :1]
+    firm = np.minimum(evidence.contacts[1:], evidence.contacts[:-1])[:, soles, None] ** 4
+    return (0.05 * evidence.velocity[1:] / RATE - (firm * np.diff(feet, axis=0)).sum(1)) / (0.05 + firm.sum(1))
+
+
 def floor_level(evidence: Evidence, points: np.ndarray) -> float:
     """The lowest level that the body keeps coming down to."""
     above = points[..., 2] - anatomy.clearances(evidence.skeleton)
