@@ -8,6 +8,7 @@ import numpy as np
 
 from ..evidence import RATE, Evidence
 from ..geometry import looking, rotate, unit
+from ..signals import smooth
 from ..solve.support import footprints
 from . import edges
 from .model import Camera
@@ -15,6 +16,8 @@ from .scenery import Scenery
 
 _UP_DOUBT = np.radians(4)
 _FOOTPRINT_DOUBT = 0.02  # body heights
+_SPREAD = 0.2  # body heights
+_CLIMBING = 0.06  # body heights a second
 _STRIDE = RATE // 2  # samples over which travel is compared
 _MOST_FOOTPRINTS, _MOST_STRIDES, _MOST_EDGES = 16, 12, 20  # more than these add no certainty, as errors repeat
 _STEPS = 8
@@ -34,6 +37,11 @@ def calibrate(
     points = evidence.from_camera()
     prints = points[samples, soles] - points[samples, 0]
     starts = np.concatenate([np.arange(span.start, span.stop - _STRIDE, _STRIDE // 2) for span in evidence.stretches()])
+    climbing = abs(smooth((evidence.velocity * evidence.up).sum(1), RATE / 2))[samples] > _CLIMBING
+    # Footprints tell the floor's tilt only as far as they are spread over it.
+    worth = (
+        min(_MOST_FOOTPRINTS, 0.1 + (np.linalg.norm(points[samples, 0].std(0)) / _SPREAD) ** 2) if len(samples) else 1
+    )
     trust = evidence.seen**2 + 1e-6
 
     lines = edges.Edges(scenery, camera, fps)
@@ -66,7 +74,7 @@ def calibrate(
         weights = [
             np.ones(3),
             np.ones(1),
-            fixed_place * _at_most(_inliers(current[2]) / 2, _MOST_FOOTPRINTS),
+            fixed_place * _at_most(~climbing * _inliers(current[2]) / 2, worth),
             fixed_place * _at_most(_inliers(current[3]) / 2, _MOST_STRIDES),
             _at_most(lines.weights * _inliers(current[4]), _MOST_EDGES),
         ]

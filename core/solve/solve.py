@@ -19,7 +19,7 @@ from .rig import Rig
 from .terms import TERMS
 
 _GRAVITY = 9.81
-_STEPS = 5
+_STEPS = 4
 _LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
 _WINDOW, _MARGIN = 480, 30  # samples; windows keep memory constant
 _HALF_CONFIDENT = 0.075  # the expected error, in body heights, at which confidence is 0.5

@@ -11,14 +11,14 @@ from .rig import Pose
 
 # Body heights, or body heights a sample and a sample squared.
 _PLANTED_SLIP = 0.0005
-_OFF_THE_FLOOR = 0.003
+_OFF_THE_FLOOR = 0.005
 _UNDER_THE_FLOOR = 0.001
 _ROOT_SHAKE, _LIMB_SHAKE = 0.002, 0.006
 _OFF_THE_ARC = 0.0002
 # Radians.
-_OFF_THE_LIFT, _PAST_A_LIMIT = 0.25, 0.02
-# Factors on the lift's spreads. Its errors last for many samples, so samples cannot each count in full.
-_RAY_DOUBT, _DISTANCE_DOUBT, _POSE_DOUBT, _VELOCITY_DOUBT = 1.0, 2.0, 0.6, 1.0
+_OFF_THE_LIFT, _PAST_A_LIMIT = 0.35, 0.02
+# Factors on the errors that the engine expects.
+_RAY_DOUBT, _DISTANCE_DOUBT, _POSE_DOUBT, _VELOCITY_DOUBT = 0.7, 1.0, 0.9, 1.0
 
 
 def reprojection(problem: Problem, pose: Pose) -> Pull:
@@ -77,7 +77,7 @@ def floor(problem: Problem, pose: Pose) -> Pull:
     """What is planted on the floor touches it, and nothing sinks through it."""
     above = pose.points[..., 2] - anatomy.clearances(problem.rig.skeleton)
     weight = (problem.on_floor * problem.planted / _OFF_THE_FLOOR**2) @ _touching(problem, pose)
-    weight = weight + (above < 0) * _robust(above[..., None], _UNDER_THE_FLOOR * 2) * 4
+    weight = weight + (above < 0) / _UNDER_THE_FLOOR**2
     return Pull(_each(pose), POSITION, above[..., None] * UP, weight[..., None, None] * np.outer(UP, UP))
 
 

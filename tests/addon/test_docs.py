@@ -2,6 +2,7 @@ import re
 import shutil
 
 import pytest
+
 from support import ROOT
 
 
