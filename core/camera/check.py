@@ -14,7 +14,7 @@ from .model import Camera
 
 _LIKELY_HEIGHTS = 1.0, 2.2  # metres
 _PROPORTIONS = 0.025  # by this share joints lie higher or lower in people of the same height
-_FLOOR_MISMATCH = 0.1  # body heights
+_FLOOR_MISMATCH = 0.06  # body heights, beyond the error that the engine expects
 _SCALE_MISMATCH = 1.3
 _TELLING_TRAVEL = 0.25  # body heights that a camera must cover to show its world's scale
 
@@ -48,7 +48,8 @@ def _floor(evidence: Evidence, places: np.ndarray, size: float) -> float:
 def _floor_fits(evidence: Evidence, places: np.ndarray, size: float) -> bool:
     """Someone who never plants a foot may be at any height above it."""
     floor = _floor(evidence, places, size) / size
-    return floor > -_FLOOR_MISMATCH and (floor < _FLOOR_MISMATCH or not len(footprints(evidence)[0]))
+    leeway = _FLOOR_MISMATCH + np.median(evidence.pose_spread.max(1))
+    return floor > -leeway and (floor < leeway or not len(footprints(evidence)[0]))
 
 
 def _size_on_the_floor(evidence: Evidence, places: np.ndarray, size: float) -> float | None:

@@ -100,7 +100,10 @@ def _context(x: np.ndarray, dilation: int) -> np.ndarray:
 
 def _in_the_world(sight: Sight, view: View, out: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     distance = np.exp(out["distance"]) / view.size
-    axes = smooth(out["axes"] @ view.turn[:, None], 0.7)
+    # Axes come out short where the network is torn between rotations. There their neighbours in time decide.
+    axes = out["axes"] @ view.turn[:, None]
+    sureness = np.linalg.norm(np.cross(axes[:, :, 0], axes[:, :, 1]), axis=-1).clip(0, 1)[..., None, None]
+    axes = smooth(axes * sureness**2, 0.7) + (1 - smooth(sureness, 2)) * smooth(axes, 3)
     return {
         "seen": sight.shown.mean(1),
         "pose": (out["pose"] - out["pose"][:, :1]) @ view.turn,

@@ -21,6 +21,7 @@ from .terms import TERMS
 _GRAVITY = 9.81
 _STEPS = 4
 _LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
+_FASTEST_TURN = np.radians(1650) / RATE
 _WINDOW, _MARGIN = 480, 30  # samples; windows keep memory constant
 _HALF_CONFIDENT = 0.075  # the expected error, in body heights, at which confidence is 0.5
 
@@ -94,7 +95,15 @@ def _solve_stretch(
         quaternions *= np.where((quaternions * turns[samples]).sum(-1, keepdims=True) < 0, -1, 1)
         root[samples] += share[:, None] * (path - root[samples])
         turns[samples] += share[:, None, None] * (quaternions - turns[samples])
-    return root, without_sign_jumps(unit(turns))
+    return root, _without_flips(without_sign_jumps(unit(turns)))
+
+
+def _without_flips(quaternions: np.ndarray) -> np.ndarray:
+    """Where the evidence changes its mind, a bone may turn faster than any joint can. Spread such turns over time."""
+    turned = 2 * np.arccos((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True).clip(max=1))
+    too_fast = np.pad(turned > _FASTEST_TURN, [(0, 1), (0, 0), (0, 0)]).astype(float)
+    share = (8 * smooth(too_fast, 2)).clip(max=1)
+    return unit(quaternions + share * (smooth(quaternions, 2) - quaternions))
 
 
 def _solve_window(problem: Problem, root: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -116,7 +125,8 @@ def _tips_above_floor(rig: Rig, points: np.ndarray, world: np.ndarray) -> np.nda
         skeleton.tails[ends], axis=1
     )
     rise = (-np.arcsin(room.clip(max=1)) - np.arcsin(along[..., 2].clip(-1, 1))).clip(0)
-    world[:, ends] = Rotation.from_rotvec(rise[..., None] * unit(np.cross(along, UP))).as_matrix() @ world[:, ends]
+    backwards = unit(np.cross(along, UP + world[:, ends][..., 2]))  # also defined for a tip that points straight down
+    world[:, ends] = Rotation.from_rotvec(rise[..., None] * backwards).as_matrix() @ world[:, ends]
     return skeleton.to_local(world)
 
 

@@ -77,8 +77,10 @@ def floor(problem: Problem, pose: Pose) -> Pull:
     """What is planted on the floor touches it, and nothing sinks through it."""
     above = pose.points[..., 2] - anatomy.clearances(problem.rig.skeleton)
     weight = (problem.on_floor * problem.planted / _OFF_THE_FLOOR**2) @ _touching(problem, pose)
-    weight = weight + (above < 0) / _UNDER_THE_FLOOR**2
-    return Pull(_each(pose), POSITION, above[..., None] * UP, weight[..., None, None] * np.outer(UP, UP))
+    # A point that only just clears the floor is held there, or the next step would drop it through again.
+    barrier = (above < 3 * _UNDER_THE_FLOOR) / _UNDER_THE_FLOOR**2
+    miss = (weight * above + barrier * above.clip(max=0)) / (weight + barrier + 1e-9)
+    return Pull(_each(pose), POSITION, miss[..., None] * UP, (weight + barrier)[..., None, None] * np.outer(UP, UP))
 
 
 def flight(problem: Problem, pose: Pose) -> Pull:

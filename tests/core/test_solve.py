@@ -150,6 +150,15 @@ def test_a_knee_does_not_bend_backwards():
     assert Rotation.from_quat(motion.rotations[:, knee]).as_rotvec()[:, 0].min() > -0.05
 
 
+def test_a_hand_that_flips_in_the_evidence_turns_over_smoothly():
+    root, local, contacts = standing(30)
+    hand = SKELETON.names.index("LeftHand")
+    local[15:, hand] = Rotation.from_euler("x", 2.6).as_matrix()
+    turns = Rotation.from_quat(solved(evidence_of(root, SKELETON.to_world(local), contacts)).rotations[:, hand])
+    assert np.degrees((turns[1:] * turns[:-1].inv()).magnitude().max()) < 45
+    assert turns[-1].magnitude() == pytest.approx(2.6, abs=0.01)
+
+
 def test_a_long_take_shows_no_seam_between_windows():
     root, world, contacts = standing(700, 0.3)
     root[:, 0] = np.linspace(-5, 5, 700)
