@@ -22,23 +22,38 @@ _TELLING_TRAVEL = 0.25  # body heights that a camera must cover to show its worl
 def place_person(clip: Clip, track: Track, camera: Camera, height: float | None) -> tuple[Placement, Evidence]:
     """On the floor at z = 0 if that fits. Otherwise the world's scale and its floor are fitted, with a note."""
     size = metres = height or DEFAULT_HEIGHT
+    notes: tuple[str, ...] = ()
+    if np.ptp(camera.places, axis=0).any() and (scaled := _size_in_another_scale(clip, track, camera, height)):
+        size, notes = scaled, (f"the camera's path is not in metres: the person was made {scaled:.2f} units tall",)
     evidence = lift(track, camera, clip.fps, level=True, steady=True, height=size)
-    places, notes = camera.places_at(evidence.times * clip.fps), []
+    places = camera.places_at(evidence.times * clip.fps)
     standing = _size_on_the_floor(evidence, places, size)
-    if standing and height is None and _LIKELY_HEIGHTS[0] < standing < _LIKELY_HEIGHTS[1]:
+    if standing and height is None and not notes and _is_likely(standing):
         return Placement(standing, 0, standing), evidence
     if _floor_fits(evidence, places, size):
         size = float(np.clip(standing or size, size * (1 - _PROPORTIONS), size * (1 + _PROPORTIONS)))
-        return Placement(size, 0, metres), evidence
-
-    if len(camera.places) > 1:
-        scaled = _size_from_travel(lift(track, camera, clip.fps, level=True, steady=False), places)
-        if scaled and not 1 / _SCALE_MISMATCH < scaled / metres < _SCALE_MISMATCH:
-            size, evidence = scaled, lift(track, camera, clip.fps, level=True, steady=True, height=scaled)
-            notes.append(f"the camera's path is not in metres: the person was made {size:.2f} units tall to match it")
+        return Placement(size, 0, metres, notes), evidence
     floor = _floor(evidence, places, size)
-    notes.append(f"the camera's floor is not at z = 0 for a person of this size: they stand at z = {floor:.2f}")
-    return Placement(size, floor, metres, tuple(notes)), evidence
+    note = f"the camera's floor is not at z = 0 for a person of this size: they stand at z = {floor:.2f}"
+    return Placement(size, floor, metres, (*notes, note)), evidence
+
+
+def _size_in_another_scale(clip: Clip, track: Track, camera: Camera, height: float | None) -> float | None:
+    """The person's size in a travelling camera's world, if that is clearly not in metres."""
+    evidence, metres = lift(track, camera, clip.fps, level=True, steady=False), height or DEFAULT_HEIGHT
+    places = camera.places_at(evidence.times * clip.fps)
+    standing = _size_on_the_floor(evidence, places, metres)
+    if standing and (_floor_fits(evidence, places, metres) or (height is None and _is_likely(standing))):
+        return None
+    size = _size_from_travel(evidence, places)
+    if not size or 1 / _SCALE_MISMATCH < size / metres < _SCALE_MISMATCH:
+        return None
+    # If the floor agrees, it tells the size more exactly than steps do.
+    return standing if standing and 1 / _SCALE_MISMATCH < standing / size < _SCALE_MISMATCH else size
+
+
+def _is_likely(height: float) -> bool:
+    return _LIKELY_HEIGHTS[0] < height < _LIKELY_HEIGHTS[1]
 
 
 def _floor(evidence: Evidence, places: np.ndarray, size: float) -> float:

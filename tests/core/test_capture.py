@@ -77,7 +77,7 @@ def test_a_camera_that_goes_along_leaves_the_walk_to_the_body():
 def test_a_tracked_camera_at_any_scale_gets_a_person_to_match(scale):
     camera = read_camera(DATA / "follow.camera.json")
     take = capture(DATA / "follow.mp4", replace(camera, places=scale * camera.places))
-    assert take.motion.skeleton.length == pytest.approx(scale * 1.58, rel=0.25)
+    assert take.motion.skeleton.length == pytest.approx(scale * 1.58, rel=0.08)
     assert any("not in metres" in note for note in take.notes) == (scale != 1)
 
 

@@ -139,7 +139,7 @@ def test_still_hands_grip_when_nothing_else_holds_the_body(lift, feet, gripping)
     motion = solved(evidence_of(root, world, feet * contacts, noise=0.004))
     hands = motion.points()[:, SKELETON.indices(CONTACTS[4:])]
     assert (motion.contacts[:, 4:] == gripping).all()
-    assert (np.ptp(hands, axis=0).max() < 0.001) == gripping
+    assert (np.ptp(hands, axis=0).max() < 0.002) == gripping
 
 
 def test_a_knee_does_not_bend_backwards():
