@@ -1,8 +1,9 @@
 """The sidebar, in the order of the work."""
 
-from bpy.types import Context, Panel, UILayout
+from bpy.types import Context, Panel
 
-from .operators import FOOTFALL_OT_capture
+from .layout import draw_motion, draw_optional
+from .operators.capture import FOOTFALL_OT_capture
 
 
 class _Sidebar:
@@ -21,8 +22,8 @@ class FOOTFALL_PT_capture(_Sidebar, Panel):
         inputs.label(text="Camera")
         inputs.prop(values, "camera", text="", icon="CAMERA_DATA", placeholder="New, estimated")
         inputs.separator()
-        _optional(inputs, values, "use_frames", "frame_start", "frame_end")
-        _optional(inputs, values, "use_height", "height")
+        draw_optional(inputs, values, "use_frames", "frame_start", "frame_end")
+        draw_optional(inputs, values, "use_height", "height")
 
         row = self.layout.row(align=True)
         row.scale_y = 1.5
@@ -41,11 +42,10 @@ class FOOTFALL_PT_motion(_Sidebar, Panel):
 
     def draw(self, context: Context) -> None:
         values, column = context.scene.footfall, self.layout.column()
-        for name in ("smoothing", "foot_lock", "slow_motion", "in_place", "mirrored"):
-            column.prop(values, name)
+        draw_motion(column, values)
         column.label(text="Skeleton")
         column.prop(values, "performer", text="", icon="ARMATURE_DATA", placeholder="New, measured")
-        self.layout.operator("footfall.solve", icon="FILE_REFRESH")
+        self.layout.operator("footfall.solve", text="Re-solve Selected...", icon="FILE_REFRESH")
 
 
 class FOOTFALL_PT_files(_Sidebar, Panel):
@@ -56,12 +56,3 @@ class FOOTFALL_PT_files(_Sidebar, Panel):
             column = self.layout.column(align=True)
             column.operator(f"footfall.import_{kind}", icon="IMPORT")
             column.operator(f"footfall.export_{kind}", icon="EXPORT")
-
-
-def _optional(layout: UILayout, values: object, switch: str, *names: str) -> None:
-    split = layout.split(factor=0.4)
-    split.prop(values, switch)
-    row = split.row(align=True)
-    row.enabled = getattr(values, switch)
-    for name in names:
-        row.prop(values, name, text="")

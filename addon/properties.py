@@ -10,21 +10,9 @@ FIXED: set[str] = set()  # property options without ANIMATABLE
 PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else FIXED
 
 
-class FootfallProperties(bpy.types.PropertyGroup):
-    filepath: StringProperty(name="Footage", description="The video to capture", subtype="FILE_PATH", options=PATH)
-    camera: PointerProperty(
-        name="Camera",
-        description="The scene camera that matches the footage, over a floor at z = 0. Leave empty to estimate one",
-        type=bpy.types.Object,
-        poll=lambda _, ob: ob.type == "CAMERA",
-    )
-    use_frames: BoolProperty(name="Frames", description="Capture only a part of the footage", options=FIXED)
-    frame_start: IntProperty(
-        name="First", description="The footage's first frame to capture", min=1, default=1, options=FIXED
-    )
-    frame_end: IntProperty(
-        name="Last", description="The footage's last frame to capture", min=1, default=250, options=FIXED
-    )
+class SettingsProperties:
+    """`Settings`, for the panel and for the operator that solves again."""
+
     use_height: BoolProperty(
         name="Height",
         description="Give the person's height. Otherwise it follows from a chosen camera, or is 1.72 m",
@@ -71,6 +59,23 @@ class FootfallProperties(bpy.types.PropertyGroup):
     )
     mirrored: BoolProperty(
         name="Mirrored Footage", description="The footage is a mirror image, as from a selfie camera", options=FIXED
+    )
+
+
+class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
+    filepath: StringProperty(name="Footage", description="The video to capture", subtype="FILE_PATH", options=PATH)
+    camera: PointerProperty(
+        name="Camera",
+        description="The scene camera that matches the footage, over a floor at z = 0. Leave empty to estimate one",
+        type=bpy.types.Object,
+        poll=lambda _, ob: ob.type == "CAMERA",
+    )
+    use_frames: BoolProperty(name="Frames", description="Capture only a part of the footage", options=FIXED)
+    frame_start: IntProperty(
+        name="First", description="The footage's first frame to capture", min=1, default=1, options=FIXED
+    )
+    frame_end: IntProperty(
+        name="Last", description="The footage's last frame to capture", min=1, default=250, options=FIXED
     )
     performer: PointerProperty(
         name="Skeleton",

@@ -2,12 +2,13 @@
 
 import bpy
 
-from . import operators, panels
+from . import panels
+from .operators import capture, files, solve
 from .properties import FootfallProperties
 
 _CLASSES = [
     FootfallProperties,
-    *(value for name, value in vars(operators).items() if name.startswith("FOOTFALL_OT_")),
+    *(value for part in (capture, solve, files) for name, value in vars(part).items() if name.startswith("FOOTFALL_")),
     *(value for name, value in vars(panels).items() if name.startswith("FOOTFALL_PT_")),
 ]
 
@@ -19,7 +20,7 @@ def register() -> None:
 
 
 def unregister() -> None:
-    operators.stop_capture()
+    capture.stop_capture()
     del bpy.types.Scene.footfall
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)

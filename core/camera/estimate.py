@@ -29,10 +29,8 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
     steady = not movement.travels
 
     def camera_with(focal: float, first_turn: np.ndarray) -> Camera:
-        lens, turns = (
-            centred_lens(clip.width, clip.height, focal),
-            follow.turns(scenery, clip, focal, movement.travels) @ first_turn,
-        )
+        lens = centred_lens(clip.width, clip.height, focal)
+        turns = follow.turns(scenery, clip, focal, movement.travels) @ first_turn
         return Camera(clip.width, clip.height, lens[None], np.zeros(5), turns, np.zeros((1, 3)))
 
     focal = movement.focal or _USUAL_FOCAL * max(clip.width, clip.height)
@@ -52,9 +50,9 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
     places = _carried_along(evidence) if movement.travels else np.zeros((1, 3))
     points = places[:, None] + evidence.from_camera()
     places = height * (places - [*points[0, 0, :2], floor_level(evidence, points)])
-    return replace(
-        camera, places=interpolate(clip.times, evidence.times, places) if movement.travels else places
-    ), evidence
+    if movement.travels:
+        places = interpolate(clip.times, evidence.times, places)
+    return replace(camera, places=places), evidence
 
 
 def _ways_up(track: Track) -> dict[tuple[int, int, int], float]:

@@ -7,12 +7,12 @@ from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
 from ..evidence import RATE, Evidence
-from ..geometry import UP, rotate, unit
+from ..geometry import UP, unit
 from ..motion import Motion
 from ..parallel import over_windows
 from ..settings import Settings
 from ..signals import interpolate, smooth, without_sign_jumps
-from . import anatomy, support
+from . import finish, support
 from .newton import newton_step
 from .problem import Problem
 from .rig import Rig
@@ -21,7 +21,6 @@ from .terms import TERMS
 _GRAVITY = 9.81
 _STEPS = 4
 _LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
-_FASTEST_TURN = np.radians(1650) / RATE
 _WINDOW, _MARGIN = 480, 30  # samples; windows keep memory constant
 _HALF_CONFIDENT = 0.075  # the expected error, in body heights, at which confidence is 0.5
 
@@ -56,7 +55,7 @@ def solve(
             rig, evidence[span], cameras[span], planted[span], settings, _GRAVITY / placement.metres
         )
         if settings.in_place:
-            path[:, :2] -= _travel(path)[:, :2]
+            path[:, :2] -= finish.travel(path)[:, :2]
         at = times[frames].clip(samples[0], samples[-1])
         root[frames], rotations[frames] = CubicSpline(samples, path)(at), unit(CubicSpline(samples, turns)(at))
         present[frames] = abs(at - times[frames]) < max(1 / fps, 1 / RATE)
@@ -95,15 +94,7 @@ def _solve_stretch(
         quaternions *= np.where((quaternions * turns[samples]).sum(-1, keepdims=True) < 0, -1, 1)
         root[samples] += share[:, None] * (path - root[samples])
         turns[samples] += share[:, None, None] * (quaternions - turns[samples])
-    return root, _without_flips(without_sign_jumps(unit(turns)))
-
-
-def _without_flips(quaternions: np.ndarray) -> np.ndarray:
-    """Where the evidence changes its mind, a bone may turn faster than any joint can. Spread such turns over time."""
-    turned = 2 * np.arccos((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True).clip(max=1))
-    too_fast = np.pad(turned > _FASTEST_TURN, [(0, 1), (0, 0), (0, 0)]).astype(float)
-    share = (8 * smooth(too_fast, 2)).clip(max=1)
-    return unit(quaternions + share * (smooth(quaternions, 2) - quaternions))
+    return root, finish.without_flips(without_sign_jumps(unit(turns)))
 
 
 def _solve_window(problem: Problem, root: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -113,25 +104,4 @@ def _solve_window(problem: Problem, root: np.ndarray) -> tuple[np.ndarray, np.nd
         step = newton_step(rig, pose, (term(problem, pose) for term in TERMS))
         step[:, 3:] = step[:, 3:].clip(-_LONGEST_TURN, _LONGEST_TURN)
         pose = rig.moved(pose, step)
-    return pose.root, _tips_above_floor(rig, pose.points, pose.world)
-
-
-def _tips_above_floor(rig: Rig, points: np.ndarray, world: np.ndarray) -> np.ndarray:
-    """Local rotations in which toes and hands, which the solve does not turn, stay out of the floor."""
-    skeleton, world = rig.skeleton, world.copy()
-    ends = np.setdiff1d(np.arange(skeleton.bone_count), rig.free)
-    along = rotate(world[:, ends], unit(skeleton.tails[ends]))
-    room = (points[:, ends, 2] - anatomy.clearances(skeleton)[ends]).clip(0) / np.linalg.norm(
-        skeleton.tails[ends], axis=1
-    )
-    rise = (-np.arcsin(room.clip(max=1)) - np.arcsin(along[..., 2].clip(-1, 1))).clip(0)
-    backwards = unit(np.cross(along, UP + world[:, ends][..., 2]))  # also defined for a tip that points straight down
-    world[:, ends] = Rotation.from_rotvec(rise[..., None] * backwards).as_matrix() @ world[:, ends]
-    return skeleton.to_local(world)
-
-
-def _travel(path: np.ndarray) -> np.ndarray:
-    """The path without the sway of single steps. Its ends continue straight, so they sway no more than the rest."""
-    margin = 2 * RATE
-    extended = np.pad(path, [(margin, margin), (0, 0)], "reflect", reflect_type="odd")
-    return smooth(extended, 0.45 * RATE)[margin:-margin]
+    return pose.root, finish.tips_above_floor(rig, pose.points, pose.world)

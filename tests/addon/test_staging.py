@@ -97,8 +97,10 @@ def test_a_saved_file_solves_again_and_keeps_the_old_action(take_file, tmp_path)
     api.import_take(take_file).armature.animation_data.action.name = "edited"
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
-    bpy.context.scene.footfall.in_place, bpy.context.scene.frame_end = True, 50
-    assert bpy.ops.footfall.solve() == {"FINISHED"}
+    bpy.context.scene.frame_end = 50
+    assert bpy.ops.footfall.solve(in_place=True) == {"FINISHED"}
+    assert bpy.ops.footfall.solve(smoothing=2) == {"FINISHED"}
+    assert api.stored_take(bpy.context.object).settings == api.Settings(smoothing=2, in_place=True)
     assert abs(joints(bpy.data.objects["walk"], 1)[0, :2]).max() < 0.1
     assert bpy.data.actions["edited"].use_fake_user and len(bpy.data.objects) == 3
     assert bpy.context.scene.frame_end == 50 and len(bpy.context.scene.camera.data.background_images) == 1

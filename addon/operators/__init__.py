@@ -1,0 +1,1 @@
+"""Operators. Each only calls `api`, which is heavy to import, and reports."""

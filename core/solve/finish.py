@@ -1,0 +1,40 @@
+"""Last touches to solved motion."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..evidence import RATE
+from ..geometry import UP, rotate, unit
+from ..signals import smooth
+from . import anatomy
+from .rig import Rig
+
+_FASTEST_TURN = np.radians(1650) / RATE
+
+
+def without_flips(quaternions: np.ndarray) -> np.ndarray:
+    """Where the evidence changes its mind, a bone may turn faster than any joint can. Spread such turns over time."""
+    turned = 2 * np.arccos((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True).clip(max=1))
+    too_fast = np.pad(turned > _FASTEST_TURN, [(0, 1), (0, 0), (0, 0)]).astype(float)
+    share = (8 * smooth(too_fast, 2)).clip(max=1)
+    return unit(quaternions + share * (smooth(quaternions, 2) - quaternions))
+
+
+def tips_above_floor(rig: Rig, points: np.ndarray, world: np.ndarray) -> np.ndarray:
+    """Local rotations in which toes and hands, which the solve does not turn, stay out of the floor."""
+    skeleton, world = rig.skeleton, world.copy()
+    ends = np.setdiff1d(np.arange(skeleton.bone_count), rig.free)
+    along = rotate(world[:, ends], unit(skeleton.tails[ends]))
+    lengths = np.linalg.norm(skeleton.tails[ends], axis=1)
+    room = (points[:, ends, 2] - anatomy.clearances(skeleton)[ends]).clip(0) / lengths
+    rise = (-np.arcsin(room.clip(max=1)) - np.arcsin(along[..., 2].clip(-1, 1))).clip(0)
+    backwards = unit(np.cross(along, UP + world[:, ends][..., 2]))  # also defined for a tip that points straight down
+    world[:, ends] = Rotation.from_rotvec(rise[..., None] * backwards).as_matrix() @ world[:, ends]
+    return skeleton.to_local(world)
+
+
+def travel(path: np.ndarray) -> np.ndarray:
+    """The path without the sway of single steps. Its ends continue straight, so they sway no more than the rest."""
+    margin = 2 * RATE
+    extended = np.pad(path, [(margin, margin), (0, 0)], "reflect", reflect_type="odd")
+    return smooth(extended, 0.45 * RATE)[margin:-margin]
