@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
+import bpy
 from bpy.props import FloatProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
@@ -80,6 +81,8 @@ class FOOTFALL_OT_capture(Operator):
         result = self.running.finish()
         if context.space_data and context.space_data.type == "VIEW_3D":
             context.space_data.region_3d.view_perspective = "CAMERA"
+            with context.temp_override(region=next(r for r in context.area.regions if r.type == "WINDOW")):
+                bpy.ops.view3d.view_center_camera()
         return finished(self, result)
 
 

@@ -39,9 +39,8 @@ def calibrate(
     starts = np.concatenate([np.arange(span.start, span.stop - _STRIDE, _STRIDE // 2) for span in evidence.stretches()])
     climbing = abs(smooth((evidence.velocity * evidence.up).sum(1), RATE / 2))[samples] > _CLIMBING
     # Footprints tell the floor's tilt only as far as they are spread over it.
-    worth = (
-        min(_MOST_FOOTPRINTS, 0.1 + (np.linalg.norm(points[samples, 0].std(0)) / _SPREAD) ** 2) if len(samples) else 1
-    )
+    spread = float(np.linalg.norm(points[samples, 0].std(0))) if len(samples) else 0
+    worth = min(0.1 + (spread / _SPREAD) ** 2, _MOST_FOOTPRINTS)
     trust = evidence.seen**2 + 1e-6
 
     lines = edges.Edges(scenery, camera, fps)
