@@ -16,7 +16,7 @@ import bpy, sys
 bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
 """
 CAPTURE = """
-import addon_utils, bpy, sys
+import bpy, addon_utils, sys
 bpy.ops.preferences.addon_enable(module="bl_ext.user_default.footfall")
 bpy.ops.footfall.capture(filepath=sys.argv[1])
 from footfall.addon import api
