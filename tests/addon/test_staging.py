@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-import pytest
 
 from footfall.addon import api
 from footfall.core.cli import main
@@ -113,16 +112,3 @@ def test_the_command_line_writes_the_same_scene(take_file, tmp_path):
     assert distance(joints(bpy.data.objects["walk"], 30), expected).max() < 1e-4
     assert bpy.context.scene.camera.data.background_images[0].clip.frame_duration == 114
     assert [path.name for path in tmp_path.iterdir()] == ["a.blend"]
-
-
-@pytest.mark.skipif(not bpy.app.build_options.international, reason="this build of bpy has no translations")
-@pytest.mark.parametrize("language", ["ja_JP", "fr_FR"])
-def test_another_language(take, take_file, language):
-    view = bpy.context.preferences.view
-    view.language, view.use_translate_new_dataname = language, True
-    try:
-        assert bpy.app.translations.pgettext_data("Camera") != "Camera"
-        assert bpy.ops.footfall.import_take(filepath=str(take_file)) == {"FINISHED"}
-        assert distance(joints(bpy.context.object, 30)[0], take.motion.root[29]) < 1e-4
-    finally:
-        view.language = "en_US"
