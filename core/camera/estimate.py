@@ -74,8 +74,9 @@ def _upright(up: np.ndarray) -> np.ndarray:
 
 
 def _without_drift(camera: Camera, evidence: Evidence, clip: Clip) -> Camera:
-    """Parallax passes for turning, and tips a travelling camera bit by bit. The body still knows which way is up."""
-    up = unit(interpolate(clip.times, evidence.times, smooth(evidence.up, 1.5 * RATE)))
+    """Errors in a travelling camera's turns add up and tip it. The body shows how the way up changes meanwhile."""
+    drift = smooth(evidence.up - evidence.up.mean(0), 4 * RATE)
+    up = unit(UP + interpolate(clip.times, evidence.times, drift))
     return replace(camera, turns=camera.turns @ _upright(up).swapaxes(1, 2))
 
 

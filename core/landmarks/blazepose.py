@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +48,11 @@ class BlazePose:
         features, *self._image_head = _last_layer(whole.output("Identity"))
         _, *self._world_head = _last_layer(whole.output("Identity_4"))
         trunk = ov.Model([features, whole.output("Identity_1"), whole.output("Identity_3")], whole.get_parameters())
-        self._landmarker = _Runner(core, trunk, config, mean=0, scale=255)
-        self._detector = _Runner(core, core.read_model(models / DETECTOR), config, mean=127.5, scale=127.5)
+        with ThreadPoolExecutor(1) as pool:
+            detector = pool.submit(lambda: _Runner(core, core.read_model(models / DETECTOR), config, 127.5, 127.5))
+            self._landmarker, self._detector = _Runner(core, trunk, config, 0, 255), detector.result()
+        # Two threads that make their first inference at once deadlock in OpenVINO's binding.
+        self._landmarker.run(np.zeros((_CROP_SIDE, _CROP_SIDE, 3), np.uint8))
 
     def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
         square, to_picture = _cut(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, cv2.BORDER_CONSTANT)
@@ -80,8 +84,6 @@ class _Runner:
         steps.input().preprocess().convert_element_type(ov.Type.f32).mean(mean).scale(scale)
         self._compiled = core.compile_model(steps.build(), "CPU", config)
         self._thread = threading.local()
-        # Two threads that make the process's first inference at once deadlock in OpenVINO's binding.
-        self.run(np.zeros(tuple(self._compiled.input().shape)[1:], np.uint8))
 
     def run(self, square: np.ndarray) -> list[np.ndarray]:
         """The outputs, valid until this thread's next call."""

@@ -16,7 +16,7 @@ _UNDER_THE_FLOOR = 0.001
 _ROOT_SHAKE, _LIMB_SHAKE = 0.002, 0.006
 _OFF_THE_ARC = 0.0002
 # Radians.
-_OFF_THE_LIFT, _PAST_A_LIMIT = 0.35, 0.02
+_OFF_THE_LIFT, _PAST_A_LIMIT = 0.2, 0.02
 # Factors on the errors that the engine expects.
 _RAY_DOUBT, _DISTANCE_DOUBT, _POSE_DOUBT, _VELOCITY_DOUBT = 0.7, 1.0, 0.9, 1.0
 
