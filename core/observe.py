@@ -28,7 +28,7 @@ def observe(
 
     watcher = None if camera else SceneryWatcher((last + 1 - first) / clip.fps)
     track = follow_person(watcher.watching(counted()) if watcher else counted(), network)
-    if not len(track.times):
+    if track is None:
         where = "" if frames == (1, clip.frame_count) else f" in frames {first}-{last}"
         raise FootfallError(f"{clip.path}: no person found{where}")
     return Observations(clip, frames, track, camera, watcher.scenery() if watcher else None)

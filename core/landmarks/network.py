@@ -24,6 +24,11 @@ class Reading:
     pixels: np.ndarray  # (NAMES, 2)
     cues: np.ndarray  # (NAMES, 3): visibility and sharpness from 0 to 1, and depth behind the hips in metres
 
+    def sharpness(self, picture: np.ndarray, least_inside: float) -> float:
+        """The mean over the points inside the picture; 0 if no more than that share of them is."""
+        inside = ((self.pixels >= 0) & (self.pixels < picture.shape[1::-1])).all(1)
+        return float(self.cues[inside, 1].mean()) if inside.mean() > least_inside else 0
+
 
 class PoseNetwork(Protocol):
     """Pictures are RGB bytes (height, width, 3). Two threads may call at once."""

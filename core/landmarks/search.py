@@ -52,9 +52,7 @@ class Search:
         if first.presence < 0.5:
             return None
         second = self._network.read(picture, first.focus)
-        inside = ((second.pixels >= 0) & (second.pixels < self._size)).all(1)
-        clear = inside.mean() > 0.3 and second.cues[inside, 1].mean() > _LEAST_SHARPNESS
-        return second if clear and second.presence > _SURE else None
+        return second if second.sharpness(picture, 0.3) > _LEAST_SHARPNESS and second.presence > _SURE else None
 
 
 def _tiles(size: np.ndarray) -> Iterator[Tile]:

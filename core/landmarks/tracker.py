@@ -14,14 +14,15 @@ from .track import LONGEST_GAP, Track
 STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 _PRESENT = 0.5
 _LEAST_SHARPNESS = 0.27  # below it the network has stayed on what the person left behind
+_HUMAN_SHARPNESS = 0.5  # a person reaches it in a tenth of the pictures or more; a cow does not
 _OFF_CENTRE = 0.12  # of the focus's reach; beyond it the network looks again
 _REWIND_BYTES, _REWIND_PICTURES = 200_000_000, 60  # how far back a person is followed from where they were found
 _SPRINT = 5  # reaches of the focus a second
 _KEEN_SECONDS, _IDLE_STEP_SECONDS = 0.5, 0.12  # every picture is searched at first, then one in each such step
 
 
-def follow_person(pictures: Iterable[Picture], network: PoseNetwork) -> Track:
-    """Decoding goes on in this thread while others run the network."""
+def follow_person(pictures: Iterable[Picture], network: PoseNetwork) -> Track | None:
+    """None if there is nobody. Decoding goes on in this thread while others run the network."""
     tracker = _Tracker(network)
     waiting: deque[tuple[Picture, Future[Reading | None]]] = deque()
     with ThreadPoolExecutor(STREAMS) as pool:
@@ -40,8 +41,7 @@ def _read(network: PoseNetwork, picture: Picture, focus: np.ndarray | None) -> R
     reading = network.read(picture.rgb, focus)
     if reading.presence > _PRESENT and np.linalg.norm(reading.focus - focus, axis=1).max() > _OFF_CENTRE * reach(focus):
         reading = network.read(picture.rgb, reading.focus)
-    inside = ((reading.pixels >= 0) & (reading.pixels < picture.rgb.shape[1::-1])).all(1)
-    clear = inside.mean() > 0.15 and reading.cues[inside, 1].mean() > _LEAST_SHARPNESS
+    clear = reading.sharpness(picture.rgb, 0.15) > _LEAST_SHARPNESS
     return reading if clear and reading.presence > _PRESENT else None
 
 
@@ -50,6 +50,7 @@ class _Tracker:
         self._network = network
         self._search: Search | None = None
         self._seen: list[tuple[float, Reading]] = []
+        self._sharpness: list[float] = []
         self._missed: list[float] = []
         self._unread: deque[Picture] = deque(maxlen=_REWIND_PICTURES)  # the latest, since the person was last seen
         self._searched_at = -np.inf
@@ -67,15 +68,18 @@ class _Tracker:
         if reading:
             self._rewind(reading)
             self._seen.append((picture.time, reading))
+            self._sharpness.append(reading.sharpness(picture.rgb, 0))
         else:
             self._missed.append(picture.time)
             self._unread.append(picture)
             if len(self._unread) * picture.rgb.nbytes > _REWIND_BYTES:
                 self._unread.popleft()
 
-    def track(self) -> Track:
-        pixels = np.array([reading.pixels for _, reading in self._seen], "f4").reshape(-1, len(NAMES), 2)
-        cues = np.array([reading.cues for _, reading in self._seen], "f4").reshape(-1, len(NAMES), 3)
+    def track(self) -> Track | None:
+        if not self._seen or np.quantile(self._sharpness, 0.9) < _HUMAN_SHARPNESS:
+            return None
+        pixels = np.array([reading.pixels for _, reading in self._seen], "f4")
+        cues = np.array([reading.cues for _, reading in self._seen], "f4")
         return Track(NAMES, np.array([time for time, _ in self._seen]), pixels, cues, np.array(self._missed))
 
     def _find(self, picture: Picture) -> Reading | None:

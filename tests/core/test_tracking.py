@@ -2,6 +2,7 @@ import subprocess
 import sys
 import zipfile
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -43,6 +44,17 @@ def test_a_person_who_is_small_in_the_picture_is_found(network):
     rgbs = [np.pad(rgb, [(900, 0), (1600, 0), (0, 0)], constant_values=128) for rgb in sample_pictures()[:8]]
     track = tracked(rgbs, network)
     assert len(track.times) == 8 and pixel_error(track, [1600, 900]) < 12
+
+
+def test_what_never_looks_clearly_human_is_nobody(network):
+    class Vague:
+        detect = network.detect
+
+        def read(self, picture, focus):
+            reading = network.read(picture, focus)
+            return replace(reading, cues=np.minimum(reading.cues, [1, 0.47, 1]))
+
+    assert tracked(sample_pictures()[:10], Vague()) is None
 
 
 def test_full_precision_sees_the_same(network, monkeypatch):
