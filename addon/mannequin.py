@@ -8,7 +8,7 @@ import numpy as np
 
 from ..core.geometry import unit
 from ..core.motion import Motion
-from ..core.skeleton import Skeleton
+from ..core.skeleton import Skeleton, split_side
 from .armature import contact_property
 
 _COLOURS = {
@@ -81,8 +81,8 @@ def shape_mannequin(ob: bpy.types.Object, motion: Motion) -> None:
 def _blocks(skeleton: Skeleton) -> Iterator[Block]:
     rest, size = skeleton.rest_points(), skeleton.length
     for bone, (name, head, tail) in enumerate(zip(skeleton.bones, rest, skeleton.tails)):
-        side = next((side for side in ("Left", "Right") if name.startswith(side)), "Middle")
-        part = name.removeprefix(side)
+        side, part = split_side(name)
+        side = side or "Middle"
         if part == "Foot":  # a shoe, flat on the floor from heel to ball
             head, tail = (
                 rest[bone] * [1, 1, 0] + np.array([0, 0.035, 0.026]) * size,

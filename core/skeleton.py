@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+_OTHER_SIDE = {"Left": "Right", "Right": "Left"}
+
 
 @dataclass(frozen=True)
 class Skeleton:
@@ -71,11 +73,13 @@ class Skeleton:
         return carried
 
 
+def split_side(name: str) -> tuple[str, str]:
+    """A name's side, which is "Left", "Right" or empty, and the rest of it."""
+    side = next((side for side in _OTHER_SIDE if name.startswith(side)), "")
+    return side, name.removeprefix(side)
+
+
 def mirror_order(names: Iterable[str]) -> list[int]:
     """For each name, the index of its twin on the other side."""
     names = list(names)
-    other = {"Left": "Right", "Righ": "Left"}
-    return [
-        names.index(other[name[:4]] + name.removeprefix("Left").removeprefix("Right")) if name[:4] in other else index
-        for index, name in enumerate(names)
-    ]
+    return [names.index(_OTHER_SIDE.get(side, "") + part) for side, part in map(split_side, names)]

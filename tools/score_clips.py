@@ -15,6 +15,7 @@ from footfall.core.geometry import unit
 from footfall.core.humanoid import BONES
 from footfall.core.motion import WEAK
 from footfall.core.settings import Settings
+from footfall.core.skeleton import split_side
 
 
 def errors(video: Path) -> dict[str, np.ndarray]:
@@ -37,8 +38,8 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     clips = [errors(video) for video in sorted(parser.parse_args().folder.glob("*.mp4"))]
     found = {name: np.concatenate([clip[name] for clip in clips]) for name in clips[0]}
-    for part in dict.fromkeys(bone.removeprefix("Left").removeprefix("Right") for bone in BONES):
-        bones = [index for index, bone in enumerate(BONES) if bone in (part, f"Left{part}", f"Right{part}")]
+    for part in dict.fromkeys(split_side(bone)[1] for bone in BONES):
+        bones = [index for index, bone in enumerate(BONES) if split_side(bone)[1] == part]
         print(
             f"{part:9}",
             *(f"{name} {found[name][:, bones].mean():4.0f} " for name in ("millimetres", "degrees", "twist")),

@@ -77,12 +77,10 @@ def turns(scenery: Scenery, clip: Clip, focal: float, travels: bool = False) -> 
 def _parallax_in(turn: np.ndarray, corners: np.ndarray, clip: Clip, focal: float) -> np.ndarray:
     """How much of a turn between two pictures was really travel, as a rotation vector, by their essential matrix."""
     before, after = corners[:, np.isfinite(corners).all((0, 2))].astype(float)
+    if len(before) < 2 * _FEWEST_CORNERS:
+        return np.zeros(3)
     lens, pixel = centred_lens(clip.width, clip.height, focal), max(clip.width, clip.height) / WORKING_SIDE
-    essential = (
-        cv2.findEssentialMat(before, after, lens, cv2.USAC_ACCURATE, 0.999, 0.4 * pixel)[0]
-        if len(before) >= 2 * _FEWEST_CORNERS
-        else None
-    )
+    essential = cv2.findEssentialMat(before, after, lens, cv2.USAC_ACCURATE, 0.999, 0.4 * pixel)[0]
     if essential is None:
         return np.zeros(3)
     options = Rotation.from_matrix(turn @ np.array(cv2.decomposeEssentialMat(essential[:3])[:2]).swapaxes(1, 2))

@@ -15,10 +15,11 @@ from ..footage import pictures
 from ..geometry import UP, looking, rotate, unit
 from ..motion import WEAK, Motion
 from ..signals import smooth
+from ..skeleton import split_side
 from ..take import Take
 
 _HEIGHT, _SIDE_WIDTH = 720, 560
-_COLOURS = {"Left": (60, 160, 255), "Righ": (255, 140, 40)}
+_COLOURS = {"Left": (60, 160, 255), "Right": (255, 140, 40)}
 _CENTRE, _DOUBTED, _PLANTED, _GRID, _BACKDROP = (
     (240, 240, 240),
     (255, 40, 60),
@@ -99,7 +100,7 @@ def _draw(picture: np.ndarray, pixels: np.ndarray, motion: Motion, frame: int) -
         return
     tips = pixels[len(skeleton.names) :]
     for point, name in enumerate(skeleton.names):
-        colour = _COLOURS.get(name[:4], _CENTRE)
+        colour = _COLOURS.get(split_side(name)[0], _CENTRE)
         if point:
             _line(picture, pixels[skeleton.parents[point]], pixels[point], colour, 2)
         if point < len(tips):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..skeleton import Skeleton
+from ..skeleton import Skeleton, split_side
 
 # Degrees, least and most. A ball joint has a pair for each of X, Y and Z, on the left side.
 _LIMITS = {
@@ -21,21 +21,17 @@ _MASSES |= dict(Arm=0.025, ForeArm=0.02, Hand=0.013, UpLeg=0.075, Leg=0.075, Foo
 _FLESH = 0.015  # body heights between a joint and a floor that it lies on
 
 
-def _part(name: str) -> str:
-    return name.removeprefix("Left").removeprefix("Right")
-
-
 def limits(skeleton: Skeleton, bone: int) -> np.ndarray:
     """Radians (axes, 2)."""
-    name = skeleton.names[bone]
-    pairs = np.radians(_LIMITS.get(_part(name), [(-360, 360)] * (1 if skeleton.hinges[bone].any() else 3)))
-    if name.startswith("Right"):
+    side, part = split_side(skeleton.names[bone])
+    pairs = np.radians(_LIMITS.get(part, [(-360, 360)] * (1 if skeleton.hinges[bone].any() else 3)))
+    if side == "Right":
         pairs[1:] = -pairs[1:, ::-1]
     return pairs
 
 
 def masses(skeleton: Skeleton) -> np.ndarray:
-    shares = np.array([_MASSES.get(_part(name), 0) for name in skeleton.names])
+    shares = np.array([_MASSES.get(part, 0) for _, part in map(split_side, skeleton.names)])
     return shares / shares.sum()
 
 

@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.files import replacing
 from footfall.core.humanoid import BONES, CONTACTS, POINTS, SIDES
+from footfall.core.signals import without_sign_jumps
 from footfall.core.skeleton import Skeleton
 
 from .body import random_body
@@ -147,8 +148,7 @@ def _clean(root: np.ndarray, world: np.ndarray, skeleton: Skeleton) -> tuple[np.
     root[:, 2] -= wander / (weight + 0.01)
 
     _bend_toes(skeleton.points(root, world), world)
-    local = Rotation.from_matrix(skeleton.to_local(world), assume_valid=True).as_quat()
-    local[1:] *= np.cumprod(np.sign((local[1:] * local[:-1]).sum(-1, keepdims=True)), 0)
+    local = without_sign_jumps(Rotation.from_matrix(skeleton.to_local(world), assume_valid=True).as_quat())
     return (root / leg_length(skeleton)).astype("f4"), local.astype("f4"), contacts.astype("f4")
 
 

@@ -13,6 +13,7 @@ from footfall.core.humanoid import BONES, POINTS
 from footfall.core.landmarks.network import NAMES
 from footfall.core.lift.features import View
 from footfall.core.signals import change
+from footfall.core.skeleton import split_side
 
 from .recordings import Recording, chances
 
@@ -22,9 +23,9 @@ _TYPICAL = np.array([0.03, 0.03, 0.3, 0.3, 0.1], "f4")  # x and y in body height
 
 
 def _anchor(name: str) -> int:
-    part = name.removeprefix("Left").removeprefix("Right")
+    side, part = split_side(name)
     joint = _RIDES_ON.get(part, part)
-    return POINTS.index(joint if joint == "Head" else name.replace(part, joint))
+    return POINTS.index(joint if joint == "Head" else side + joint)
 
 
 _ANCHORS = [_anchor(name) for name in NAMES]

@@ -7,6 +7,7 @@ from scipy.interpolate import make_interp_spline
 from scipy.spatial.transform import Rotation
 
 from footfall.core.humanoid import BONES, CONTACTS, MIRROR, SIDES
+from footfall.core.signals import interpolate
 from footfall.core.skeleton import Skeleton, mirror_order
 from studio.mocap import FPS, Trial, leg_length
 
@@ -47,7 +48,8 @@ class Repertoire:
         spare = len(trial.root) - 1.001
         speed = min(tempo * rng.uniform(0.8, 1.25), spare / frames)
         at = rng.uniform(0, spare - speed * (frames - 1)) + speed * np.arange(frames)
-        root, quaternions, contacts = (_between(values, at) for values in (trial.root, trial.rotations, trial.contacts))
+        stored, parts = np.arange(len(trial.root)), (trial.root, trial.rotations, trial.contacts)
+        root, quaternions, contacts = (interpolate(at, stored, values) for values in parts)
         if rng.random() < 0.5:
             root, quaternions = root * [-1, 1, 1], quaternions[:, MIRROR[: len(BONES)]] * [1, -1, -1, 1]
             contacts = contacts[:, mirror_order(CONTACTS)]
@@ -77,12 +79,6 @@ def camera_place(performance: Performance, rng: np.random.Generator) -> np.ndarr
         place = np.array([distance * np.cos(heading), distance * np.sin(heading), rise])
         if np.linalg.norm((path - place)[:, :2], axis=1).min() > 0.95:
             return place
-
-
-def _between(values: np.ndarray, at: np.ndarray) -> np.ndarray:
-    before = at.astype(int)
-    share = (at - before).reshape(-1, *[1] * (values.ndim - 1))
-    return values[before] * (1 - share) + values[before + 1] * share
 
 
 def _interest(trial: Trial) -> float:
