@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch.optim.lr_scheduler import LambdaLR
 from tqdm import tqdm
 
 from footfall.core.files import replacing
@@ -24,6 +25,7 @@ from training.scenes import Repertoire
 
 WEIGHTS = Path(__file__).parents[1] / "core/lift/weights.npz"
 _CHECKPOINT_EVERY = 500
+_GOING_ON_RATE = 0.45  # of the learning rate of a fresh start
 
 
 def _tensors(batch: Batch) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
@@ -44,6 +46,7 @@ def main() -> None:
     parser.add_argument("recordings", type=Path)
     parser.add_argument("--steps", type=int, default=10500)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--start", type=Path, help="weights to go on from, instead of random ones")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()
 
@@ -55,13 +58,16 @@ def main() -> None:
     validation = assemble(held_out, *np.ones((2, len(held_out)), bool), rng)
 
     weights = new_weights(validation[0].shape[-1])
+    if args.start:
+        weights.load_state_dict({name: torch.from_numpy(values) for name, values in np.load(args.start).items()})
+    rate = _GOING_ON_RATE if args.start else 1
     inner = {name for name in weights if name[-1].isdigit()}
     optimisers = [
         torch.optim.Muon([weights[name] for name in sorted(inner)], 3e-3, 0.03, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW([weights[name] for name in weights if name not in inner], 2e-3, (0.9, 0.98), weight_decay=0),
     ]
     schedules = [
-        torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min((step + 1) / 100, 1.005 - step / args.steps))
+        LambdaLR(optimiser, lambda step: rate * min((step + 1) / 100, 1.005 - step / args.steps))
         for optimiser in optimisers
     ]
     stateful, checkpoint = (

@@ -21,6 +21,7 @@ from .scenes import Performance, Repertoire, camera_place, wander
 
 FRAMES_IN_A_BATCH = 3456
 _RECORDED_SHARE = 0.3  # of the batches that are as long as a recording
+_SPLICED_SHARE = 0.2  # keeps the lift from guessing the arms by the legs alone
 _POOL, _NEW_IN_THE_POOL = 1500, 5  # performances are slow to make, so each is seen from several cameras
 _TOUCHING = [POINTS.index(name) for name in CONTACTS]
 _OTHER_SIDE = np.array(mirror_order(NAMES))
@@ -58,7 +59,8 @@ class Batches:
     def _perform(self, frames: int) -> Performance:
         skeleton = self._skeletons[self._rng.integers(len(self._skeletons))]
         tempo = self._rng.uniform(0.4, 0.8) if self._rng.random() < 0.1 else 1
-        return self._repertoire.perform(skeleton, frames, self._rng, 0.25 * self._rng.random() ** 2, tempo)
+        stoop, spliced = 0.25 * self._rng.random() ** 2, self._rng.random() < _SPLICED_SHARE
+        return self._repertoire.perform(skeleton, frames, self._rng, stoop, tempo, spliced)
 
     def _film(self, performances: list[Performance]) -> list[Recording]:
         places = np.stack([_camera_path(performance, self._rng) for performance in performances], 1)

@@ -17,6 +17,10 @@ _PLAY |= {"Neck": (0.08, 0.04, 0.1), "Head": (0.1, 0.05, 0.15)}
 for _side in SIDES:
     _PLAY |= {f"{_side}Shoulder": (0, 0.06, 0.07), f"{_side}Arm": (0.15, 0.08, 0.12), f"{_side}Hand": (0.3, 0.25, 0.12)}
 _PLAYING = [BONES.index(name) for name in _PLAY]
+_ARMS = [
+    [BONES.index(side + bone) for side in sides for bone in ("Arm", "ForeArm", "Hand")]
+    for sides in (SIDES[:1], SIDES[1:], SIDES)
+]
 _VALIDATION_SUBJECTS = {2, 16, 49, 74, 88, 143}
 
 
@@ -40,16 +44,19 @@ class Repertoire:
         self._weights = self._lengths**0.6 * np.array([_interest(trial) for trial in self._trials])
 
     def perform(
-        self, skeleton: Skeleton, frames: int, rng: np.random.Generator, stoop: float = 0, tempo: float = 1
+        self,
+        skeleton: Skeleton,
+        frames: int,
+        rng: np.random.Generator,
+        stoop: float = 0,
+        tempo: float = 1,
+        spliced: bool = False,
     ) -> Performance:
-        """`stoop` bends the back forward by that many radians throughout."""
-        weights = self._weights * (self._lengths > frames * 0.8 + 1)
-        trial = self._trials[rng.choice(len(weights), p=weights / weights.sum())]
-        spare = len(trial.root) - 1.001
-        speed = min(tempo * rng.uniform(0.8, 1.25), spare / frames)
-        at = rng.uniform(0, spare - speed * (frames - 1)) + speed * np.arange(frames)
-        stored, parts = np.arange(len(trial.root)), (trial.root, trial.rotations, trial.contacts)
-        root, quaternions, contacts = (interpolate(at, stored, values) for values in parts)
+        """`stoop` bends the back forward by that many radians throughout. `spliced` takes arms from another trial."""
+        trial, root, quaternions, contacts = self._stretch(frames, rng, tempo)
+        if spliced and not contacts[:, 4:].any():
+            arms = _ARMS[rng.choice(len(_ARMS), p=[0.25, 0.25, 0.5])]
+            quaternions[:, arms] = self._stretch(frames, rng, tempo)[2][:, arms]
         if rng.random() < 0.5:
             root, quaternions = root * [-1, 1, 1], quaternions[:, MIRROR[: len(BONES)]] * [1, -1, -1, 1]
             contacts = contacts[:, mirror_order(CONTACTS)]
@@ -61,6 +68,19 @@ class Repertoire:
         world = skeleton.to_world(local)
         root = (root - root.mean(0) * [1, 1, 0]) * leg_length(skeleton)
         return Performance(skeleton.offsets, skeleton.points(root, world), world, contacts, trial.well_timed)
+
+    def _stretch(
+        self, frames: int, rng: np.random.Generator, tempo: float
+    ) -> tuple[Trial, np.ndarray, np.ndarray, np.ndarray]:
+        """A trial, and a random part of its root, rotations and contacts."""
+        weights = self._weights * (self._lengths > frames * 0.8 + 1)
+        trial = self._trials[rng.choice(len(weights), p=weights / weights.sum())]
+        spare = len(trial.root) - 1.001
+        speed = min(tempo * rng.uniform(0.8, 1.25), spare / frames)
+        at = rng.uniform(0, spare - speed * (frames - 1)) + speed * np.arange(frames)
+        stored, parts = np.arange(len(trial.root)), (trial.root, trial.rotations, trial.contacts)
+        root, quaternions, contacts = (interpolate(at, stored, values) for values in parts)
+        return trial, root, quaternions, contacts
 
 
 def wander(rng: np.random.Generator, frames: int, shape: tuple[int, ...], period: float) -> np.ndarray:
