@@ -11,15 +11,19 @@ import bpy
 from ..core.camera.file import read_camera, write_camera
 from ..core.errors import FootfallError
 from ..core.footage import open_clip
+from ..core.formats.gaitfile import GAIT_FILE
 from ..core.formats.outputs import write_output
 from ..core.formats.takefile import read_take
 from ..core.reconstruct import reconstruct
 from ..core.settings import Settings
+from ..core.sparse.model import GaitModel
+from ..core.sparse.sources import learn_from_files
 from .cameras import frame_aspect, new_camera_object, read_camera_object, write_camera_object
 from .capturing import Capture
+from .learning import learn_from_action, learn_from_tracks
 from .properties import RECORD
 from .staging import Result, recorded_camera, restage_take, stage_take, stored_take
-from .timing import Timing, plan_timing
+from .timing import Timing, plan_timing, scene_fps
 
 __all__ = [
     "FootfallError",
@@ -30,6 +34,7 @@ __all__ = [
     "export_take",
     "import_camera",
     "import_take",
+    "learn_gait",
     "solve_again",
     "start_capture",
     "stored_take",
@@ -41,11 +46,15 @@ def capture(
     camera: bpy.types.Object | None = None,
     settings: Settings | None = None,
     *,
+    engine: str = "auto",
+    gait_model: Path | str = "",
     frames: tuple[int, int] | None = None,
     performer: bpy.types.Object | None = None,
 ) -> Result:
     """Capture the person in a video. `performer` is an earlier capture's armature, whose skeleton is used again."""
-    return start_capture(filepath, camera, settings, frames=frames, performer=performer).finish()
+    return start_capture(
+        filepath, camera, settings, engine=engine, gait_model=gait_model, frames=frames, performer=performer
+    ).finish()
 
 
 def start_capture(
@@ -53,11 +62,14 @@ def start_capture(
     camera: bpy.types.Object | None = None,
     settings: Settings | None = None,
     *,
+    engine: str = "auto",
+    gait_model: Path | str = "",
     frames: tuple[int, int] | None = None,
     performer: bpy.types.Object | None = None,
 ) -> Capture:
     """`capture` without waiting. End it with its `finish()` or `job.cancel()`."""
-    return Capture(_path(filepath), camera, settings or Settings(), frames, performer)
+    looking = {"engine": engine, "gait-model": str(gait_model and _path(gait_model))}
+    return Capture(_path(filepath), camera, settings or Settings(), frames, performer, looking)
 
 
 def solve_again(armature: bpy.types.Object, settings: Settings, performer: bpy.types.Object | None = None) -> Result:
@@ -87,7 +99,7 @@ def export_take(armature: bpy.types.Object, filepath: Path | str) -> None:
 def import_camera(filepath: Path | str, footage: Path | str = "") -> bpy.types.Object:
     """Add a camera from JSON. With `footage`, it is checked against it and keyed in time with a capture of it."""
     path, scene = _path(filepath), bpy.context.scene
-    camera, fps = read_camera(path), scene.render.fps / scene.render.fps_base
+    camera, fps = read_camera(path), scene_fps(scene)
     if footage:
         clip = open_clip(_path(footage))
         camera, fps = camera.fitted_to(clip, path), clip.fps
@@ -109,6 +121,17 @@ def export_camera(camera: bpy.types.Object, filepath: Path | str, footage: Path 
         size, count = (scene.render.resolution_x, scene.render.resolution_y), scene.frame_end + 1 - scene.frame_start
         timing = Timing(scene.frame_start, 1, adopts=False)
     write_camera(read_camera_object(scene, camera, size, count, timing), _path(filepath))
+
+
+def learn_gait(source: bpy.types.Object | bpy.types.MovieClip | list[Path], filepath: Path | str) -> GaitModel:
+    """Write a `.gait` model, from an armature's action, a movie clip's tracks, or files: BVH, or marked joints."""
+    path = _path(filepath)
+    if isinstance(source, list):
+        model = learn_from_files(path.stem, [_path(file) for file in source])
+    else:
+        model = (learn_from_tracks if isinstance(source, bpy.types.MovieClip) else learn_from_action)(path.stem, source)
+    GAIT_FILE.write(model, path)
+    return model
 
 
 def _path(filepath: Path | str) -> Path:

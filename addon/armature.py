@@ -8,6 +8,7 @@ from ..core.motion import Motion
 from ..core.skeleton import Skeleton
 from .keys import Keys
 
+PHASE = "gait_phase"
 _FORWARD = np.array([0.0, -1.0, 0.0])
 
 
@@ -45,6 +46,9 @@ def key_motion(ob: bpy.types.Object, motion: Motion, captured: np.ndarray, frame
             keys.add(bone.path_from_id("location"), frames, (motion.root[captured] - skeleton.offsets[0]) @ rest, name)
         turns = motion.rotations[captured, index]
         keys.add(bone.path_from_id("rotation_quaternion"), frames, np.c_[turns[:, 3], turns[:, :3] @ rest], name)
+    if np.isfinite(phase := motion.phase[captured]).any():
+        ob[PHASE] = 0.0
+        keys.add(f'["{PHASE}"]', frames[np.isfinite(phase)], phase[np.isfinite(phase)], "Contacts")
     for point, planted in zip(motion.contact_names, motion.contacts[captured].T):
         ob[contact_property(point)] = 0.0
         keys.add_steps(f'["{bpy.utils.escape_identifier(contact_property(point))}"]', frames, planted, "Contacts")

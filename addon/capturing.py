@@ -22,6 +22,7 @@ class Capture:
         settings: Settings,
         frames: tuple[int, int] | None,
         performer: bpy.types.Object | None,
+        looking: dict[str, str],
     ) -> None:
         scene, clip, given = bpy.context.scene, open_clip(video), None
         self._camera_name = camera.name if camera else ""
@@ -29,7 +30,7 @@ class Capture:
             timing = plan_timing(scene, clip.fps * settings.slow_motion, camera)
             given = read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
         self.job = CaptureJob(
-            clip.path, given, settings, clip.frame_range(frames), performer and stored_take(performer)
+            clip.path, given, settings, clip.frame_range(frames), performer and stored_take(performer), looking
         )
 
     def finish(self) -> Result:

@@ -37,6 +37,20 @@ class FOOTFALL_PT_capture(_Sidebar, Panel):
         self.layout.operator("footfall.cancel", icon="CANCEL")
 
 
+class FOOTFALL_PT_subject(_Sidebar, Panel):
+    bl_label, bl_options, bl_parent_id = "Subject", {"DEFAULT_CLOSED"}, "FOOTFALL_PT_capture"
+
+    def draw(self, context: Context) -> None:
+        values, column = context.scene.footfall, self.layout.column()
+        column.prop(values, "subject", text="")
+        if values.subject == "human":
+            column.prop(values, "engine")
+        if values.subject == "FILE":
+            column.prop(values, "gait_model", text="", placeholder="Choose a .gait file")
+            column.operator("footfall.learn_gait", text="Learn from This File...", icon="ACTION")
+            column.operator("footfall.learn_gait_from_files", text="Learn from BVH...", icon="IMPORT")
+
+
 class FOOTFALL_PT_motion(_Sidebar, Panel):
     bl_label, bl_options = "Motion", {"DEFAULT_CLOSED"}
 

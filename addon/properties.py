@@ -1,8 +1,9 @@
 """The panel's values, stored with the scene as `scene.footfall`."""
 
 import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
+from ..core.errors import FootfallError
 from ..core.settings import HEIGHTS, Settings
 
 RECORD = "footfall"  # the custom property in which an armature keeps its take
@@ -70,6 +71,27 @@ class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
         type=bpy.types.Object,
         poll=lambda _, ob: ob.type == "CAMERA",
     )
+    subject: EnumProperty(
+        name="Subject",
+        description="What the footage shows",
+        items=[
+            ("human", "Person", "Any motion of a person"),
+            ("quadruped", "Four-Legged Animal", "Walking or trotting, seen from the side"),
+            ("FILE", "Own Gait Model", "Whatever a model that you learned describes"),
+        ],
+        options=FIXED,
+    )
+    gait_model: StringProperty(name="Gait Model", description="A .gait file", subtype="FILE_PATH", options=PATH)
+    engine: EnumProperty(
+        name="Engine",
+        description="How a person is found",
+        items=[
+            ("auto", "Automatic", "Landmarks, and motion for walks and jogs where landmarks fail"),
+            ("landmarks", "Landmarks", "The pose network alone"),
+            ("motion", "Motion", "Moving features alone: walks and jogs in camouflage or bulky costumes"),
+        ],
+        options=FIXED,
+    )
     use_frames: BoolProperty(name="Frames", description="Capture only a part of the footage", options=FIXED)
     frame_start: IntProperty(
         name="First", description="The footage's first frame to capture", min=1, default=1, options=FIXED
@@ -87,6 +109,14 @@ class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
     def settings(self) -> Settings:
         height = self.height if self.use_height else None
         return Settings(height, self.smoothing, self.foot_lock, self.in_place, self.slow_motion, self.mirrored)
+
+    def looking(self) -> dict[str, str]:
+        """The engine and gait model, as `api.capture` takes them."""
+        if self.subject == "human":
+            return {"engine": self.engine}
+        if self.subject == "FILE" and not self.gait_model:
+            raise FootfallError("Choose the gait model first")
+        return {"engine": "motion", "gait_model": self.gait_model if self.subject == "FILE" else self.subject}
 
     def frames(self) -> tuple[int, int] | None:
         return (self.frame_start, self.frame_end) if self.use_frames else None

@@ -3,12 +3,17 @@
 import bpy
 
 from . import panels
-from .operators import capture, files, solve
+from .operators import capture, files, learn, solve
 from .properties import FootfallProperties
 
 _CLASSES = [
     FootfallProperties,
-    *(value for part in (capture, solve, files) for name, value in vars(part).items() if name.startswith("FOOTFALL_")),
+    *(
+        value
+        for part in (capture, solve, files, learn)
+        for name, value in vars(part).items()
+        if name.startswith("FOOTFALL_")
+    ),
     *(value for name, value in vars(panels).items() if name.startswith("FOOTFALL_PT_")),
 ]
 

@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 
 from ..core.errors import FootfallError
-from ..core.formats.takefile import take_from_bytes, take_to_bytes
+from ..core.formats.takefile import TAKE_FILE
 from ..core.take import Take
 from .armature import key_motion, shape_armature
 from .background import show_footage
@@ -40,7 +40,7 @@ def stage_take(scene: bpy.types.Scene, take: Take, timing: Timing, camera: bpy.t
 def restage_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take, timing: Timing) -> Result:
     """Make an armature that `stage_take` added, and what is left of its company, show this take."""
     record, motion, remarks = armature[RECORD], take.motion, take.remarks()
-    record["take"], record["start"] = base64.b64encode(take_to_bytes(take)).decode(), timing.start
+    record["take"], record["start"] = base64.b64encode(TAKE_FILE.to_bytes(take)).decode(), timing.start
     if timing.adopts:
         adopt(scene, take.clip, motion.fps, timing.start)
     captured = np.arange(take.observations.frames[0] - 1, take.observations.frames[1])
@@ -66,7 +66,7 @@ def recorded_camera(scene: bpy.types.Scene, armature: bpy.types.Object) -> bpy.t
 def stored_take(armature: bpy.types.Object) -> Take:
     if RECORD not in armature:
         raise FootfallError(f"{armature.name}: not an armature that Footfall captured")
-    return take_from_bytes(base64.b64decode(armature[RECORD]["take"]), armature.name)
+    return TAKE_FILE.from_bytes(base64.b64decode(armature[RECORD]["take"]), armature.name)
 
 
 def _mark_weak_stretches(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take, timing: Timing) -> None:

@@ -30,9 +30,13 @@ def plan_timing(
     adopts = not _is_animated(scene) and not any(moves(ob) for ob in scene.objects if ob not in rig and ob not in own)
     if tracked := camera and solved_clip(scene, camera):  # it follows the clip frame for frame, at any rate
         return Timing(tracked.frame_start - tracked.frame_offset, 1, adopts)
-    step = 1 if adopts else scene.render.fps / scene.render.fps_base / fps
+    step = 1 if adopts else scene_fps(scene) / fps
     start = 1 if adopts and not any(map(moves, rig)) else scene.frame_start
     return Timing(start, 1 if abs(step - 1) < 1e-5 else step, adopts)
+
+
+def scene_fps(scene: bpy.types.Scene) -> float:
+    return scene.render.fps / scene.render.fps_base
 
 
 def adopt(scene: bpy.types.Scene, clip: Clip, fps: float, start: int) -> None:

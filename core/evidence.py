@@ -31,6 +31,7 @@ class Evidence:
     velocity_spread: np.ndarray  # (samples,)
     contacts: np.ndarray  # (samples, contact_names) probabilities
     up: np.ndarray  # (samples, 3) as the body's motion shows it
+    phase: np.ndarray  # (samples,) of the gait, from 0 to 1, where the motion engine saw one; NaN elsewhere
 
     def __getitem__(self, samples: slice | np.ndarray) -> "Evidence":
         return replace(self, **{name: getattr(self, name)[samples] for name in _SAMPLED})
@@ -48,7 +49,9 @@ _SAMPLED = [field.name for field in fields(Evidence) if field.type is np.ndarray
 
 
 def joined(parts: list[Evidence]) -> Evidence:
-    return replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _SAMPLED})
+    """In the order of time, with the first one's skeleton."""
+    whole = replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _SAMPLED})
+    return whole[whole.times.argsort()]
 
 
 def stretches(times: np.ndarray, longest_gap: float) -> list[slice]:

@@ -1,4 +1,4 @@
-"""Writing files so that a failure leaves nothing partial."""
+"""Reading files within a limit, and writing them so that a failure leaves nothing partial."""
 
 import os
 import tempfile
@@ -26,6 +26,15 @@ def replacing(path: Path) -> Iterator[Path]:
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
         scratch.replace(path)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if path.stat().st_size > limit:
+            raise FootfallError(f"{path}: it is larger than the limit of {limit // 10**6} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise FootfallError(f"{path}: cannot be read ({error.strerror})") from error
 
 
 def check_writable(path: Path) -> None:

@@ -41,8 +41,9 @@ def open_clip(path: Path) -> Clip:
     return Clip(path.absolute(), width, height, fps, count, turns, shown / first.width)
 
 
-def pictures(clip: Clip, start: float = 0, stop: float = np.inf) -> Iterator[Picture]:
-    """The pictures that are on screen from `start` until `stop` seconds, in order."""
+def pictures(clip: Clip, *spans: tuple[float, float]) -> Iterator[Picture]:
+    """The pictures that are on screen during these spans of seconds, which are in order. By default, all."""
+    due = list(spans or [(0, np.inf)])
     reformatter, turns = VideoReformatter(), clip.quarter_turns
     width, height = (clip.height, clip.width) if turns % 2 else (clip.width, clip.height)
 
@@ -57,13 +58,15 @@ def pictures(clip: Clip, start: float = 0, stop: float = np.inf) -> Iterator[Pic
             stamp = index / clip.fps if frame.time is None else frame.time
             origin = stamp if origin is None else origin
             time = stamp - origin
-            if time >= stop - 1e-4:
-                break
             if held and time <= held[0]:
                 continue
-            if held and time > start + 1e-4:
+            if held and time > due[0][0] + 1e-4:
                 yield picture(*held)
             held = time, frame
+            while time >= due[0][1] - 1e-4:
+                if len(due) == 1:
+                    return
+                del due[0]
         if held:
             yield picture(*held)
 

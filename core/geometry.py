@@ -16,6 +16,12 @@ def looking(forward: np.ndarray, up: np.ndarray = UP) -> np.ndarray:
     return np.stack([right, np.cross(forward, right), forward], -2)
 
 
+def facing(heading: np.ndarray) -> np.ndarray:
+    """Rotations (..., 3, 3) about Z, by these angles."""
+    cos, sin, zero = np.cos(heading), np.sin(heading), np.zeros_like(heading)
+    return np.stack([cos, -sin, zero, sin, cos, zero, zero, zero, zero + 1], -1).reshape(*cos.shape, 3, 3)
+
+
 def rotate(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return np.einsum("...ij,...j->...i", turns, vectors)
 

@@ -16,8 +16,15 @@ class CaptureJob:
     """It starts at once. End it with `result` or `cancel`."""
 
     def __init__(
-        self, video: Path, camera: Camera | None, settings: Settings, frames: tuple[int, int], performer: Take | None
+        self,
+        video: Path,
+        camera: Camera | None,
+        settings: Settings,
+        frames: tuple[int, int],
+        performer: Take | None,
+        options: dict[str, str],
     ) -> None:
+        """`options` are more of the command's, by their names."""
         self._folder = tempfile.TemporaryDirectory(prefix="footfall-")
         folder = Path(self._folder.name)
         self._output = folder / "result.take"
@@ -29,8 +36,8 @@ class CaptureJob:
             "--progress-lines",
             "--frames={}-{}".format(*frames),
         ]
-        for name, value in asdict(settings).items():
-            if value is not None and value is not False:
+        for name, value in (asdict(settings) | options).items():
+            if value is not None and value is not False and value != "":
                 arguments.append(f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}"))
         if camera:
             write_camera(camera, folder / "camera.json")

@@ -22,6 +22,7 @@ class Motion:
     confidence: np.ndarray  # (frames, bones) of each joint, from 0 (unseen) to 1
     contact_names: tuple[str, ...]  # points of the skeleton
     contacts: np.ndarray  # (frames, contact_names) whether each is planted
+    phase: np.ndarray  # (frames,) of the gait, from 0 to 1, where the motion engine saw one; NaN elsewhere
 
     def points(self) -> np.ndarray:
         """(frames, points, 3) in the world."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from .errors import FootfallError
 
 HEIGHTS = 0.5, 2.75
+ENGINES = "auto", "landmarks", "motion"
 
 
 @dataclass(frozen=True)

@@ -40,6 +40,21 @@ class Skeleton:
     def scaled(self, factor: float) -> "Skeleton":
         return replace(self, offsets=self.offsets * factor, tails=self.tails * factor)
 
+    def with_tips(self) -> "Skeleton":
+        """With a marker at the tail of each bone that carries no point."""
+        ends = np.setdiff1d(np.arange(self.bone_count), self.parents)
+        return replace(
+            self,
+            names=(*self.names, *(f"{self.names[bone]}Tip" for bone in ends)),
+            parents=np.r_[self.parents, ends],
+            offsets=np.r_[self.offsets, self.tails[ends]],
+        )
+
+    def standing(self) -> "Skeleton":
+        """At rest over the origin, with its lowest tip on the floor."""
+        rest = self.with_tips().rest_points()
+        return replace(self, offsets=np.r_[[[0, 0, rest[0, 2] - rest[:, 2].min()]], self.offsets[1:]])
+
     def rest_points(self) -> np.ndarray:
         return self.points(self.offsets[0], np.tile(np.eye(3), (self.bone_count, 1, 1)))
 
@@ -71,6 +86,16 @@ class Skeleton:
             carried[point] = carried[parent]
             carried[point, parent] = True
         return carried
+
+
+@dataclass(frozen=True)
+class Played:
+    """Somebody else's rig in motion. Its bones may shift as well as turn."""
+
+    skeleton: Skeleton
+    fps: float
+    heads: np.ndarray  # (frames, bones, 3)
+    world: np.ndarray  # (frames, bones, 3, 3)
 
 
 def split_side(name: str) -> tuple[str, str]:

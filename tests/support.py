@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 from hypothesis import strategies
 from scipy.spatial.transform import Rotation
@@ -15,6 +16,7 @@ ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"
 SAMPLE = ROOT / "sample_scenes/walk.mp4"
 SAMPLE_CAMERA = SAMPLE.with_suffix(".camera.json")
+CAMOUFLAGE = DATA / "camouflage.mp4"
 LIMBS = [POINTS.index(name) for name in LIMB_JOINTS]
 ANKLES = [POINTS.index("LeftFoot"), POINTS.index("RightFoot")]
 
@@ -79,3 +81,33 @@ def write_video(path, pictures, fps=30, times=None, rotation=0, pixel_aspect=1):
 def grey_pictures(count):
     """Picture n has the grey level 8 n."""
     return [np.full((48, 64, 3), 8 * index, np.uint8) for index in range(count)]
+
+
+def dotted_walker(path, joints, parents, girths, fps=30, scale=130):
+    """Side-on footage, over a dotted wall, of limbs covered in dots. `joints` are in body heights, and go along -Y."""
+    rng = np.random.default_rng(0)
+    wall = cv2.resize(rng.integers(60, 200, (60, 160), np.uint8), (640, 240), interpolation=cv2.INTER_CUBIC)
+    flat = (joints[..., 1] - joints[..., 1].mean()) * -scale + 320 + 1j * (205 - scale * joints[..., 2])
+    dots, pictures = rng.random((len(parents), 60, 3)), []
+    for ends in flat:
+        picture = wall.copy()
+        for joint in np.argsort(-joints[0, 1:, 0]) + 1:  # the left side is the far one
+            start, along, radius = ends[parents[joint]], ends[joint] - ends[parents[joint]], scale * girths[joint]
+            for down, across, shade in dots[joint, : int(abs(along) * radius / 8) + 1]:
+                at = 16 * (start + along * (down + 2j * (across - 0.5) * radius / (abs(along) + 1e-6)))
+                cv2.circle(
+                    picture, (int(at.real), int(at.imag)), int(16 * max(radius / 5, 2.5)), 255 * shade, -1, 16, 4
+                )
+        pictures.append(np.dstack([picture] * 3))
+    return write_video(path, pictures, fps)
+
+
+def walking(model, seconds=3, fps=30):
+    """The joints (frames, joints, 3) of a model's mean walker, and their phases."""
+    phases = np.arange(round(seconds * fps)) / fps / model.period
+    return model.poses_at(phases)[:, 0] - np.outer(phases, [0, model.strides[0], 0])[:, None], phases
+
+
+def phase_error(found, true):
+    known = np.isfinite(found)
+    return abs((found - true + 0.5)[known] % 1 - 0.5).mean()

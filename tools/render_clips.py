@@ -2,16 +2,19 @@
 
 python tools/render_clips.py MOCAP                      the sample and the tests' clips, in place
 python tools/render_clips.py MOCAP --validation FOLDER  a wider set, to tune and measure on
+python tools/render_clips.py MOCAP --gaits FOLDER       walks and jogs, likewise
 """
 
 import argparse
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from tqdm import tqdm
 
 from studio.filming import Shot, film
 from studio.mocap import Trial, load_trials
+from training.loops import looped
 
 ROOT = Path(__file__).resolve().parents[1]
 _SMALL = Shot(size=(640, 360), quality=27)
@@ -20,6 +23,7 @@ SHIPPED = {
     "tests/data/jump": ("16_05", slice(None), replace(_SMALL, seed=36, height=1.6, distance=4, heading=70)),
     "tests/data/pan": ("16_15", slice(15, 90), replace(_SMALL, seed=38, lens=50, heading=90, move="pan")),
     "tests/data/follow": ("16_15", slice(15, 105), replace(_SMALL, seed=40, heading=110, distance=3.5, move="follow")),
+    "tests/data/camouflage": ("16_15", slice(15, 90), replace(_SMALL, seed=44, heading=285, camouflaged=True)),
     "tests/data/stairs": ("143_17", slice(30, 150), replace(_SMALL, seed=42, distance=5, heading=10, rise=1.7)),
 }
 _QUICK = Shot(size=(960, 540), oversampling=1, calm=False)
@@ -34,16 +38,37 @@ VALIDATION = {
     "sit": ("143_19", slice(60, 210), replace(_QUICK, seed=28, heading=310, rise=2.2)),
     "stairs": ("143_17", slice(30, 210), replace(_QUICK, seed=29, heading=20, distance=5.5)),
 }
+_WALKS = "02_01 02_02 16_11 16_15 16_17 16_19 16_21 16_23 16_25 16_27 16_29 16_31 16_47 16_58 49_01 143_32"
+_JOGS = "02_03 16_35 16_36 16_37 16_41 16_45 16_55 16_56"
+_AHEAD = 0, 180, 35, 200, 320, 150, 10, 230  # degrees by which the camera stands off the side of the path
+
+
+def gait_clips(trials: dict[str, Trial]) -> dict[str, tuple[str, slice, Shot]]:
+    """From either side and at an angle, a third of them in camouflage. Short jogs are looped."""
+    clips = {}
+    for index, name in enumerate(f"{_WALKS} {_JOGS}".split()):
+        jog = name in _JOGS
+        if jog and (loops := looped([trials[name]])):
+            trials[name] = loops[0]
+        frames = slice(60 if jog else 130)
+        travel = trials[name].root[frames][-1] - trials[name].root[0]
+        heading = np.degrees(np.arctan2(travel[1], travel[0])) + _AHEAD[index % len(_AHEAD)]
+        shot = replace(_QUICK, seed=100 + index, size=(1280, 720), heading=heading, camouflaged=index % 3 == 2)
+        shot = replace(shot, height=1.58 + 0.04 * (index % 8), distance=5.2 + index % 3, rise=1 + 0.3 * (index % 5))
+        clips[f"{'jog' if jog else 'walk'}_{name}"] = name, frames, shot
+    return clips
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mocap", type=Path)
     parser.add_argument("--validation", type=Path, metavar="FOLDER")
+    parser.add_argument("--gaits", type=Path, metavar="FOLDER")
     args = parser.parse_args()
     trials: dict[str, Trial] = {trial.name: trial for trial in load_trials(args.mocap)}
-    for name, (trial, frames, shot) in tqdm((VALIDATION if args.validation else SHIPPED).items()):
-        stem = (args.validation or ROOT) / name
+    clips = gait_clips(trials) if args.gaits else VALIDATION if args.validation else SHIPPED
+    for name, (trial, frames, shot) in tqdm(clips.items()):
+        stem = (args.gaits or args.validation or ROOT) / name
         stem.parent.mkdir(parents=True, exist_ok=True)
         film(trials[trial], frames, shot, stem)
 

@@ -66,7 +66,8 @@ class FOOTFALL_OT_capture(Operator):
             raise FootfallError("Choose the footage first")
         settings = replace(settings, height=self.height or None) if given("height") else settings
         camera = object_argument(self, "camera", panel.camera)
-        return load_api().start_capture(filepath, camera, settings, frames=panel.frames(), performer=panel.performer)
+        options = {"frames": panel.frames(), "performer": panel.performer, **panel.looking()}
+        return load_api().start_capture(filepath, camera, settings, **options)
 
     @reporting
     def _watch(self, context: Context) -> set[str]:

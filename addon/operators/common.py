@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
@@ -48,6 +49,15 @@ def object_argument(operator: Operator, argument: str, default: bpy.types.Object
     if name and name not in bpy.data.objects:
         raise FootfallError(f"{name}: there is no object of that name")
     return bpy.data.objects.get(name)
+
+
+def chosen_files(operator: Operator) -> list[Path]:
+    """All that were picked in the file browser, or the one that a script gave."""
+    if not operator.filepath:
+        raise FootfallError("no file was chosen")
+    path = Path(bpy.path.abspath(operator.filepath))
+    folder = path if path.is_dir() else path.parent
+    return [folder / file.name for file in operator.files if file.name] or [path]
 
 
 def captured_armature(context: Context) -> bpy.types.Object | None:

@@ -1,34 +1,35 @@
 """Fitting the person into the world of a camera that the user gave. The camera itself is never moved."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ..clip import Clip
 from ..evidence import RATE, Evidence
-from ..humanoid import DEFAULT_HEIGHT
-from ..landmarks.track import Track
-from ..lift.lift import lift
+from ..humanoid import DEFAULT_HEIGHT, POINTS
 from ..signals import smooth
 from ..solve.solve import Placement
 from ..solve.support import floor_level, footprints, own_steps
 from .model import Camera
 
-_LIKELY_HEIGHTS = 1.0, 2.2  # metres
+_PEOPLE, _ANIMALS = (1.0, 2.2), (0.2, 4.0)  # likely heights in metres
 _PROPORTIONS = 0.025  # by this share joints lie higher or lower in people of the same height
 _FLOOR_MISMATCH = 0.06  # body heights, beyond the error that the engine expects
 _SCALE_MISMATCH = 1.3
 _TELLING_TRAVEL = 0.25  # body heights that a camera must cover to show its world's scale
 
+See = Callable[[bool, float], Evidence]  # an engine, told if the camera's travel counts, and the person's size
 
-def place_person(clip: Clip, track: Track, camera: Camera, height: float | None) -> tuple[Placement, Evidence]:
+
+def place_person(see: See, camera: Camera, fps: float, height: float | None) -> tuple[Placement, Evidence]:
     """On the floor at z = 0 if that fits. Otherwise the world's scale and its floor are fitted, with a note."""
     size = metres = height or DEFAULT_HEIGHT
     notes: tuple[str, ...] = ()
-    if np.ptp(camera.places, axis=0).any() and (scaled := _size_in_another_scale(clip, track, camera, height)):
+    if np.ptp(camera.places, axis=0).any() and (scaled := _size_in_another_scale(see, camera, fps, height)):
         size, notes = scaled, (f"the camera's path is not in metres: the person was made {scaled:.2f} units tall",)
-    evidence = lift(track, camera, clip.fps, level=True, steady=True, height=size)
-    places = camera.places_at(evidence.times * clip.fps)
+    evidence = see(True, size)
+    places = camera.places_at(evidence.times * fps)
     standing = _size_on_the_floor(evidence, places, size)
-    if standing and height is None and not notes and _is_likely(standing):
+    if standing and height is None and not notes and _is_likely(standing, evidence):
         return Placement(standing, 0, standing), evidence
     if _floor_fits(evidence, places, size):
         size = float(np.clip(standing or size, size * (1 - _PROPORTIONS), size * (1 + _PROPORTIONS)))
@@ -38,12 +39,13 @@ def place_person(clip: Clip, track: Track, camera: Camera, height: float | None)
     return Placement(size, floor, metres, (*notes, note)), evidence
 
 
-def _size_in_another_scale(clip: Clip, track: Track, camera: Camera, height: float | None) -> float | None:
+def _size_in_another_scale(see: See, camera: Camera, fps: float, height: float | None) -> float | None:
     """The person's size in a travelling camera's world, if that is clearly not in metres."""
-    evidence, metres = lift(track, camera, clip.fps, level=True, steady=False), height or DEFAULT_HEIGHT
-    places = camera.places_at(evidence.times * clip.fps)
+    metres = height or DEFAULT_HEIGHT
+    evidence = see(False, metres)
+    places = camera.places_at(evidence.times * fps)
     standing = _size_on_the_floor(evidence, places, metres)
-    if standing and (_floor_fits(evidence, places, metres) or (height is None and _is_likely(standing))):
+    if standing and (_floor_fits(evidence, places, metres) or (height is None and _is_likely(standing, evidence))):
         return None
     size = _size_from_travel(evidence, places)
     if not size or 1 / _SCALE_MISMATCH < size / metres < _SCALE_MISMATCH:
@@ -52,8 +54,9 @@ def _size_in_another_scale(clip: Clip, track: Track, camera: Camera, height: flo
     return standing if standing and 1 / _SCALE_MISMATCH < standing / size < _SCALE_MISMATCH else size
 
 
-def _is_likely(height: float) -> bool:
-    return _LIKELY_HEIGHTS[0] < height < _LIKELY_HEIGHTS[1]
+def _is_likely(height: float, evidence: Evidence) -> bool:
+    least, most = _PEOPLE if evidence.skeleton.names == POINTS else _ANIMALS
+    return least < height < most
 
 
 def _floor(evidence: Evidence, places: np.ndarray, size: float) -> float:

@@ -16,15 +16,15 @@ from .calibrate import calibrate
 from .model import Camera, centred_lens
 from .scenery import Scenery
 
-_USUAL_FOCAL = 0.5 / np.tan(np.radians(30))  # in long sides of the picture: a 60-degree lens
+USUAL_FOCAL = 0.5 / np.tan(np.radians(30))  # in long sides of the picture: a 60-degree lens
 _USUAL_DOUBT, _PAN_DOUBT = 0.25, 0.06
 _TURNED_HANDICAP = 1.7
-_FORWARD = np.array([0.0, 1.0, 0.0])
+FORWARD = np.array([0.0, 1.0, 0.0])
 
 
 def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -> tuple[Camera, Evidence]:
     """It starts out looking along +Y at the person, who starts over the origin. Also gives the evidence through it."""
-    scenery = follow.without_person(scenery, track)
+    scenery = follow.without_person(scenery, track.times, track.pixels)
     movement = follow.movement(scenery, clip)
     steady = not movement.travels
 
@@ -33,10 +33,10 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
         turns = follow.turns(scenery, clip, focal, movement.travels) @ first_turn
         return Camera(clip.width, clip.height, lens[None], np.zeros(5), turns, np.zeros((1, 3)))
 
-    focal = movement.focal or _USUAL_FOCAL * max(clip.width, clip.height)
+    focal = movement.focal or USUAL_FOCAL * max(clip.width, clip.height)
     guesses = []
     for picture_up, handicap in _ways_up(track).items():
-        first_turn = looking(_FORWARD, np.array(picture_up))
+        first_turn = looking(FORWARD, np.array(picture_up))
         rough = camera_with(focal, first_turn)
         evidence = lift(track, rough, clip.fps, level=False, steady=steady)
         guesses.append((handicap * np.median(evidence.pose_spread), first_turn, rough, evidence))
@@ -46,13 +46,15 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
     if movement.travels:
         camera = _without_drift(camera, lift(track, camera, clip.fps, level=False, steady=False), clip)
     evidence = lift(track, camera, clip.fps, level=True, steady=steady)
+    return stand_on_the_floor(camera, evidence, clip, height, movement.travels), evidence
 
-    places = _carried_along(evidence) if movement.travels else np.zeros((1, 3))
+
+def stand_on_the_floor(camera: Camera, evidence: Evidence, clip: Clip, height: float, travels: bool) -> Camera:
+    """The camera, placed so that the person starts over the origin, on a floor at z = 0."""
+    places = _carried_along(evidence) if travels else np.zeros((1, 3))
     points = places[:, None] + evidence.from_camera()
     places = height * (places - [*points[0, 0, :2], floor_level(evidence, points)])
-    if movement.travels:
-        places = interpolate(clip.times, evidence.times, places)
-    return replace(camera, places=places), evidence
+    return replace(camera, places=interpolate(clip.times, evidence.times, places) if travels else places)
 
 
 def _ways_up(track: Track) -> dict[tuple[int, int, int], float]:
@@ -69,7 +71,7 @@ def _ways_up(track: Track) -> dict[tuple[int, int, int], float]:
 
 def _upright(up: np.ndarray) -> np.ndarray:
     """Rotations that take `up` to Z and keep the heading."""
-    across = unit(np.cross(_FORWARD, up))
+    across = unit(np.cross(FORWARD, up))
     return np.stack([across, np.cross(up, across), up], -2)
 
 

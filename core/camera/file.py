@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import FootfallError
-from ..files import replacing
+from ..files import read_bytes, replacing
 from ..geometry import rotate
 from .model import Camera
 
@@ -17,11 +17,7 @@ MAX_BYTES = 200_000_000
 
 def read_camera(path: Path) -> Camera:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise ValueError(f"it is larger than {MAX_BYTES // 10**6} MB")
-        return _parse(json.loads(path.read_bytes()))
-    except OSError as error:
-        raise FootfallError(f"{path}: cannot be read ({error.strerror})") from error
+        return _parse(json.loads(read_bytes(path, MAX_BYTES)))
     except json.JSONDecodeError as error:
         raise FootfallError(f"{path}: not valid JSON ({error})") from error
     except (ValueError, RecursionError) as error:

@@ -8,7 +8,6 @@ from scipy.spatial.transform import Rotation
 
 from ..clip import Clip
 from ..geometry import nearest_rotation, unit
-from ..landmarks.track import Track
 from ..signals import interpolate
 from .model import centred_lens
 from .scenery import WORKING_SIDE, Scenery
@@ -27,9 +26,11 @@ class Movement:
     focal: float | None  # pixels, if a pan shows it
 
 
-def without_person(scenery: Scenery, track: Track) -> Scenery:
+def without_person(scenery: Scenery, seen_at: np.ndarray, person: np.ndarray) -> Scenery:
+    """`person` are pixels (times, n, 2) all over them."""
+
     def on_person(pixels: np.ndarray, times: np.ndarray) -> np.ndarray:
-        box = interpolate(times, track.times, np.stack([track.pixels.min(1), track.pixels.max(1)], 1))
+        box = interpolate(times, seen_at, np.stack([person.min(1), person.max(1)], 1))
         margin = 0.12 * np.ptp(box, axis=1).max(1)[:, None, None]
         return ((pixels > box[:, :1] - margin) & (pixels < box[:, 1:] + margin)).all(-1)
 

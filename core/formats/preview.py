@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from ..errors import FootfallError
+from ..features import Labels
 from ..files import check_writable, replacing
 from ..footage import pictures
 from ..geometry import UP, looking, rotate, unit
@@ -66,6 +67,9 @@ def preview_pictures(take: Take) -> Iterator[np.ndarray]:
         right = np.full((_HEIGHT, _SIDE_WIDTH, 3), _BACKDROP, np.uint8)
         for start, end in from_the_side(_grid(followed[frame], take.floor, tall / 3), frame):
             _line(right, start, end, _GRID, 1)
+        if take.labels and np.isfinite(motion.phase[frame]):
+            _draw_features(left, take.labels, motion, frame, np.divide(size, [clip.width, clip.height]))
+            _draw_phase(right, motion.phase[frame])
         _draw(left, over[frame], motion, frame)
         _draw(right, from_the_side(points[frame], frame), motion, frame)
         cv2.putText(right, str(frame + 1), (12, 28), cv2.FONT_HERSHEY_SIMPLEX, 0.7, _CENTRE, 1, cv2.LINE_AA)
@@ -80,7 +84,7 @@ def _on_screen(take: Take) -> Iterator[tuple[int, np.ndarray]]:
     """Each captured frame, from 0, with the latest picture that is due by then, as Blender shows it."""
     (first, last), fps = take.observations.frames, take.clip.fps
     frame = first - 1
-    for picture, following in pairwise(chain(pictures(take.clip, frame / fps, last / fps), [None])):
+    for picture, following in pairwise(chain(pictures(take.clip, (frame / fps, last / fps)), [None])):
         while picture and frame < last and (following is None or frame / fps < following.time - 1e-3):
             yield frame, picture.rgb
             frame += 1
@@ -109,6 +113,22 @@ def _draw(picture: np.ndarray, pixels: np.ndarray, motion: Motion, frame: int) -
         _line(picture, pixels[point], pixels[point], _DOUBTED, 6)
     for point in np.array(skeleton.indices(motion.contact_names))[motion.contacts[frame]]:
         _line(picture, pixels[point], pixels[point], _PLANTED, 8)
+
+
+def _draw_features(picture: np.ndarray, labels: Labels, motion: Motion, frame: int, scale: np.ndarray) -> None:
+    """Each with a line to where it goes next, in the colour of its bone's side. Strays are grey."""
+    step = int(abs(labels.times - frame / motion.fps).argmin())
+    colours = [*(_COLOURS.get(split_side(name)[0], _CENTRE) for name in motion.skeleton.bones), _GRID]
+    for (here, there), bone in zip((labels.pixels[step] + 0.5) * scale - 0.5, labels.bones[step]):
+        _line(picture, here, there, colours[bone], 1)
+        _line(picture, here, here, colours[bone], 3)
+
+
+def _draw_phase(picture: np.ndarray, phase: float) -> None:
+    """A dial that turns once in a cycle."""
+    centre, angle = np.array([_SIDE_WIDTH - 50, 50]), 2 * np.pi * phase
+    cv2.circle(picture, centre.tolist(), 32, _CENTRE, 1, cv2.LINE_AA)
+    _line(picture, centre, centre + 32 * np.array([np.sin(angle), -np.cos(angle)]), _PLANTED, 2)
 
 
 def _line(picture: np.ndarray, start: np.ndarray, end: np.ndarray, colour: tuple[int, ...], width: int) -> None:

@@ -117,4 +117,5 @@ def _in_the_world(sight: Sight, view: View, out: dict[str, np.ndarray]) -> dict[
         "velocity_spread": np.exp(out["velocity_spread"]),
         "contacts": expit(out["contacts"]),
         "up": unit(out["up"][:, None] @ view.turn)[:, 0],
+        "phase": np.full(len(distance), np.nan),
     }

@@ -1,7 +1,8 @@
-"""Facts about bodies, by the names of their bones. A bone that is not named has no limit and no mass."""
+"""Facts about the human body, by the names of its bones. Any other skeleton has no limits, and an even mass."""
 
 import numpy as np
 
+from ..humanoid import POINTS
 from ..skeleton import Skeleton, split_side
 
 # Degrees, least and most. A ball joint has a pair for each of X, Y and Z, on the left side.
@@ -23,7 +24,7 @@ _FLESH = 0.015  # body heights between a joint and a floor that it lies on
 
 def limits(skeleton: Skeleton, bone: int) -> np.ndarray:
     """Radians (axes, 2)."""
-    side, part = split_side(skeleton.names[bone])
+    side, part = split_side(skeleton.names[bone] if skeleton.names == POINTS else "")  # other rigs have other axes
     pairs = np.radians(_LIMITS.get(part, [(-360, 360)] * (1 if skeleton.hinges[bone].any() else 3)))
     if side == "Right":
         pairs[1:] = -pairs[1:, ::-1]
@@ -32,6 +33,7 @@ def limits(skeleton: Skeleton, bone: int) -> np.ndarray:
 
 def masses(skeleton: Skeleton) -> np.ndarray:
     shares = np.array([_MASSES.get(part, 0) for _, part in map(split_side, skeleton.names)])
+    shares = shares if skeleton.names == POINTS else np.ones(len(shares))
     return shares / shares.sum()
 
 

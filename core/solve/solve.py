@@ -71,7 +71,13 @@ def solve(
         interpolate(times, evidence.times, confidence) * present[:, None],
         evidence.contact_names,
         (interpolate(times, evidence.times, planted) > 0.5) & present[:, None],
+        np.where(present, _phases(times, evidence), np.nan),
     )
+
+
+def _phases(times: np.ndarray, evidence: Evidence) -> np.ndarray:
+    turning = interpolate(times, evidence.times, np.nan_to_num(np.exp(2j * np.pi * evidence.phase)))
+    return np.where(abs(turning) > 0.5, np.angle(turning) / (2 * np.pi) % 1, np.nan)
 
 
 def _solve_stretch(

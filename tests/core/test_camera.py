@@ -103,7 +103,7 @@ def test_a_pan_shows_its_turn_and_its_lens():
     clip, true = open_clip(DATA / "pan.mp4"), read_camera(DATA / "pan.camera.json")
     joints = true.project(truth(clip.path)["joints"], np.arange(clip.frame_count))
     person = Track(POINTS, clip.times, joints, np.ones((*joints.shape[:2], 3)), np.zeros(0))
-    scenery = follow.without_person(watched(clip, pictures(clip)), person)
+    scenery = follow.without_person(watched(clip, pictures(clip)), person.times, person.pixels)
     movement = follow.movement(scenery, clip)
     assert not movement.travels
     assert movement.focal == pytest.approx(true.lenses[0, 0, 0], rel=0.1)

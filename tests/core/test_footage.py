@@ -23,7 +23,8 @@ def test_times_count_from_the_first_picture_and_may_be_uneven(tmp_path):
     times = np.array([0, 1, 2, 3, 6, 9, 10, 11]) / 30
     clip = open_clip(write_video(tmp_path / "clip.mp4", grey_pictures(8), times=times + 2))
     np.testing.assert_allclose([picture.time for picture in pictures(clip)], times, atol=2e-3)
-    assert numbers(pictures(clip, 4 / 30, 10 / 30)) == [3, 4, 5]
+    assert numbers(pictures(clip, (4 / 30, 10 / 30))) == [3, 4, 5]
+    assert numbers(pictures(clip, (0, 0.01), (4 / 30, 10 / 30))) == [0, 3, 4, 5]
 
 
 @pytest.mark.parametrize("turns", [1, 2, 3])

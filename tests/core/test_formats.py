@@ -13,7 +13,7 @@ from footfall.core.errors import FootfallError
 from footfall.core.files import replacing
 from footfall.core.formats.bvh import write_bvh
 from footfall.core.formats.preview import preview_pictures
-from footfall.core.formats.takefile import read_take, take_from_bytes, take_to_bytes, write_take
+from footfall.core.formats.takefile import TAKE_FILE, read_take, write_take
 from footfall.core.reconstruct import reconstruct
 from footfall.core.settings import Settings
 from support import DATA, SAMPLE, generators, pose_error, random_rotations, truth
@@ -48,18 +48,20 @@ def test_footage_that_moved_with_its_take_is_found(take, tmp_path):
 
 def test_a_newer_take_is_refused():
     packed = io.BytesIO()
-    np.savez(packed, header=np.frombuffer(json.dumps({"version": 2}).encode(), np.uint8))
+    np.savez(packed, header=np.frombuffer(json.dumps({"format": "footfall take", "version": 99}).encode(), np.uint8))
     with pytest.raises(FootfallError, match="a.take: written by a newer Footfall"):
-        take_from_bytes(packed.getvalue(), "a.take")
+        TAKE_FILE.from_bytes(packed.getvalue(), "a.take")
 
 
 @given(where=strategies.floats(0, 0.999), cut=strategies.booleans())
 def test_a_damaged_take_is_refused_or_unharmed(take, where, cut):
-    data = bytearray(take_to_bytes(take))
+    data = bytearray(TAKE_FILE.to_bytes(take))
     at = int(where * len(data))
     data[at:] = b"" if cut else bytes([data[at] ^ 0xFF]) + data[at + 1 :]
     try:
-        np.testing.assert_array_equal(take_from_bytes(bytes(data), "a.take").motion.rotations, take.motion.rotations)
+        np.testing.assert_array_equal(
+            TAKE_FILE.from_bytes(bytes(data), "a.take").motion.rotations, take.motion.rotations
+        )
     except FootfallError as error:
         assert str(error).startswith("a.take: ")
 

@@ -43,6 +43,7 @@ def evidence_of(root, world, contacts, noise=0.0):
         velocity_spread=np.full(count, 0.08),
         contacts=contacts.astype(float),
         up=np.tile(UP, (count, 1)),
+        phase=np.full(len(points), np.nan),
     )
 
 

@@ -14,6 +14,7 @@ from footfall.core.geometry import looking
 from footfall.core.humanoid import BONES, POINTS
 from footfall.core.signals import smooth
 
+from . import textures
 from .body import random_body
 from .mocap import FPS, Trial, leg_length
 from .stage import Stage
@@ -33,6 +34,7 @@ class Shot:
     rise: float = 1.4
     move: str = "still"
     calm: bool = True  # a plain room, or one of random paint
+    camouflaged: bool = False
     quality: int = 22  # H.264's constant rate factor
     oversampling: int = 2
 
@@ -53,6 +55,8 @@ def film(trial: Trial, frames: slice, shot: Shot, stem: Path) -> None:
     fine, index = shot.oversampling, np.arange(len(root))
     large = shot.size[0] * fine, shot.size[1] * fine
     stage = Stage(dress(body, shot.height, rng), large, abs(camera.places).max() + 2.5, rng, shot.calm)
+    if shot.camouflaged:
+        stage.camouflage(textures.blotches(rng))
     lens = centred_lens(*large, camera.lenses[0, 0, 0] * fine)
     with av.open(f"{stem}.mp4", "w") as container:
         stream = container.add_stream("libx264", FPS, options={"crf": str(shot.quality), "preset": "fast"})

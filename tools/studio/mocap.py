@@ -11,6 +11,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from footfall.core.files import replacing
+from footfall.core.formats.bvhreader import parse_bvh
 from footfall.core.humanoid import BONES, CONTACTS, POINTS, SIDES
 from footfall.core.signals import without_sign_jumps
 from footfall.core.skeleton import Skeleton
@@ -19,6 +20,7 @@ from .body import random_body
 
 FPS = 30
 RESERVED_SUBJECTS = {5, 6, 8, 12, 35, 38, 47, 56, 86, 90, 94, 111, 113, 124, 127, 135}
+HELD_OUT_SUBJECTS = {2, 16, 49, 74, 88, 143}  # nothing learns from them, so that our own renders can test
 _CMU_NAMES = {"Spine": "LowerBack", "Spine1": "Spine", "Spine2": "Spine1", "Neck": "Neck1"}
 _Y_UP_TO_Z_UP = Rotation.from_euler("x", 90, degrees=True)
 # CMU's zero pose spreads the legs by 20 degrees and tilts the elbows' hinges by 30.
@@ -86,27 +88,16 @@ def _convert_all(mocap: Path) -> list[Trial]:
 
 
 def _read_cmu(text: str, skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
-    """The root's path and our bones' world rotations, from a BVH file with cgspeed's hierarchy and channels."""
-    hierarchy, _, motion = text.partition("MOTION")
-    words = motion.split()
-    channels = np.array(words[5:], float).reshape(int(words[1]), -1, 3)
-    turns, offsets, stack, angles = {}, {}, [], iter(channels.swapaxes(0, 1)[1:])
-    for kind, *rest in filter(None, map(str.split, hierarchy.splitlines())):
-        if kind in ("ROOT", "JOINT"):
-            local = Rotation.from_euler("ZYX", next(angles), degrees=True).as_matrix()
-            turns[rest[0]] = turns[stack[-1]] @ local if stack else local
-        if kind in ("ROOT", "JOINT", "End"):
-            stack.append(rest[0])
-        elif kind == "OFFSET":
-            offsets[stack[-1]] = np.array(rest, float)
-        elif kind == "}":
-            stack.pop()
+    """The root's path and our bones' world rotations, from a BVH file with cgspeed's hierarchy."""
+    bvh = parse_bvh(text, "a trial")
+    names = bvh.skeleton.names
+    turns, offsets = dict(zip(names, bvh.world.swapaxes(0, 1))), dict(zip(names, bvh.skeleton.offsets))
     up = _Y_UP_TO_Z_UP.as_matrix()
     world = [
         up @ turns[_CMU_NAMES.get(bone, bone)] @ up.T @ _REST_TO_CMU.get(bone, Rotation.identity()).as_matrix()
         for bone in BONES
     ]
-    between_hips = channels[:, 0] + turns["Hips"] @ (offsets["LeftUpLeg"] + offsets["RightUpLeg"]) / 2
+    between_hips = bvh.heads[:, 0] + turns["Hips"] @ (offsets["LeftUpLeg"] + offsets["RightUpLeg"]) / 2
     legs = ("LeftLeg", "LeftFoot")
     scale = np.linalg.norm(skeleton.offsets[skeleton.indices(legs)], axis=1).sum()
     scale /= sum(np.linalg.norm(offsets[name]) for name in legs)

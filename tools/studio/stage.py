@@ -15,6 +15,7 @@ uniform mat4 view; in vec3 place, normal, rest; in vec4 cover; out vec3 n, p; ou
 void main() { gl_Position = view * vec4(place, 1); n = normal; p = rest; c = cover; }""",
     "fragment_shader": """#version 330
 uniform vec3 sun, tint, skin, hair, shoes, eye, mouth; uniform float ambient; uniform sampler2D shirt, trousers;
+uniform bool camouflaged;
 in vec3 n, p; in vec4 c; out vec3 colour;
 float oval(vec3 centre, float rise, vec2 size) { return length((vec2(abs(p.x), p.z - rise) - centre.xz) / size); }
 void main() {
@@ -32,6 +33,7 @@ void main() {
     if (c.x > 0.) paint = texture(shirt, uv).rgb;
     vec3 facing = normalize(n);
     colour = paint * tint * (ambient * (.8 + .3 * facing.z) + (1.3 - ambient) * max(dot(facing, sun), 0.));
+    if (camouflaged) colour = texture(shirt, .4 * uv).rgb * tint;
 }""",
 }
 _SHADOW = {
@@ -88,11 +90,18 @@ class Stage:
             "ambient": ambient,
             "shade": tuple(floor.mean((0, 1)) / 255 * tint * ambient),
             "trousers": 1,
+            "camouflaged": False,
         }
         self._boxes: list[tuple[moderngl.VertexArray, moderngl.Texture]] = []
         self.add_box(np.array([[-reach, -reach, 0], [reach, reach, 0]]), floor, rng.uniform(1.5, 5), [2])
         walls = textures.panels(rng, (0.68, 0.73, 0.78), 8) if calm else textures.surface(rng, rng.integers(0, 120))
         self.add_box(np.array([[-reach, -reach, 0], [reach, reach, 2 * reach]]), walls, rng.uniform(4, 10), [0, 1])
+
+    def camouflage(self, pattern: np.ndarray) -> None:
+        """Paint the figure and the room in one pattern, without light or shadow."""
+        paint = self._texture(pattern)
+        self._fabrics[0], self._boxes = paint, [(box, paint) for box, _ in self._boxes]
+        self._uniforms["camouflaged"], self.casts_shadow = True, False
 
     def add_box(self, corners: np.ndarray, paint: np.ndarray, tile: float, axes: list[int]) -> None:
         """The faces across `axes` of the box between two corners, with `paint` repeated every `tile` metres."""

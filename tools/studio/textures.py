@@ -50,5 +50,9 @@ def panels(rng: np.random.Generator, shade: tuple[float, float, float], count: i
     return _bytes(paint[..., None] * shade * (1 + 0.02 * clouds(rng, 70)))
 
 
+def blotches(rng: np.random.Generator) -> np.ndarray:
+    return _bytes(np.tile(0.5 + 0.2 * (clouds(rng, 30) + clouds(rng, 64)), 3))
+
+
 def _bytes(picture: np.ndarray) -> np.ndarray:
     return (255 * picture.clip(0, 1)).astype(np.uint8)

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from footfall.core.humanoid import BONES, CONTACTS, MIRROR, SIDES
 from footfall.core.signals import interpolate
 from footfall.core.skeleton import Skeleton, mirror_order
-from studio.mocap import FPS, Trial, leg_length
+from studio.mocap import FPS, HELD_OUT_SUBJECTS, Trial, leg_length
 
 # Radians of invented motion about X, Y and Z. It widens the range of poses, and moves what the mocap leaves still.
 _PLAY = {"Spine": (0.05, 0.02, 0.03), "Spine1": (0.05, 0.02, 0.03), "Spine2": (0.05, 0.02, 0.03)}
@@ -21,7 +21,6 @@ _ARMS = [
     [BONES.index(side + bone) for side in sides for bone in ("Arm", "ForeArm", "Hand")]
     for sides in (SIDES[:1], SIDES[1:], SIDES)
 ]
-_VALIDATION_SUBJECTS = {2, 16, 49, 74, 88, 143}
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Repertoire:
     """Draws stretches of trials, favouring lively and unusual ones. A few subjects are held out for validation."""
 
     def __init__(self, trials: list[Trial], validation: bool = False) -> None:
-        self._trials = [trial for trial in trials if (trial.subject in _VALIDATION_SUBJECTS) == validation]
+        self._trials = [trial for trial in trials if (trial.subject in HELD_OUT_SUBJECTS) == validation]
         self._lengths = np.array([len(trial.root) for trial in self._trials])
         self._weights = self._lengths**0.6 * np.array([_interest(trial) for trial in self._trials])
 

@@ -1,0 +1,1 @@
+"""The `motion` engine: pose from the motion of sparse features. Section and equation numbers are Daubney's thesis's."""
