@@ -3,6 +3,8 @@
 Blender fits the sensor to one side of the frame. The footage spans that side, whatever the frame's own shape.
 """
 
+from collections.abc import Sequence
+
 import bpy
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,7 +13,7 @@ from ..core.camera.model import Camera
 from ..core.errors import FootfallError
 from ..core.geometry import nearest_rotation
 from ..core.signals import without_sign_jumps
-from .keys import Keys, set_action_aside
+from .keys import CONSTANT, LINEAR, Keys, set_action_aside
 from .timing import Timing, moves
 from .tracking import read_distortion, solved_clip
 
@@ -58,8 +60,13 @@ def new_camera_object(name: str, collection: bpy.types.Collection) -> bpy.types.
     return ob
 
 
-def write_camera_object(ob: bpy.types.Object, camera: Camera, timing: Timing, aspect: float) -> None:
-    """Make the object that camera, in a frame of this aspect that is to show all of the footage."""
+def write_camera_object(
+    ob: bpy.types.Object, camera: Camera, timing: Timing, aspect: float, cuts: Sequence[int] = ()
+) -> None:
+    """Make the object that camera, in a frame of this aspect that is to show all of the footage.
+
+    It steps to the frames, from 1, that come after `cuts`.
+    """
     data, wide = ob.data, camera.width / camera.height >= aspect - 1e-6
     data.sensor_fit, side = ("HORIZONTAL", camera.width) if wide else ("VERTICAL", camera.height)
     data.sensor_width, data.sensor_height = (
@@ -74,6 +81,7 @@ def write_camera_object(ob: bpy.types.Object, camera: Camera, timing: Timing, as
     }
     turns = Rotation.from_matrix(camera.turns.swapaxes(1, 2) @ _TO_BLENDER_AXES).as_quat(scalar_first=True)
     ob.rotation_mode = "QUATERNION"
+    shapes = np.where(np.isin(np.arange(camera.frame_count) + 2, cuts), CONSTANT, LINEAR)
     for owner, channels in (
         (data, optics),
         (ob, {"location": camera.places, "rotation_quaternion": without_sign_jumps(turns)}),
@@ -83,7 +91,7 @@ def write_camera_object(ob: bpy.types.Object, camera: Camera, timing: Timing, as
         for path, values in channels.items():
             setattr(owner, path, values[0])
             if keys and len(values) > 1:
-                keys.add(path, timing.scene_frames(np.arange(len(values))), values)
+                keys.add(path, timing.scene_frames(np.arange(len(values))), values, shapes=shapes)
 
 
 def _intrinsics(data: bpy.types.Camera, size: Size, aspect: float) -> np.ndarray:

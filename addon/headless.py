@@ -1,14 +1,26 @@
 """What the command line runs in a worker that has the bpy module."""
 
 import json
-import sys
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import bpy
 
 from ..core.errors import FootfallError
+from ..core.formats.takefile import read_take
+from ..core.recipe import Recipe
+from ..core.take import Take
+from ..core.worker import report_refusal, report_remark
 from . import api
+from .actions import add_strip, needed_action
+from .characters import open_character, open_file
+from .exporting import write_through
+from .records import recorded_timing
+from .retargeting import check_mapping
+from .staging import stage_takes
+from .timing import plan_timing
 
 
 def main(arguments: list[str]) -> int:
@@ -16,22 +28,84 @@ def main(arguments: list[str]) -> int:
     try:
         _JOBS[arguments[0]](**json.loads(arguments[1]))
     except FootfallError as error:
-        print("footfall:", *str(error).splitlines(), file=sys.stderr)
-        return 1
+        return report_refusal(error)
     return 0
 
 
-def _write(take: str, output: str) -> None:
-    api.import_take(take)
-    for screen in bpy.data.screens:
-        for area in screen.areas:
-            if area.type == "VIEW_3D":
-                area.spaces[0].region_3d.view_perspective = "CAMERA"
-    bpy.ops.wm.save_as_mainfile(filepath=output, compress=True, relative_remap=False)
+def _write(takes: list[str], outputs: list[str], recipe: dict) -> None:
+    plan = Recipe(retargeting=api.Retargeting(**recipe.pop("retargeting")), **recipe)
+    character = open_character(Path(plan.rig), plan.armature) if plan.rig else None
+    mapping = character and check_mapping(character, plan.mapping)
+    results = _staged([read_take(Path(path)) for path in takes], plan.as_clips)
+    armatures, clips = [result.armature for result in results], []
+    player = character or (armatures[0] if plan.as_clips else None)
+    for armature in armatures:
+        if plan.loop:
+            report_remark(api.make_loop(armature, plan.loop == "in_place").describe())
+        if player and player != armature:
+            options = replace(plan.retargeting, as_strip=False)
+            api.retarget(armature, player, options, mapping)
+        if plan.reduce:
+            report_remark(api.reduce_action(player or armature, plan.reduce).describe())
+        clips.append(needed_action(player or armature))
+        if (namesake := bpy.data.actions.get(armature.name)) not in (None, *clips):
+            namesake.name += " as captured"
+        clips[-1].name = armature.name
+    if player and (len(clips) > 1 or plan.retargeting.as_strip):
+        _lay_out(player, clips)
+
+    scene, count = bpy.context.scene, results[0].take.clip.frame_count
+    spans_the_clip = not (plan.loop or plan.trimmed or plan.retargeting.start is not None or len(clips) > 1 and player)
+    timing = recorded_timing(armatures[0], results[0].take)
+    frames = (timing.start, round(timing.start + timing.step * (count - 1))) if spans_the_clip else None
+    if not character and (plan.loop or plan.trimmed):
+        scene.frame_start, scene.frame_end = map(round, clips[0].frame_range)
+    for path in map(Path, outputs):
+        if path.suffix.lower() == ".blend":
+            write_through(partial(_save, through_the_camera=not plan.loop), path)
+        else:
+            camera = results[0].camera if plan.with_camera and path.suffix.lower() != ".bvh" else None
+            api.export(
+                [player] if player else armatures, path, camera, clips if player and len(clips) > 1 else (), frames
+            )
+
+
+def _staged(takes: list[Take], apart: bool) -> list[api.Result]:
+    scene, results = bpy.context.scene, []
+    for group in [[take] for take in takes] if apart else [takes]:
+        result = stage_takes(scene, group, plan_timing(scene, group[0].motion.fps, None, None), None)
+        results += [result, *result.others]
+    return results
+
+
+def _lay_out(armature: bpy.types.Object, clips: list[bpy.types.Action]) -> None:
+    """On an NLA track each, with the first on top."""
+    armature.animation_data.action = None
+    for action in reversed(clips):
+        add_strip(armature, action)
+
+
+def _save(path: str, through_the_camera: bool) -> None:
+    for area in (area for screen in bpy.data.screens for area in screen.areas if through_the_camera):
+        if area.type == "VIEW_3D":
+            area.spaces[0].region_3d.view_perspective = "CAMERA"
+    bpy.ops.wm.save_as_mainfile(filepath=path, compress=True, relative_remap=False, copy=True)
+
+
+def _mapping(rig: str, armature: str, output: str) -> None:
+    mapping = api.propose_mapping(open_character(Path(rig), armature))
+    api.write_mapping(mapping, Path(output))
+    report_remark(f"{output}: {len(mapping.bones)} bones of a {mapping.kind} rig")
+    if mapping.doubts:
+        report_remark(f"check these, which are in doubt or missing: {', '.join(mapping.doubts)}")
+
+
+def _check(rig: str, armature: str, mapping: str | None) -> None:
+    check_mapping(open_character(Path(rig), armature), mapping)
 
 
 def _learn(blend: str, source: str, output: str) -> None:
-    _open(blend)
+    open_file(Path(blend))
     rigs = [ob for ob in bpy.context.scene.objects if ob.type == "ARMATURE" and ob.animation_data]
     found = [block for block in (*rigs, *bpy.data.movieclips) if block.name == source] if source else rigs
     found = found or [clip for clip in bpy.data.movieclips if clip.tracking.tracks and not source]
@@ -41,11 +115,4 @@ def _learn(blend: str, source: str, output: str) -> None:
     api.learn_gait(found[0], output)
 
 
-def _open(blend: str) -> None:
-    try:
-        bpy.ops.wm.open_mainfile(filepath=str(Path(blend).absolute()), use_scripts=False)
-    except RuntimeError as error:
-        raise FootfallError(f"{blend}: Blender cannot open it ({str(error).strip()})") from error
-
-
-_JOBS: dict[str, Callable[..., None]] = {"write": _write, "learn": _learn}
+_JOBS: dict[str, Callable[..., None]] = {"write": _write, "mapping": _mapping, "check": _check, "learn": _learn}

@@ -7,9 +7,10 @@ import bpy
 import numpy as np
 
 from ..core.geometry import unit
+from ..core.hands.skeleton import FINGER_BONES
 from ..core.motion import Motion
 from ..core.skeleton import Skeleton, split_side
-from .armature import contact_property
+from .armature import contact_path
 
 _COLOURS = {
     "Middle": (0.75, 0.75, 0.75, 1),
@@ -24,7 +25,7 @@ _GIRTHS |= dict(Neck=(0.02, 0.02, 1), Head=(0.04, 0.05, 1.05), Arm=(0.024, 0.024
 _GIRTHS |= dict(
     Hand=(0.009, 0.022, 0.8), UpLeg=(0.038, 0.038, 0.72), Leg=(0.027, 0.027, 0.65), ToeBase=(0.026, 0.012, 0.8)
 )
-_THIN = 0.014, 0.014, 1
+_THIN, _FINGER = (0.014, 0.014, 1), (0.005, 0.005, 0.9)
 _CORNERS = np.array(list(product((0, 1), (-1, 1), (-1, 1))))  # along, wide, deep
 _FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
 
@@ -75,7 +76,7 @@ def shape_mannequin(ob: bpy.types.Object, motion: Motion) -> None:
         driver = key.driver_add("value").driver
         driver.type = "SUM"
         target = driver.variables.new().targets[0]
-        target.id, target.data_path = ob.parent, f'["{bpy.utils.escape_identifier(contact_property(name))}"]'
+        target.id, target.data_path = ob.parent, contact_path(name)
 
 
 def _blocks(skeleton: Skeleton) -> Iterator[Block]:
@@ -90,7 +91,7 @@ def _blocks(skeleton: Skeleton) -> Iterator[Block]:
             )
             yield bone, side, _block(head, tail, 0.028 * size, 0.024 * size, 0.8)
             continue
-        wide, deep, taper = _GIRTHS.get(part, _THIN)
+        wide, deep, taper = _GIRTHS.get(part, _FINGER if name in FINGER_BONES else _THIN)
         if part == "Head":
             head, tail = head - 0.35 * tail, 1.25 * tail
             visor = head + 0.55 * tail - [0, deep * size, 0]

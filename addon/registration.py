@@ -1,31 +1,31 @@
 """Enabling and disabling the add-on. Nothing heavy is imported until an operator runs."""
 
+from importlib import import_module
+
 import bpy
 
-from . import panels
-from .operators import capture, files, learn, solve
-from .properties import FootfallProperties
+from .operators.background import stop_work
+from .properties.capture import FootfallProperties
+from .properties.character import BoneRow, CharacterProperties
+from .properties.gait import GaitProperties, WalkerRow
 
-_CLASSES = [
-    FootfallProperties,
-    *(
-        value
-        for part in (capture, solve, files, learn)
-        for name, value in vars(part).items()
-        if name.startswith("FOOTFALL_")
-    ),
-    *(value for name, value in vars(panels).items() if name.startswith("FOOTFALL_PT_")),
-]
+_PARTS = {
+    "operators": ("background", "capture", "solve", "correct", "character", "polish", "files", "learn", "gait"),
+    "panels": ("capture", "correct", "character", "gait"),
+}
+_MODULES = [import_module(f".{folder}.{name}", __package__) for folder, names in _PARTS.items() for name in names]
+CLASSES = [BoneRow, CharacterProperties, WalkerRow, GaitProperties, FootfallProperties]
+CLASSES += [value for module in _MODULES for name, value in vars(module).items() if name.startswith("FOOTFALL_")]
 
 
 def register() -> None:
-    for cls in _CLASSES:
+    for cls in CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.Scene.footfall = bpy.props.PointerProperty(type=FootfallProperties)
 
 
 def unregister() -> None:
-    capture.stop_capture()
+    stop_work()
     del bpy.types.Scene.footfall
-    for cls in reversed(_CLASSES):
+    for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

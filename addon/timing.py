@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import chain
+from pathlib import Path
 
 import bpy
 import numpy as np
 
 from ..core.clip import Clip
-from .tracking import solved_clip
+from .tracking import solved_clip, users_clip
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,17 @@ class Timing:
         """`clip_frames` count from 0."""
         return self.start + self.step * clip_frames
 
+    def shown_frames(self, count: int) -> np.ndarray:
+        """Which of a clip's frames, from 0, is shown on each of the scene's from the start on."""
+        return np.minimum(np.rint(np.arange(np.ceil(count * self.step)) / self.step), count - 1).astype(int)
+
 
 def plan_timing(
-    scene: bpy.types.Scene, fps: float, camera: bpy.types.Object | None, own: Collection[bpy.types.Object] = ()
+    scene: bpy.types.Scene,
+    fps: float,
+    camera: bpy.types.Object | None,
+    footage: Path | None,
+    own: Collection[bpy.types.Object] = (),
 ) -> Timing:
     """The camera that filmed the clip, with what carries it, and the objects in `own` do not count as animation."""
     rig = _with_parents(camera)
@@ -32,6 +41,8 @@ def plan_timing(
         return Timing(tracked.frame_start - tracked.frame_offset, 1, adopts)
     step = 1 if adopts else scene_fps(scene) / fps
     start = 1 if adopts and not any(map(moves, rig)) else scene.frame_start
+    if placed := footage and users_clip(footage):
+        start = round(placed.frame_start - placed.frame_offset * step)
     return Timing(start, 1 if abs(step - 1) < 1e-5 else step, adopts)
 
 
@@ -45,7 +56,7 @@ def adopt(scene: bpy.types.Scene, clip: Clip, fps: float, start: int) -> None:
     render.fps_base = render.fps / fps
     render.resolution_x, render.resolution_y, render.resolution_percentage = clip.width, clip.height, 100
     render.pixel_aspect_x = render.pixel_aspect_y = 1
-    scene.frame_start, scene.frame_end = start, start + clip.frame_count - 1
+    scene.frame_start, scene.frame_end = max(start, 0), max(start + clip.frame_count - 1, 0)
 
 
 def moves(ob: bpy.types.Object) -> bool:

@@ -1,9 +1,23 @@
 """Blender's own motion tracker: cameras solved in it, and its models of distortion."""
 
+from pathlib import Path
+
 import bpy
 import numpy as np
 
 from ..core.errors import FootfallError
+
+OURS = "footfall"  # marks the movie clips that we loaded, and so may change
+
+
+def shows(movie: bpy.types.MovieClip, path: Path) -> bool:
+    return Path(bpy.path.abspath(movie.filepath, library=movie.library)).resolve() == path.resolve()
+
+
+def users_clip(path: Path) -> bpy.types.MovieClip | None:
+    """This footage, if the user has loaded it and moved it in time."""
+    moved = (movie for movie in bpy.data.movieclips if (movie.frame_start, movie.frame_offset) != (1, 0))
+    return next((movie for movie in moved if OURS not in movie and shows(movie, path)), None)
 
 
 def solved_clip(scene: bpy.types.Scene, camera: bpy.types.Object) -> bpy.types.MovieClip | None:

@@ -1,10 +1,19 @@
-"""Footage in, take out: the main job, as one function."""
+"""Footage in, takes out: the main job."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from .camera.model import Camera
+from .clip import Clip
+from .cuts import setups
+from .errors import FootfallError
 from .footage import open_clip
 from .formats.gaitfile import read_gaits
+from .hands.watch import watch_hands
+from .landmarks.track import Track, joined_tracks
+from .observations import Observations
 from .observe import Progress, observe
 from .reconstruct import reconstruct
 from .settings import Settings
@@ -13,22 +22,69 @@ from .take import Take
 
 
 def capture(
-    video: Path | str,
+    video: Path | str | Clip,
+    camera: Camera | None = None,
+    settings: Settings | None = None,
+    person: int = 1,
+    **options: Any,
+) -> Take:
+    """One person: by default the main performer. The options are those of `capture_people`."""
+    return capture_people(video, camera, settings, people=[person], **options)[0]
+
+
+def capture_people(
+    video: Path | str | Clip,
     camera: Camera | None = None,
     settings: Settings | None = None,
     *,
+    people: Collection[int] | None = None,
     engine: str = "auto",
     gait_model: Path | str | None = None,
     frames: tuple[int, int] | None = None,
+    fps: float | None = None,
     performer: Skeleton | None = None,
+    gallery: Path | None = None,
     models: Path | None = None,
     progress: Progress = lambda done, total: None,
-) -> Take:
-    """`frames` are the first and last to capture, from 1. `gait_model` is "human", "quadruped" or a `.gait` file.
+) -> list[Take]:
+    """Everybody, or the people of these numbers, in one camera's world. The height and `performer` are the first one's.
 
-    Raises `FootfallError` on input that cannot be used.
+    `frames` are the first and last to capture, from 1. `fps` is an image sequence's. `gait_model` is "human",
+    "quadruped" or a `.gait` file. Walkers who are in `gallery` get their names. Raises `FootfallError` on bad input.
     """
-    clip, gaits = open_clip(Path(video)), read_gaits(gait_model) if gait_model else ()
-    camera = camera and camera.fitted_to(clip)
-    observations = observe(clip, clip.frame_range(frames), camera, engine, gaits, models, progress)
-    return reconstruct(observations, settings or Settings(), performer)
+    clip, settings = video if isinstance(video, Clip) else open_clip(Path(video), fps), settings or Settings()
+    camera, gaits = camera and camera.fitted_to(clip), read_gaits(gait_model) if gait_model else ()
+    if gallery:
+        from .gait.naming import namer  # most captures need none of it
+
+        name_walkers = namer(gallery, models)
+    everybody = observe(clip, clip.frame_range(frames), camera, engine, gaits, models, progress)
+    if missing := [number for number in people or () if not 1 <= number <= len(everybody)]:
+        raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")
+    chosen = [seen for seen in everybody if people is None or seen.person in people]
+    chosen = name_walkers(chosen) if gallery else chosen
+    first, *others = [_with_hands(seen, models) for seen in chosen] if settings.fingers else chosen
+    if others and not camera and (lead := _lead(chosen)):
+        camera = reconstruct(replace(first, track=lead), settings, performer).camera
+        first = replace(first, camera=camera, scenery=None)
+    take = reconstruct(first, settings, performer)
+    sized_by_the_floor = replace(settings, height=None)
+    return [
+        take,
+        *(reconstruct(replace(seen, camera=take.camera, scenery=None), sized_by_the_floor) for seen in others),
+    ]
+
+
+def _with_hands(seen: Observations, models: Path | None) -> Observations:
+    try:
+        return replace(seen, hands=watch_hands(seen.clip, seen.track, models) if seen.track else None)
+    except FootfallError as error:  # a folder of models may hold only the pose network
+        return replace(seen, notes=(*seen.notes, f"the fingers are left relaxed: {error}"))
+
+
+def _lead(people: list[Observations]) -> Track | None:
+    """From whom to estimate each camera, if the footage cuts to one that does not show the first person."""
+    tracks = [[seen.during(*span).track for seen in people] for span in setups(people[0].cuts)]
+    if all(first or not any(others) for first, *others in tracks):
+        return None
+    return joined_tracks([next(filter(None, present)) for present in tracks if any(present)])

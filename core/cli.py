@@ -5,8 +5,9 @@ import signal
 import sys
 from typing import NoReturn
 
-from .commands import learn, takes
+from .commands import batch, gait, learn, takes
 from .errors import FootfallError
+from .worker import report_refusal
 
 
 class _Parser(argparse.ArgumentParser):
@@ -17,14 +18,17 @@ class _Parser(argparse.ArgumentParser):
 def main(arguments: list[str] | None = None) -> int:
     parser = _Parser(prog="footfall", description="Motion capture from one ordinary video.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in (takes, learn):
+    for module in (takes, batch, gait, learn):
         module.add_commands(commands)
     args = parser.parse_args(arguments)
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that scratch files are removed
     try:
         return args.run(args) or 0
     except FootfallError as error:
-        print("footfall:", *str(error).splitlines(), file=sys.stderr)
-        return 1
+        return report_refusal(error)
+    except OSError as error:  # such as no room for scratch files
+        return report_refusal(FootfallError(f"{error.filename or 'a file'}: {error.strerror or error}"))
+    except MemoryError:
+        return report_refusal(FootfallError("there is not enough memory; close other programs, or cut the clip"))
     except KeyboardInterrupt:
         return 130

@@ -19,6 +19,17 @@ class Clip:
     frame_count: int
     quarter_turns: int = 0  # anticlockwise, by which the rotation tag turns the stored pictures
     stretch: float = 1.0  # how much wider than stored they are shown, before that turn
+    sequence: bool = False  # `path` is the first of numbered image files
+    stated_seconds: float = 0  # how long the file says that it is; more than its frames if it is cut off
+
+    def shrunk(self, side: float) -> tuple[int, int]:
+        """The width and height of a picture whose long side is at most this."""
+        factor = min(side / max(self.width, self.height), 1)
+        return max(round(factor * self.width), 1), max(round(factor * self.height), 1)
+
+    @property
+    def size(self) -> np.ndarray:
+        return np.array([self.width, self.height])
 
     @property
     def times(self) -> np.ndarray:

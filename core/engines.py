@@ -8,20 +8,23 @@ import numpy as np
 
 from .camera.check import place_person
 from .camera.estimate import estimate_camera, stand_on_the_floor
-from .camera.model import Camera
+from .camera.model import Camera, spliced
 from .camera.walking import camera_for_walker
+from .cuts import setups
 from .errors import FootfallError
 from .evidence import RATE, Evidence, joined
-from .features import Labels
+from .features import Labels, joined_labels
 from .humanoid import DEFAULT_HEIGHT
 from .landmarks.track import Track
 from .lift.lift import lift
+from .lift.sides import with_true_sides
+from .observations import Observations
 from .signals import interpolate
 from .solve.solve import Placement
 from .sparse.engine import Passage, Walk, find_passages, see_walk
-from .take import Observations
 
 _ENOUGH_LANDMARKS = 1.0  # seconds of trusted ones, from which they find the camera and the floor
+_SHORTEST_SETUP = 0.4  # seconds
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,31 @@ class Findings:
 
 
 def consult_engines(seen: Observations, height: float | None) -> Findings:
+    """Without a given camera, each one that the footage cuts to is estimated apart."""
+    seen = replace(seen, track=seen.track and with_true_sides(seen.track))
+    if seen.camera or len(spans := setups(seen.cuts)) == 1:
+        return _with_one_camera(seen, height)
+    found = {}
+    for start, stop in spans:
+        part = seen.during(start, stop)
+        if part.features or (part.track and np.ptp(part.track.times) > _SHORTEST_SETUP):
+            with suppress(FootfallError):
+                found[start] = _with_one_camera(part, height)
+    if not found:
+        raise FootfallError(f"{seen.clip.path}: no shot shows the person for long enough")
+    longest_first = sorted(found.values(), key=lambda one: -len(one.evidence.times))
+    labels = [one.labels for one in found.values() if one.labels]
+    return Findings(
+        spliced([one.camera for one in found.values()], list(found), seen.clip),
+        longest_first[0].placement,
+        replace(joined([one.evidence for one in longest_first]), cuts=seen.cuts),
+        joined_labels(labels) if labels else None,
+    )
+
+
+def _with_one_camera(seen: Observations, height: float | None) -> Findings:
     """Features were only followed where landmarks are missing or in doubt. Where they show a gait, it is believed."""
-    track, passages = seen.track, find_passages(seen.features, seen.gaits) if seen.features else []
+    track, passages = seen.track, find_passages(seen.features, seen.gaits, seen.cuts) if seen.features else []
     if track is None:
         return _by_motion(seen, passages, height)
     if passages and track.trusted_seconds() < _ENOUGH_LANDMARKS:
@@ -48,7 +74,7 @@ def consult_engines(seen: Observations, height: float | None) -> Findings:
         walk = _walk_within(found, seen, passages)
     if not walk:
         return found
-    evidence = joined([found.evidence[~_during(walk, found.evidence.times)], walk.evidence])
+    evidence = joined([found.evidence[~_during(walk, found.evidence.times)], walk.evidence]).without_scraps()
     return replace(found, evidence=evidence, labels=walk.labels)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from .cuts import Cut, shot_numbers
 from .skeleton import Skeleton
 
 RATE = 30  # samples a second
@@ -32,6 +33,7 @@ class Evidence:
     contacts: np.ndarray  # (samples, contact_names) probabilities
     up: np.ndarray  # (samples, 3) as the body's motion shows it
     phase: np.ndarray  # (samples,) of the gait, from 0 to 1, where the motion engine saw one; NaN elsewhere
+    cuts: tuple[Cut, ...] = ()
 
     def __getitem__(self, samples: slice | np.ndarray) -> "Evidence":
         return replace(self, **{name: getattr(self, name)[samples] for name in _SAMPLED})
@@ -41,8 +43,13 @@ class Evidence:
         placed = self.pose + (self.rays[:, 0] * self.distance[:, None])[:, None]
         return self.rays * np.linalg.norm(placed, axis=-1, keepdims=True)
 
+    def without_scraps(self) -> "Evidence":
+        """Without stretches that are too short to solve."""
+        lengths = np.array([span.stop - span.start for span in self.stretches()])
+        return self[np.repeat(lengths >= 3, lengths)]
+
     def stretches(self) -> list[slice]:
-        return stretches(self.times, 1.5 / RATE)
+        return stretches(self.times, 1.5 / RATE, self.cuts)
 
 
 _SAMPLED = [field.name for field in fields(Evidence) if field.type is np.ndarray]
@@ -54,6 +61,7 @@ def joined(parts: list[Evidence]) -> Evidence:
     return whole[whole.times.argsort()]
 
 
-def stretches(times: np.ndarray, longest_gap: float) -> list[slice]:
-    edges = [0, *(np.flatnonzero(np.diff(times) > longest_gap) + 1).tolist(), len(times)]
+def stretches(times: np.ndarray, longest_gap: float, cuts: tuple[Cut, ...]) -> list[slice]:
+    breaks = (np.diff(times) > longest_gap) | (np.diff(shot_numbers(times, cuts)) > 0)
+    edges = [0, *(np.flatnonzero(breaks) + 1).tolist(), len(times)]
     return [slice(start, stop) for start, stop in zip(edges, edges[1:])]

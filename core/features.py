@@ -18,6 +18,10 @@ class Features:
     def __getitem__(self, steps: slice) -> "Features":
         return Features(*(getattr(self, field.name)[steps] for field in fields(self)))
 
+    def during(self, start: float, stop: float) -> "Features | None":
+        first, end = np.searchsorted(self.times[:, 0], start), np.searchsorted(self.times[:, 1], stop)
+        return self[first:end] if end > first else None
+
     def between(self, start: np.ndarray, stop: np.ndarray) -> "Features":
         """The same features over other steps."""
         first = (np.searchsorted(self.times[:, 0], start + 1e-4) - 1).clip(0)
@@ -41,3 +45,7 @@ class Labels:
     times: np.ndarray  # (steps,)
     pixels: np.ndarray  # (steps, slots, 2, 2) at both ends of each; NaN in an empty slot
     bones: np.ndarray  # (steps, slots) -1 for none
+
+
+def joined_labels(parts: list[Labels]) -> Labels:
+    return Labels(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Labels)))

@@ -1,6 +1,7 @@
 """Small pieces of geometry that several parts share."""
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 UP = np.array([0.0, 0.0, 1.0])
 
@@ -16,9 +17,9 @@ def looking(forward: np.ndarray, up: np.ndarray = UP) -> np.ndarray:
     return np.stack([right, np.cross(forward, right), forward], -2)
 
 
-def facing(heading: np.ndarray) -> np.ndarray:
+def facing(angles: np.ndarray) -> np.ndarray:
     """Rotations (..., 3, 3) about Z, by these angles."""
-    cos, sin, zero = np.cos(heading), np.sin(heading), np.zeros_like(heading)
+    cos, sin, zero = np.cos(angles), np.sin(angles), np.zeros_like(angles)
     return np.stack([cos, -sin, zero, sin, cos, zero, zero, zero, zero + 1], -1).reshape(*cos.shape, 3, 3)
 
 
@@ -37,3 +38,22 @@ def nearest_rotation(matrices: np.ndarray) -> np.ndarray:
     u, _, vt = np.linalg.svd(matrices)
     u[..., 2] *= np.sign(np.linalg.det(u @ vt))[..., None]
     return u @ vt
+
+
+def arc(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """The shortest rotations (..., 3, 3) that take directions to others: two reflections."""
+    start = unit(start)
+    middle = unit(start + unit(end) + 1e-7 * np.cross(start, [0.6, 0.48, 0.64]))
+    first, second = (np.eye(3) - 2 * axis[..., None] * axis[..., None, :] for axis in (start, middle))
+    return second @ first
+
+
+def between(start: np.ndarray, end: np.ndarray, share: float) -> np.ndarray:
+    """Rotations (..., 3, 3) a share of the way from some to others."""
+    turn = Rotation.from_matrix(end @ start.swapaxes(-1, -2), assume_valid=True).as_rotvec()
+    return Rotation.from_rotvec(share * turn).as_matrix() @ start
+
+
+def heading(turns: np.ndarray) -> np.ndarray:
+    """The angle about Z by which rotations (..., 3, 3) have turned a body's left, which is +X."""
+    return np.arctan2(turns[..., 1, 0], turns[..., 0, 0])

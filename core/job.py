@@ -1,58 +1,77 @@
-"""A capture in a worker process."""
+"""Work in another process, which leaves its results as files. Nothing heavy is imported until those are read."""
 
 import tempfile
-from dataclasses import asdict
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from .camera.file import write_camera
-from .camera.model import Camera
-from .formats.takefile import read_take, write_take
-from .settings import Settings
-from .take import Take
 from .worker import Worker
 
+if TYPE_CHECKING:
+    from .camera.model import Camera
+    from .gait.findings import Finding
+    from .take import Take
 
-class CaptureJob:
+
+def as_flags(options: Mapping[str, object]) -> list[str]:
+    """Options by their names in Python, as the command line takes them."""
+    flags = []
+    for name, value in ((name.replace("_", "-"), value) for name, value in options.items() if value not in (None, "")):
+        flags.append(f"--{name}" if value is True else f"--no-{name}" if value is False else f"--{name}={value}")
+    return flags
+
+
+class Job:
     """It starts at once. End it with `result` or `cancel`."""
 
-    def __init__(
-        self,
-        video: Path,
-        camera: Camera | None,
-        settings: Settings,
-        frames: tuple[int, int],
-        performer: Take | None,
-        options: dict[str, str],
-    ) -> None:
-        """`options` are more of the command's, by their names."""
-        self._folder = tempfile.TemporaryDirectory(prefix="footfall-")
-        folder = Path(self._folder.name)
-        self._output = folder / "result.take"
-        arguments = [
-            "capture",
-            str(video),
-            "-o",
-            str(self._output),
-            "--progress-lines",
-            "--frames={}-{}".format(*frames),
-        ]
-        for name, value in (asdict(settings) | options).items():
-            if value is not None and value is not False and value != "":
-                arguments.append(f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}"))
-        if camera:
-            write_camera(camera, folder / "camera.json")
-            arguments.append(f"--camera={folder / 'camera.json'}")
-        if performer:
-            write_take(performer, folder / "performer.take")
-            arguments.append(f"--skeleton={folder / 'performer.take'}")
-        self.worker = Worker("core.cli", arguments)
+    worker: Worker
 
-    def result(self) -> Take:
-        """Waits for it."""
-        with self._folder:
-            self.worker.wait()
-            return read_take(self._output)
+    def __init__(self) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="footfall-", ignore_cleanup_errors=True)
+        self._folder = Path(self._scratch.name)
 
     def cancel(self) -> None:
         self.worker.stop()
-        self._folder.cleanup()
+        self._scratch.cleanup()
+
+
+class CaptureJob(Job):
+    def __init__(
+        self, video: Path, camera: "Camera | None", performer: "Take | None", options: Mapping[str, object]
+    ) -> None:
+        """`options` are those of `footfall capture`."""
+        super().__init__()
+        files = {"output": self._folder / "result.take"}
+        if camera:
+            from .camera.file import write_camera
+
+            write_camera(camera, files.setdefault("camera", self._folder / "camera.json"))
+        if performer:
+            from .formats.takefile import write_take
+
+            write_take(performer, files.setdefault("skeleton", self._folder / "performer.take"))
+        self.worker = Worker(
+            "core.cli", ["capture", str(video.absolute()), "--progress-lines", *as_flags({**options, **files})]
+        )
+
+    def result(self) -> list["Take"]:
+        """Waits for it."""
+        from .formats.takefile import read_take
+
+        with self._scratch:
+            self.worker.wait()
+            return sorted(map(read_take, self._folder.glob("result*.take")), key=lambda take: take.observations.person)
+
+
+class WalksJob(Job):
+    def __init__(self, videos: list[Path], fps: float) -> None:
+        super().__init__()
+        self.worker = Worker("core.gait.findings", [str(self._folder / "walks"), str(fps), *map(str, videos)])
+
+    def result(self) -> tuple["Finding", ...]:
+        """Waits for it."""
+        from .gait.findings import FINDINGS_FILE
+
+        with self._scratch:
+            self.worker.wait()
+            return FINDINGS_FILE.read(self._folder / "walks").findings

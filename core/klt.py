@@ -3,9 +3,7 @@
 Dense flow gives each search its start, as KLT alone loses a swinging foot.
 """
 
-from collections import deque
 from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,6 +12,7 @@ import numpy as np
 
 from .features import Features
 from .footage import Picture
+from .parallel import in_order
 
 SLOTS = 200
 _SHORTEST_STEP, _LONGEST_STEP = 1 / 45, 0.3  # seconds
@@ -22,7 +21,7 @@ _RANSAC_TOLERANCE, _LEAST_NOISE = 0.4, 0.03  # pixels of the overview
 _CHANGED = 9  # grey levels
 _KLT_WINDOW, _LONGEST_CORRECTION, _WORST_MATCH = (9, 9), 2.0, 22
 _LONGEST_REST = 0.8  # seconds for which a feature that has moved may rest, as on a planted foot
-_AHEAD = 4  # steps that other threads prepare
+_AHEAD = 5  # steps that other threads prepare
 
 
 @dataclass(frozen=True)
@@ -54,14 +53,27 @@ class Step:
     def to_picture(self, points: np.ndarray) -> np.ndarray:
         return (points + 0.5) / self.zoom - 0.5 + self.origin
 
-    def follow(self, points: np.ndarray) -> np.ndarray:
-        """Where points (n, 2) of the window go. NaN for those that are lost."""
-        points = points.astype("f4")
-        guess = points + cv2.remap(self.flow, points[None], None, cv2.INTER_LINEAR)[0]
-        options = {"winSize": _KLT_WINDOW, "maxLevel": 0, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
-        after, found, error = cv2.calcOpticalFlowPyrLK(self.before, self.after, points, guess.copy(), **options)
-        near = np.linalg.norm(after - guess, axis=1) < _LONGEST_CORRECTION
-        return np.where((near & (found.ravel() > 0) & (error.ravel() < _WORST_MATCH))[:, None], after, np.nan)
+
+def dense_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+    dense.setFinestScale(1)
+    dense.setPatchStride(3)
+    return dense.calc(before, after, None)
+
+
+def carried(flow: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Where the flow takes points (n, 2)."""
+    points = points.astype("f4")
+    return points + cv2.remap(flow, points[None], None, cv2.INTER_LINEAR)[0]
+
+
+def _follow(step: Step, points: np.ndarray) -> np.ndarray:
+    """Where points (n, 2) of the window go. NaN for those that are lost."""
+    points, guess = points.astype("f4"), carried(step.flow, points)
+    options = {"winSize": _KLT_WINDOW, "maxLevel": 0, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
+    after, found, error = cv2.calcOpticalFlowPyrLK(step.before, step.after, points, guess.copy(), **options)
+    near = np.linalg.norm(after - guess, axis=1) < _LONGEST_CORRECTION
+    return np.where((near & (found.ravel() > 0) & (error.ravel() < _WORST_MATCH))[:, None], after, np.nan)
 
 
 def track_features(pictures: Iterable[Picture]) -> Features | None:
@@ -81,7 +93,7 @@ def track_features(pictures: Iterable[Picture]) -> Features | None:
         if not kept.any():
             continue
         after = np.full_like(points, np.nan)
-        after[kept] = step.follow(points[kept])
+        after[kept] = _follow(step, points[kept])
         unexplained = np.linalg.norm(after - points @ step.background[:, :2].T - step.background[:, 2], axis=1)
         moving = unexplained > 0.15 + 3 * step.noise  # eq. 3.14
         moved_at[moving] = now
@@ -100,14 +112,8 @@ def _first_in_their_cells(points: np.ndarray, births: np.ndarray, cell: float) -
 
 
 def _steps(pictures: Iterable[Picture]) -> Iterator[Step]:
-    waiting: deque[Future[Step | None]] = deque()
-    with ThreadPoolExecutor(2) as pool:
-        for before, after in pairwise(_frames(pictures)):
-            if after.time - before.time < _LONGEST_STEP:
-                waiting.append(pool.submit(_step, before, after))
-            if len(waiting) > _AHEAD and (step := waiting.popleft().result()):
-                yield step
-        yield from filter(None, (future.result() for future in waiting))
+    pairs = (pair for pair in pairwise(_frames(pictures)) if pair[1].time - pair[0].time < _LONGEST_STEP)
+    return filter(None, in_order(lambda pair: _step(*pair), pairs, _AHEAD))
 
 
 def _frames(pictures: Iterable[Picture]) -> Iterator[_Frame]:
@@ -115,17 +121,15 @@ def _frames(pictures: Iterable[Picture]) -> Iterator[_Frame]:
     due, latest = -np.inf, None
     for picture in pictures:
         if picture.time >= due:
-            due, grey = picture.time + _SHORTEST_STEP, cv2.cvtColor(picture.rgb, cv2.COLOR_RGB2GRAY)
-            factor = min(_OVERVIEW_SIDE / max(grey.shape), 1)
-            size = [max(round(factor * side), 1) for side in grey.shape[::-1]]
-            overview = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
+            due, grey = picture.time + _SHORTEST_STEP, picture.grey()
+            overview = cv2.resize(grey, picture.clip.shrunk(_OVERVIEW_SIDE), interpolation=cv2.INTER_AREA)
             if latest is None or (cv2.absdiff(overview, latest) > _CHANGED).sum() > 8:
                 latest = overview
                 yield _Frame(picture.time, grey, overview)
 
 
 def _step(before: _Frame, after: _Frame) -> Step | None:
-    background, noise = _background_motion(before.overview, after.overview)
+    background, noise = background_motion(before.overview, after.overview)
     changed = cv2.blur(_difference(before.overview, after.overview, background), (3, 3)) > _CHANGED
     x, y, width, height = cv2.boundingRect(cv2.medianBlur(changed.astype(np.uint8), 3))
     if width * height < 16:
@@ -144,10 +148,7 @@ def _step(before: _Frame, after: _Frame) -> Step | None:
     to_window = np.array([[factor * zoom, 0, -zoom * low[0]], [0, factor * zoom, -zoom * low[1]], [0, 0, 1]])
     background = (to_window @ np.r_[background, [[0, 0, 1]]] @ np.linalg.inv(to_window))[:2]
 
-    dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-    dense.setFinestScale(1)
-    dense.setPatchStride(3)
-    flow = dense.calc(first, second, None)
+    flow = dense_flow(first, second)
     pulled = cv2.remap(second, flow + np.indices(first.shape, "f4")[::-1].transpose(1, 2, 0), None, cv2.INTER_LINEAR)
     by_flow, by_background = (
         cv2.blur(miss, (5, 5)) for miss in (cv2.absdiff(first, pulled), _difference(first, second, background))
@@ -160,7 +161,7 @@ def _step(before: _Frame, after: _Frame) -> Step | None:
     return Step(times, low, zoom, first, second, flow, background, noise, foreground, corners, spacing)
 
 
-def _background_motion(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, float]:
+def background_motion(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, float]:
     """What most features spread over the picture do, by RANSAC, and how far they stray from it (section 3.3.1)."""
     rest = np.eye(2, 3), _LEAST_NOISE
     if (cv2.absdiff(before, after) > 4).mean() < 0.08:

@@ -1,6 +1,6 @@
 """A skeleton in motion: the result of a solve, and what every writer and the add-on read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -23,6 +23,12 @@ class Motion:
     contact_names: tuple[str, ...]  # points of the skeleton
     contacts: np.ndarray  # (frames, contact_names) whether each is planted
     phase: np.ndarray  # (frames,) of the gait, from 0 to 1, where the motion engine saw one; NaN elsewhere
+
+    def __getitem__(self, frames: slice | np.ndarray) -> "Motion":
+        return replace(
+            self,
+            **{name: getattr(self, name)[frames] for name in ("root", "rotations", "confidence", "contacts", "phase")},
+        )
 
     def points(self) -> np.ndarray:
         """(frames, points, 3) in the world."""

@@ -1,22 +1,32 @@
-"""Looking at the footage: once for landmarks, and again for features where those fail."""
+"""Looking at the footage: once for people's landmarks, and again for features where those fail."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from .camera.model import Camera
 from .camera.scenery import SceneryWatcher
 from .clip import Clip
+from .cuts import Cut
 from .errors import FootfallError
 from .footage import Picture, pictures
+from .footage.glances import Glance, glances
 from .formats.gaitfile import read_gaits
 from .humanoid import POINTS
 from .klt import track_features
+from .landmarks.loading import pose_network
 from .landmarks.track import Track
+from .landmarks.tracker import follow_people
+from .observations import Appearance, Observations
+from .parallel import read_ahead
 from .settings import ENGINES
 from .sparse.model import GaitModel
-from .take import Observations
 
 Progress = Callable[[int, int], object]  # frames done, and frames in all
+_AHEAD = 6  # pictures
+_BROKEN_OFF = 0.5  # seconds that are missing at the end
 
 
 def observe(
@@ -27,28 +37,43 @@ def observe(
     gaits: tuple[GaitModel, ...],
     models: Path | None,
     progress: Progress,
-) -> Observations:
-    """Without `gaits`, the motion engine looks for a person's walk or jog."""
+) -> list[Observations]:
+    """One for each person, the main performer first. Without `gaits`, the motion engine looks for a walk or jog."""
     (first, last), engine = frames, _engine_for(engine, gaits)
     start, stop = (first - 1) / clip.fps, last / clip.fps
-    watcher = None if camera else SceneryWatcher(stop - start)
+    watcher, cuts, reached = None if camera else SceneryWatcher(stop - start), list[Cut](), [start]
 
-    def counted(spans: list[tuple[float, float]]) -> Iterator[Picture]:
-        for picture in pictures(clip, *spans):
-            progress(min(max(round(picture.time * clip.fps) + 2 - first, 0), last + 1 - first), last + 1 - first)
-            yield picture
+    def counted(stream: Iterable[Glance]) -> Iterator[Glance]:
+        for glance in stream:
+            reached[0] = glance.picture.time
+            cuts.extend(filter(None, [glance.cut]))
+            progress(min(max(round(reached[0] * clip.fps) + 2 - first, 0), last + 1 - first), last + 1 - first)
+            yield glance
 
-    whole = watcher.watching(counted([(start, stop)])) if watcher else counted([(start, stop)])
-    track = None if engine == "motion" else _follow_landmarks(whole, models)
-    doubted = track.doubtful_stretches(start, stop) if track else [(start, stop)]
-    features = None
-    if engine != "landmarks" and doubted:
-        features = track_features(whole if engine == "motion" else counted(doubted))
-    if track is None and features is None:
+    whole = glances(pictures(clip, (start, stop)))
+    whole = counted(read_ahead(watcher.watching(whole) if watcher else whole, _AHEAD))
+    tracks = [] if engine == "motion" else follow_people(whole, pose_network(models))
+    unclear: Iterable[Picture] = ()
+    if engine == "motion":
+        unclear = (glance.picture for glance in whole)
+    elif engine == "auto" and (doubted := _doubted(tracks, start, stop)):
+        unclear = pictures(clip, *doubted)
+    features = track_features(unclear)
+    if not tracks and features is None:
         where = "" if frames == (1, clip.frame_count) else f" in frames {first}-{last}"
         raise FootfallError(f"{clip.path}: {'nothing moves' if engine == 'motion' else 'no person found'}{where}")
-    gaits = (gaits or read_gaits()) if features else ()
-    return Observations(clip, frames, track, camera, watcher.scenery() if watcher else None, features, gaits)
+    shared = Observations(
+        clip,
+        frames,
+        None,
+        camera,
+        watcher.scenery() if watcher else None,
+        cuts=tuple(cuts),
+        people=tuple(_appearance(track, clip) for track in tracks),
+        notes=_broken_off(clip, last, reached[0]),
+    )
+    main, *others = [replace(shared, track=track, person=number) for number, track in enumerate(tracks, 1)] or [shared]
+    return [replace(main, features=features, gaits=(gaits or read_gaits()) if features else ()), *others]
 
 
 def _engine_for(engine: str, gaits: tuple[GaitModel, ...]) -> str:
@@ -61,9 +86,23 @@ def _engine_for(engine: str, gaits: tuple[GaitModel, ...]) -> str:
     return "motion" if foreign else engine
 
 
-def _follow_landmarks(footage: Iterator[Picture], models: Path | None) -> Track | None:
-    from .landmarks.blazepose import BlazePose  # OpenVINO is slow to import
-    from .landmarks.models import find_models
-    from .landmarks.tracker import STREAMS, follow_person
+def _doubted(tracks: list[Track], start: float, stop: float) -> list[tuple[float, float]]:
+    """The motion engine cannot tell people apart, so it keeps off the stretches in which somebody else is seen."""
+    doubted = tracks[0].doubtful_stretches(start, stop) if tracks else [(start, stop)]
+    return [span for span in doubted if not any(other.during(*span).trusted_seconds() for other in tracks[1:])]
 
-    return follow_person(footage, BlazePose(find_models(models), STREAMS))
+
+def _appearance(track: Track, clip: Clip) -> Appearance:
+    best = int((track.cues[..., 1].mean(1) * np.ptp(track.pixels, axis=1).max(1) ** 0.25).argmax())
+    frames = np.rint(track.times[[0, -1, best]] * clip.fps).astype(int).clip(max=clip.frame_count - 1) + 1
+    first, last, clearest = frames.tolist()
+    return Appearance(
+        first, last, clearest, tuple(np.r_[track.pixels[best].min(0), track.pixels[best].max(0)].tolist())
+    )
+
+
+def _broken_off(clip: Clip, last: int, reached: float) -> tuple[str, ...]:
+    due = max(last / clip.fps, clip.stated_seconds * (last == clip.frame_count))
+    if due - reached < _BROKEN_OFF + 2 / clip.fps:
+        return ()
+    return (f"warning: the footage is cut off or damaged; nothing after frame {round(reached * clip.fps) + 1} decodes",)

@@ -1,15 +1,22 @@
 """Sharing work along time among threads."""
 
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise, repeat
 from typing import TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_THREADS = 4  # each holds a window's matrices
+
+single_threaded_blas = threadpool_limits.wrap(
+    limits=1
+)  # for small matrices, whose BLAS threads only wait on each other
 
 
 def over_windows(work: Callable[[slice], Result], count: int, longest: int, margin: int) -> list[tuple[slice, Result]]:
@@ -19,7 +26,31 @@ def over_windows(work: Callable[[slice], Result], count: int, longest: int, marg
     """
     parts = 2 * -(-count // (2 * longest)) if count > longest else 1
     bare = [slice(*ends) for ends in pairwise(np.linspace(0, count, parts + 1).astype(int).tolist())]
+    return list(zip(bare, in_threads(work, [slice(max(part.start - margin, 0), part.stop + margin) for part in bare])))
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    if len(items) == 1:
+        return [work(items[0])]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        return list(
-            zip(bare, pool.map(work, (slice(max(part.start - margin, 0), part.stop + margin) for part in bare)))
-        )
+        return list(pool.map(work, items))
+
+
+def in_order(work: Callable[[Item], Result], items: Iterable[Item], at_once: int, threads: int = 2) -> Iterator[Result]:
+    """The work on each item of a stream. An item is drawn only after the result `at_once` before it has been used."""
+    waiting: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) == at_once:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
+
+
+def read_ahead(items: Iterator[Item], count: int) -> Iterator[Item]:
+    """The same items, none of which is None, drawn in another thread before they are asked for."""
+    for item in in_order(lambda _: next(items, None), repeat(0), count, threads=1):
+        if item is None:
+            return
+        yield item

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from .errors import FootfallError
 
 HEIGHTS = 0.5, 2.75
+_UNITS = {"cm": 0.01, "mm": 0.001, "feet": 0.3048, "inches": 0.0254}
+METHODS = "fused", "curves"  # of telling walkers apart
 ENGINES = "auto", "landmarks", "motion"
 
 
@@ -16,10 +18,17 @@ class Settings:
     in_place: bool = False
     slow_motion: float = 1.0  # how many times slower than life the footage plays
     mirrored: bool = False  # the footage shows left and right exchanged
+    fingers: bool = True  # read where the hands are large enough, and relaxed elsewhere
 
     def __post_init__(self) -> None:
-        if self.height is not None and HEIGHTS[0] <= self.height / 100 <= HEIGHTS[1]:
-            raise FootfallError(f"height is in metres: for {self.height:g} cm, give {self.height / 100:g}")
+        if self.height is not None and self.height > HEIGHTS[1]:
+            guesses = [
+                f"for {self.height:g} {name}, give {self.height * size:.3g}"
+                for name, size in _UNITS.items()
+                if 0.9 < self.height * size < 2.3
+            ]
+            if guesses:
+                raise FootfallError(f"height is in metres: {'; '.join(guesses)}")
         for name, value, low, high in (
             ("height in metres", HEIGHTS[0] if self.height is None else self.height, *HEIGHTS),
             ("smoothing", self.smoothing, 0, 10),

@@ -12,10 +12,27 @@ def interpolate(at: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.nda
     return values[before] * (1 - share) + values[np.minimum(before + 1, len(times) - 1)] * share
 
 
+def curve_through(at: np.ndarray, times: np.ndarray, values: np.ndarray, longest: float = np.inf) -> np.ndarray:
+    """Cubic interpolation that holds the first and last values. Over steps past `longest` it is straight."""
+    straight = interpolate(at, times, values)
+    if len(times) < 3:
+        return straight
+    position, steps = np.interp(at, times, np.arange(len(times))), np.diff(times)
+    before, shape = position.astype(int).clip(max=len(times) - 2), (-1, *[1] * (values.ndim - 1))
+    slopes, share, step = (
+        np.gradient(values, times, axis=0),
+        (position - before).reshape(shape),
+        steps[before].reshape(shape),
+    )
+    chord = values[before + 1] - values[before]
+    bend = (1 - share) * (step * slopes[before] - chord) - share * (step * slopes[before + 1] - chord)
+    return straight + (step <= longest) * share * (1 - share) * bend
+
+
 def resample(at: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Interpolation onto even steps that averages where the values are denser than the steps."""
     density = (at[1] - at[0]) / np.median(np.diff(times)) if len(times) > 1 else 1
-    return interpolate(at, times, smooth(values, 0.35 * density) if density > 1.4 else values)
+    return curve_through(at, times, smooth(values, 0.35 * density) if density > 1.4 else values, 3.5 * (at[1] - at[0]))
 
 
 def fill_gaps(times: np.ndarray, values: np.ndarray, known: np.ndarray) -> np.ndarray:
@@ -41,3 +58,22 @@ def without_sign_jumps(quaternions: np.ndarray) -> np.ndarray:
     """The same rotations, each in the hemisphere of the one before."""
     signs = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1, 1)
     return np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(signs, 0)])
+
+
+def sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-logits.clip(-60, 60)))
+
+
+def travel(path: np.ndarray, fps: float) -> np.ndarray:
+    """The path without the sway of single steps. Its ends continue straight, so they sway no more than the rest."""
+    margin = int(2 * fps) + 1
+    extended = np.pad(path, [(margin, margin), (0, 0)], "reflect", reflect_type="odd")
+    return smooth(extended, 0.45 * fps)[margin:-margin]
+
+
+def continuous_angles(angles: np.ndarray) -> np.ndarray:
+    """A rotation has two sets of Euler angles, in degrees. Take the nearer to the frame before, to interpolate."""
+    other = angles * [1, -1, 1] + 180
+    stay, switch = (abs((options[1:] - angles[:-1] + 180) % 360 - 180).sum(-1) for options in (angles, other))
+    switched = np.cumsum(np.insert(switch < stay, 0, False, axis=0), 0) % 2
+    return np.unwrap(np.where(switched[..., None], other, angles), period=360, axis=0)

@@ -3,15 +3,19 @@
 This file is also what that process starts from. It imports nothing of the package until it has found it.
 """
 
+import _thread
 import importlib.util
 import json
 import os
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
+from weakref import WeakSet
 
-_PROGRESS, _REFUSAL = "progress ", "footfall: "
+_PROGRESS, _REMARK, _REFUSAL = "progress ", "remark ", "footfall: "
+_GRACE = 1  # seconds in which an orphan may tidy up
 
 
 def report_progress(done: int, total: int) -> None:
@@ -19,15 +23,34 @@ def report_progress(done: int, total: int) -> None:
     print(f"{_PROGRESS}{done} {total}", flush=True)
 
 
+def report_refusal(error: Exception) -> int:
+    """As one line. Gives the exit status."""
+    print(_REFUSAL + " ".join(str(error).splitlines()), file=sys.stderr)
+    return 1
+
+
+def report_remark(line: str) -> None:
+    print(f"\n{_REMARK}{line}", flush=True)
+
+
+def stop_workers() -> None:
+    """All that this process has started, in any of its threads."""
+    for worker in list(Worker.started):
+        worker.stop()
+
+
 class Worker:
+    started: "WeakSet[Worker]" = WeakSet()
+
     def __init__(self, module: str, arguments: list[str]) -> None:
         self.done, self.total, self._last_line, self._refusal = 0, 0, "", ""
+        self.remarks: list[str] = []
         # Blender adds an extension's wheels to its own path only. Its scripts would hide the bpy module.
         path = [str(entry) for entry in sys.path if entry and Path(entry).parts[-2:] != ("scripts", "modules")]
         self.process = subprocess.Popen(
             [sys.executable, "-I", "-X", "utf8", __file__, module, *arguments],
             env=os.environ | {"FOOTFALL_SYS_PATH": json.dumps(path)},
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
@@ -36,6 +59,7 @@ class Worker:
         )
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()
+        Worker.started.add(self)
 
     @property
     def running(self) -> bool:
@@ -58,6 +82,8 @@ class Worker:
     def stop(self) -> None:
         self.process.kill()
         self.process.wait()
+        assert self.process.stdin
+        self.process.stdin.close()
 
     def _listen(self) -> None:
         assert self.process.stdout
@@ -65,13 +91,30 @@ class Worker:
             for line in lines:
                 if line.startswith(_PROGRESS):
                     self.done, self.total = map(int, line.split()[1:3])
+                elif line.startswith(_REMARK):
+                    self.remarks.append(line.removeprefix(_REMARK).strip())
                 elif line.startswith(_REFUSAL):
                     self._refusal = line.removeprefix(_REFUSAL).strip()
                 elif line.strip():
                     self._last_line = line.strip()
 
 
+def _end_with_the_parent() -> None:
+    """Its pipe to us closes however it dies. A read that waits on the standard input would stall imports on Windows."""
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def watch() -> None:
+        os.read(pipe, 1)
+        _thread.interrupt_main()
+        time.sleep(_GRACE)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _start() -> None:
+    _end_with_the_parent()
     sys.path[:] = json.loads(os.environ["FOOTFALL_SYS_PATH"])
     spec = importlib.util.spec_from_file_location("footfall", Path(__file__).resolve().parents[1] / "__init__.py")
     assert spec and spec.loader

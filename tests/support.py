@@ -10,6 +10,8 @@ import numpy as np
 from hypothesis import strategies
 from scipy.spatial.transform import Rotation
 
+from footfall.core.clip import Clip
+from footfall.core.footage import Picture
 from footfall.core.humanoid import BONES, LIMB_JOINTS, POINTS, humanoid
 
 ROOT = Path(__file__).parents[1]
@@ -76,6 +78,14 @@ def write_video(path, pictures, fps=30, times=None, rotation=0, pixel_aspect=1):
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+def as_pictures(rgbs, fps=30):
+    clip = Clip(Path("a.mp4"), *rgbs[0].shape[1::-1], fps, len(rgbs))
+    return (
+        Picture(index / fps, av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24"), clip)
+        for index, rgb in enumerate(rgbs)
+    )
 
 
 def grey_pictures(count):

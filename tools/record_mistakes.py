@@ -34,7 +34,7 @@ def record(repertoire: Repertoire, network: BlazePose, rng: np.random.Generator)
     body, side = random_body(rng), int(rng.choice([130, 200, 280, 360], p=[0.06, 0.16, 0.43, 0.35]))
     performance = repertoire.perform(body.skeleton, FRAMES, rng)
     place = camera_place(performance, rng)
-    stage = Stage(dress(body, 1, rng, grain=0.007), (side, side), np.abs(place).max() + rng.uniform(2, 5), rng)
+    stage = Stage([dress(body, 1, rng, grain=0.007)], (side, side), np.abs(place).max() + rng.uniform(2, 5), rng)
     stage.casts_shadow = rng.random() < 0.15
     if rng.random() < 0.2:
         _add_obstacle(stage, performance, place, rng)
@@ -47,13 +47,13 @@ def record(repertoire: Repertoire, network: BlazePose, rng: np.random.Generator)
         turn, focal = looking(points[0] - place), side * np.linalg.norm(points[0] - place) / _WINDOW
         lens = np.array([[focal, 0, side / 2], [0, focal, side / 2], [0, 0, 1]]) @ turn
         projection, heads = lens @ np.c_[np.eye(3), -place], points[: len(BONES)]
-        picture = stage.draw(projection, heads, world)
+        picture = stage.draw(projection, (heads, world))
         if smear and frame:
             to_heads, to_world = (
                 performance.points[frame - 1, : len(BONES)] - heads,
                 performance.world[frame - 1] - world,
             )
-            others = [stage.draw(projection, heads + s * to_heads, world + s * to_world) for s in (-0.2, 0.2)]
+            others = [stage.draw(projection, (heads + s * to_heads, world + s * to_world)) for s in (-0.2, 0.2)]
             picture = np.mean([picture, *others], 0).astype(np.uint8)
         picture = cv2.add(cv2.GaussianBlur(picture, (3, 3), blur), noise[rng.integers(side) :][:side], dtype=cv2.CV_8U)
         packed = cv2.imencode(".jpg", picture[: int(cropped_at * side)], [cv2.IMWRITE_JPEG_QUALITY, int(quality)])[1]

@@ -1,85 +1,54 @@
-"""Capturing: in the background when a button starts it, and to the end when a script does."""
+"""Capturing."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import bpy
-from bpy.props import FloatProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.props import FloatProperty, IntProperty, StringProperty
+from bpy.types import Context, Operator
 
 from ...core.errors import FootfallError
 from ..properties import PATH
-from .common import ONCE, finished, load_api, object_argument, reporting
+from .background import InTheBackground
+from .common import ONCE, argument, finished, needed_capture, object_argument
 
 if TYPE_CHECKING:
     from ..capturing import Capture
+    from ..staging import Result
 
 
-class FOOTFALL_OT_capture(Operator):
+class FOOTFALL_OT_capture(InTheBackground, Operator):
     """Capture the person in the footage as a new keyed armature"""
 
     bl_idname, bl_label, bl_options = "footfall.capture", "Capture", {"UNDO"}
-    running = cast("Capture | None", None)  # no annotation, as Blender reads those as properties
 
-    filepath: StringProperty(name="Footage", subtype="FILE_PATH", options=ONCE | PATH)
+    filepath: StringProperty(
+        name="Footage",
+        description="A video, or an image sequence's first file",
+        subtype="FILE_PATH",
+        options=ONCE | PATH,
+    )
     camera: StringProperty(name="Camera", description="A camera object's name; empty to estimate one", options=ONCE)
     height: FloatProperty(name="Height", description="In metres; 0 if unknown", options=ONCE)
+    person: StringProperty(name="Person", description="A number, where 1 is the main performer, or all", options=ONCE)
 
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        cls.poll_message_set("A capture is running")
-        return cls.running is None
+    def start(self, context: Context) -> "Capture":
+        from ..capturing import start_capture  # not through `api`, whose imports would delay the worker
 
-    @reporting
-    def execute(self, context: Context) -> set[str]:
-        return finished(self, self._start(context).finish())
-
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        return self._watch(context)
-
-    def modal(self, context: Context, event: Event) -> set[str]:
-        capture = FOOTFALL_OT_capture.running
-        if capture is None or (event.type, event.value) == ("ESC", "PRESS"):
-            self.cancel(context)
-            self.report({"INFO"}, "Capture cancelled")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"PASS_THROUGH"}
-        _redraw(context)
-        # Objects cannot be added in the middle of a drag or a stroke.
-        if capture.job.worker.running or _is_transforming(context):
-            return {"PASS_THROUGH"}
-        try:
-            return self._show(context)
-        finally:
-            self.cancel(context)
-
-    def cancel(self, context: Context) -> None:
-        stop_capture()
-        context.window_manager.event_timer_remove(self._timer)
-        _redraw(context)
-
-    def _start(self, context: Context) -> "Capture":
-        panel, given = context.scene.footfall, self.properties.is_property_set
-        filepath, settings = self.filepath if given("filepath") else panel.filepath, panel.settings()
-        if not filepath:
+        panel = context.scene.footfall
+        if not (filepath := argument(self, "filepath", panel.filepath)):
             raise FootfallError("Choose the footage first")
-        settings = replace(settings, height=self.height or None) if given("height") else settings
+        settings = replace(panel.settings(), height=argument(self, "height", panel.settings().height) or None)
+        options = {
+            "frames": panel.frames(),
+            "performer": panel.performer,
+            "gallery": panel.gait.naming_gallery(),
+            **panel.looking(),
+        }
         camera = object_argument(self, "camera", panel.camera)
-        options = {"frames": panel.frames(), "performer": panel.performer, **panel.looking()}
-        return load_api().start_capture(filepath, camera, settings, **options)
+        return start_capture(filepath, camera, settings, person=argument(self, "person", panel.person), **options)
 
-    @reporting
-    def _watch(self, context: Context) -> set[str]:
-        FOOTFALL_OT_capture.running = self._start(context)
-        self._timer = context.window_manager.event_timer_add(0.1, window=context.window)
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    @reporting
-    def _show(self, context: Context) -> set[str]:
-        assert self.running
-        result = self.running.finish()
+    def show(self, context: Context, result: "Result") -> set[str]:
         if context.space_data and context.space_data.type == "VIEW_3D":
             context.space_data.region_3d.view_perspective = "CAMERA"
             with context.temp_override(region=next(r for r in context.area.regions if r.type == "WINDOW")):
@@ -87,32 +56,17 @@ class FOOTFALL_OT_capture(Operator):
         return finished(self, result)
 
 
-def stop_capture() -> None:
-    if capture := FOOTFALL_OT_capture.running:
-        FOOTFALL_OT_capture.running = None
-        capture.job.cancel()
+class FOOTFALL_OT_add_person(InTheBackground, Operator):
+    """Capture this person too, through the same camera"""
 
+    bl_idname, bl_label, bl_options = "footfall.add_person", "Capture", {"UNDO"}
 
-def _redraw(context: Context) -> None:
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            for region in area.regions:
-                if area.type == "VIEW_3D" and region.type == "UI":
-                    region.tag_redraw()
+    person: IntProperty(name="Person", description="Their number in the list", min=1, default=2)
 
+    def start(self, context: Context) -> "Capture":
+        from ..capturing import start_adding_person
 
-def _is_transforming(context: Context) -> bool:
-    busy = ("TRANSFORM_OT", "SCULPT_OT", "PAINT_OT", "MESH_OT")
-    return any(
-        op.bl_idname.startswith(busy) for window in context.window_manager.windows for op in window.modal_operators
-    )
+        return start_adding_person(needed_capture(context), self.person, context.scene.footfall.gait.naming_gallery())
 
-
-class FOOTFALL_OT_cancel(Operator):
-    """End the running capture and leave the scene as it was"""
-
-    bl_idname, bl_label = "footfall.cancel", "Cancel"
-
-    def execute(self, context: Context) -> set[str]:
-        stop_capture()
-        return {"FINISHED"}
+    def show(self, context: Context, result: "Result") -> set[str]:
+        return finished(self, result)

@@ -1,11 +1,60 @@
-"""Importing and exporting takes and cameras."""
+"""Exporting for other programs, and takes and cameras as files."""
 
-from bpy.props import StringProperty
+import os
+
+from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Operator
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.errors import FootfallError
-from .common import ONCE, captured_armature, finished, load_api, object_argument, poll_captured, reporting
+from .common import (
+    ONCE,
+    active_armature,
+    captured_armature,
+    finished,
+    load_api,
+    object_argument,
+    poll_animated,
+    poll_captured,
+    reporting,
+)
+
+_FORMATS = [
+    (".fbx", "FBX", "For Unity and Unreal"),
+    (".glb", "glTF", "For Godot and the web"),
+    (".bvh", "BVH", "Bones alone"),
+]
+
+
+class FOOTFALL_OT_export(Operator, ExportHelper):
+    """Write the selected armature with its meshes and motion, for a game engine or another program"""
+
+    bl_idname, bl_label = "footfall.export", "Export"
+    filter_glob: StringProperty(default="*.fbx;*.glb;*.bvh", options={"HIDDEN"})
+    poll = classmethod(poll_animated)
+
+    file_format: EnumProperty(name="Format", description="Sets the file name's ending", items=_FORMATS)
+    with_camera: BoolProperty(name="Camera", description="Also write the scene's active camera")
+    as_clips: BoolProperty(name="NLA Strips as Clips", description="Write each of the armature's actions as a clip")
+
+    @property
+    def filename_ext(self) -> str:
+        return self.file_format
+
+    def check(self, context: Context) -> bool:
+        stem, ending = os.path.splitext(self.properties.filepath)
+        if ending.lower() in [one for one, *_ in _FORMATS] and ending.lower() != self.file_format:
+            self.properties.filepath = stem + self.file_format
+            return True
+        return ExportHelper.check(self, context)
+
+    @reporting
+    def execute(self, context: Context) -> set[str]:
+        api, active = load_api(), active_armature(context)
+        others = [ob for ob in context.view_layer.objects.selected if ob.type == "ARMATURE" and ob != active]
+        camera, clips = context.scene.camera if self.with_camera else None, api.clips_of(active) * self.as_clips
+        api.export([active, *others], self.filepath, camera, clips)
+        return {"FINISHED"}
 
 
 class FOOTFALL_OT_import_take(Operator, ImportHelper):
@@ -50,7 +99,7 @@ class FOOTFALL_OT_export_camera(Operator, ExportHelper):
 
     bl_idname, bl_label, filename_ext = "footfall.export_camera", "Export Camera", ".json"
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
-    camera: StringProperty(name="Camera", options=ONCE | {"HIDDEN"})
+    camera: StringProperty(name="Camera", description="A camera object's name", options=ONCE | {"HIDDEN"})
 
     @reporting
     def execute(self, context: Context) -> set[str]:

@@ -8,7 +8,7 @@ from bpy.types import Context, Operator
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.errors import FootfallError
-from .common import ONCE, chosen_files, load_api, reporting
+from .common import ONCE, chosen_files, load_api, reporting, told
 
 _SOURCES = [
     ("ACTION", "Active Armature's Action", "A cycle, or a stretch of walking, on any armature"),
@@ -21,7 +21,7 @@ class FOOTFALL_OT_learn_gait(Operator, ExportHelper):
 
     bl_idname, bl_label, filename_ext = "footfall.learn_gait", "Learn Gait", ".gait"
     filter_glob: StringProperty(default="*.gait", options={"HIDDEN"})
-    source: EnumProperty(name="From", items=_SOURCES)
+    source: EnumProperty(name="From", description="What shows the gait", items=_SOURCES)
     clip: StringProperty(name="Movie Clip", description="The clip whose tracks mark the joints")
 
     def draw(self, context: Context) -> None:
@@ -59,5 +59,4 @@ def _learn(operator: Operator, context: Context, source: object, output: Path | 
 
     model, panel = load_api().learn_gait(source, output), context.scene.footfall
     panel.subject, panel.gait_model = "FILE", str(output)
-    operator.report({"INFO"}, f"{model.name}: {describe(model)}")
-    return {"FINISHED"}
+    return told(operator, f"{model.name}: {describe(model)}")

@@ -5,15 +5,15 @@ from dataclasses import asdict, replace
 from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator
 
-from ..layout import draw_motion, draw_optional
-from ..properties import SettingsProperties
+from ..panels.layout import draw_motion, draw_optional
+from ..properties.capture import SettingsProperties
 from .common import ONCE, captured_armature, finished, load_api, object_argument, poll_captured, reporting
 
 
 class FOOTFALL_OT_solve(Operator, SettingsProperties):
     """Solve the selected capture again with other settings, without its footage. Its old action is kept"""
 
-    bl_idname, bl_label, bl_options = "footfall.solve", "Re-solve", {"UNDO"}
+    bl_idname, bl_label, bl_options = "footfall.solve", "Solve Again", {"UNDO"}
     poll = classmethod(poll_captured)
 
     performer: StringProperty(name="Skeleton", description="Another capture, whose skeleton to use", options=ONCE)

@@ -79,7 +79,7 @@ def _size_on_the_floor(evidence: Evidence, places: np.ndarray, size: float) -> f
 
 def _size_from_travel(evidence: Evidence, places: np.ndarray) -> float | None:
     """The size at which the person's own steps agree with the camera's travel, if they clearly do at any."""
-    within = np.diff(evidence.times) < 1.5 / RATE
+    within = ~np.isin(np.arange(1, len(places)), [span.start for span in evidence.stretches()])
     implied = own_steps(evidence) - np.diff(evidence.from_camera()[:, 0], axis=0)
     implied, given = (smooth(steps * within[:, None], RATE / 3) for steps in (implied, np.diff(places, axis=0)))
     agreement = (implied * given).sum()

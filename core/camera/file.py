@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import FootfallError
-from ..files import read_bytes, replacing
+from ..files import read_json, replacing
 from ..geometry import rotate
 from .model import Camera
 
@@ -17,10 +17,8 @@ MAX_BYTES = 200_000_000
 
 def read_camera(path: Path) -> Camera:
     try:
-        return _parse(json.loads(read_bytes(path, MAX_BYTES)))
-    except json.JSONDecodeError as error:
-        raise FootfallError(f"{path}: not valid JSON ({error})") from error
-    except (ValueError, RecursionError) as error:
+        return _parse(read_json(path, MAX_BYTES))
+    except ValueError as error:
         raise FootfallError(f"{path}: not a usable camera file ({error})") from error
 
 

@@ -68,6 +68,17 @@ class Camera:
         return Camera(clip.width, clip.height, resize @ self.lenses, self.distortion, self.turns, self.places)
 
 
+def spliced(cameras: list[Camera], starts: list[float], clip: Clip) -> Camera:
+    """Each from its start in seconds on, and the first also before that."""
+    frames = np.arange(clip.frame_count)
+    parts = np.split(frames, np.searchsorted(clip.times, starts[1:]))
+    lenses, turns, places = (
+        np.concatenate([_at(getattr(camera, name), part) for camera, part in zip(cameras, parts)])
+        for name in ("lenses", "turns", "places")
+    )
+    return Camera(clip.width, clip.height, lenses, cameras[0].distortion, turns, places)
+
+
 def centred_lens(width: int, height: int, focal: float) -> np.ndarray:
     return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
 

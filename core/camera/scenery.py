@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ..footage import Picture
+from ..footage.glances import Glance
 
 CORNERS = 100
 WORKING_SIDE = 480  # about the long side of the pictures that corners are followed in
@@ -19,10 +20,17 @@ class Scenery:
     """Corners are followed from key pictures, not from neighbours, so that errors do not add up. All in pixels."""
 
     times: np.ndarray  # (pictures,)
-    keys: np.ndarray  # (pictures,) the earlier picture that each is compared with; the first is its own
+    keys: np.ndarray  # (pictures,) the earlier picture that each is compared with; a camera's first is its own
     corners: np.ndarray  # (pictures, 2, CORNERS, 2) in the key, and in the picture; NaN where lost
     edge_times: np.ndarray  # (edges,)
     edges: np.ndarray  # (edges, 2, 2) both ends
+
+    def during(self, start: float, stop: float) -> "Scenery":
+        """Of one camera."""
+        first, end = np.searchsorted(self.times, [start, stop])
+        edges = (self.edge_times >= start) & (self.edge_times < stop)
+        followed = self.times[first:end], self.keys[first:end] - first, self.corners[first:end]
+        return Scenery(*followed, self.edge_times[edges], self.edges[edges])
 
 
 class SceneryWatcher:
@@ -38,9 +46,12 @@ class SceneryWatcher:
         self._latest = np.zeros((0, 2), "f4")
         self._corners_due = self._edges_due = -np.inf
 
-    def watching(self, pictures: Iterable[Picture]) -> Iterator[Picture]:
-        for picture in pictures:
-            yield picture
+    def watching(self, glances: Iterable[Glance]) -> Iterator[Glance]:
+        for glance in glances:
+            yield glance
+            picture = glance.picture
+            if glance.cut and glance.cut.new_camera:
+                self._key, self._corners_due, self._edges_due = None, -np.inf, -np.inf
             if picture.time >= self._corners_due:
                 self._follow_corners(picture)
             if picture.time >= self._edges_due:
@@ -53,7 +64,7 @@ class SceneryWatcher:
         )
 
     def _follow_corners(self, picture: Picture) -> None:
-        grey, factor = _shrunk(picture.rgb, WORKING_SIDE)
+        grey, factor = _shrunk(picture, WORKING_SIDE)
         key, key_grey, start = self._key or self._new_key(grey)
         pairs, kept, shift = np.full((2, CORNERS, 2), np.nan), np.zeros(0, bool), np.zeros(1)
         if len(start):
@@ -79,18 +90,16 @@ class SceneryWatcher:
         return self._key
 
     def _find_edges(self, picture: Picture) -> None:
-        grey, factor = _shrunk(picture.rgb, _EDGE_SIDE)
+        grey, factor = _shrunk(picture, _EDGE_SIDE)
         found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, 0.7).detect(grey)[0]
         if found is not None:
-            ends = (found.reshape(-1, 4) + 0.5) * factor - 0.5
+            ends = (found.reshape(-1, 4) + 0.5) * np.tile(factor, 2) - 0.5
             longest = ends[np.argsort(-np.linalg.norm(ends[:, :2] - ends[:, 2:], axis=1))[:_EDGES]]
             self._edges.append(np.c_[np.full(len(longest), picture.time), longest])
         self._edges_due = picture.time + self._edge_step
 
 
-def _shrunk(rgb: np.ndarray, side: int) -> tuple[np.ndarray, int]:
-    """In grey, smaller by a whole factor."""
-    factor = max(min(round(max(rgb.shape) / side), min(rgb.shape[:2])), 1)
-    height, width = rgb.shape[0] // factor, rgb.shape[1] // factor
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)[: height * factor, : width * factor]
-    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA), factor
+def _shrunk(picture: Picture, side: int) -> tuple[np.ndarray, np.ndarray]:
+    """In grey, smaller by about a whole factor, and the exact one along each axis."""
+    size = picture.clip.shrunk(max(picture.clip.size) / max(round(max(picture.clip.size) / side), 1))
+    return picture.grey(size), picture.clip.size / size

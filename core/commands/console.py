@@ -29,4 +29,5 @@ def progress(what: str, unit: str, as_lines: bool) -> Iterator[Callable[[int, in
 
 def say(*lines: str) -> None:
     """On any console, whatever the names in the text."""
-    print("\n".join(lines).encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
+    for line in lines:
+        print(line.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))

@@ -47,7 +47,11 @@ class Archive(Generic[Stored]):
         tree = _flatten(value, self.noun, arrays)
         header = json.dumps({"format": f"footfall {self.noun}", "version": self.version, self.noun: tree})
         packed = io.BytesIO()
-        np.savez_compressed(packed, header=np.frombuffer(header.encode(), np.uint8), **arrays)
+        # As `np.savez_compressed`, which is five times slower: measured numbers hardly shrink at any level.
+        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, array in (arrays | {"header": np.frombuffer(header.encode(), np.uint8)}).items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.save(member, array, allow_pickle=False)
         return packed.getvalue()
 
     def from_bytes(self, data: bytes, name: object) -> Stored:

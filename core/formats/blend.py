@@ -2,13 +2,17 @@
 
 import importlib.util
 import json
+import tempfile
+from dataclasses import asdict
 from pathlib import Path
 
 from ..errors import FootfallError
-from ..files import replacing
+from ..recipe import Recipe
 from ..take import Take
 from ..worker import Worker
 from .takefile import write_take
+
+CHARACTERS = ".blend", ".fbx", ".glb", ".gltf", ".vrm"
 
 
 def check_blender(path: Path) -> None:
@@ -16,17 +20,25 @@ def check_blender(path: Path) -> None:
         raise FootfallError(f"{path}: it needs Blender's bpy module; install Footfall with the extra [blender]")
 
 
-def in_blender(job: str, about: Path, **arguments: object) -> None:
-    """Run one of the functions of `addon/headless.py`."""
+def check_character(path: Path) -> None:
+    if path.suffix.lower() not in CHARACTERS:
+        raise FootfallError(f"{path}: a character's file must end in one of {', '.join(CHARACTERS)}")
+    if not path.is_file():
+        raise FootfallError(f"{path}: no such file")
+    check_blender(path)
+
+
+def in_blender(job: str, about: Path, **arguments: object) -> list[str]:
+    """Run one of the functions of `addon/headless.py`. Gives what it has to tell the user."""
     check_blender(about)
-    Worker("addon.headless", [job, json.dumps(arguments, default=str)]).wait()
+    worker = Worker("addon.headless", [job, json.dumps(arguments, default=str)])
+    worker.wait()
+    return worker.remarks
 
 
-def write_blend(take: Take, path: Path) -> None:
-    with replacing(path) as scratch:
-        stored = scratch.with_suffix(".take")
-        write_take(take, stored)
-        try:
-            in_blender("write", path, take=stored, output=scratch)
-        except FootfallError as error:
-            raise FootfallError(f"{path}: cannot be written ({error})") from error
+def write_in_blender(takes: list[Take], paths: list[Path], recipe: Recipe) -> list[str]:
+    with tempfile.TemporaryDirectory(prefix="footfall-") as folder:
+        stored = [Path(folder, f"{index}.take") for index in range(len(takes))]
+        for take, path in zip(takes, stored):
+            write_take(take, path)
+        return in_blender("write", paths[0], takes=stored, outputs=paths, recipe=asdict(recipe))

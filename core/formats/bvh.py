@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from ..files import replacing
 from ..motion import Motion
+from ..signals import continuous_angles
 from ..skeleton import Skeleton
 
 _Y_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])  # on the right of row vectors
@@ -17,17 +18,17 @@ def write_bvh(motion: Motion, path: Path) -> None:
     order: list[int] = []
     lines = ["HIERARCHY", *_joint(motion.skeleton, 0, order), "MOTION"]
     lines += [f"Frames: {len(motion.root)}", f"Frame Time: {1 / motion.fps:.9f}"]
-    turns = Rotation.from_quat(np.dstack([motion.rotations[..., :3] @ _Y_UP, motion.rotations[..., 3:]])[:, order])
-    angles = _continuous(turns.as_euler("ZXY", degrees=True, suppress_warnings=True))
+    turns = np.dstack([motion.rotations[..., :3] @ _Y_UP, motion.rotations[..., 3:]])[:, order]
+    angles = continuous_angles(Rotation.from_quat(turns).as_euler("ZXY", degrees=True, suppress_warnings=True))
     channels = np.c_[100 * motion.root @ _Y_UP, angles.reshape(len(angles), -1)]
     with replacing(path) as scratch:
-        np.savetxt(scratch, channels, "%.4f", header="\n".join(lines), comments="")
+        np.savetxt(scratch, channels, "%.4f", header="\n".join(lines), comments="", encoding="utf-8")
 
 
 def _joint(skeleton: Skeleton, bone: int, order: list[int]) -> Iterator[str]:
     order.append(bone)
     children = np.flatnonzero(skeleton.parents[: skeleton.bone_count] == bone).tolist()
-    yield from (f"{'JOINT' if bone else 'ROOT'} {skeleton.names[bone]}", "{")
+    yield from (f"{'JOINT' if bone else 'ROOT'} {'_'.join(skeleton.names[bone].split())}", "{")
     yield "\t" + _offset(skeleton.offsets[bone] if bone else np.zeros(3))
     yield f"\tCHANNELS {'3' if bone else '6 Xposition Yposition Zposition'} Zrotation Xrotation Yrotation"
     for child in children:
@@ -39,11 +40,3 @@ def _joint(skeleton: Skeleton, bone: int, order: list[int]) -> Iterator[str]:
 
 def _offset(metres: np.ndarray) -> str:
     return "OFFSET " + " ".join(f"{value:.4f}" for value in 100 * metres @ _Y_UP)
-
-
-def _continuous(angles: np.ndarray) -> np.ndarray:
-    """Each rotation has two sets of Euler angles. Take the one nearer to the frame before, as players interpolate."""
-    other = angles * [1, -1, 1] + 180
-    stay, switch = (abs((options[1:] - angles[:-1] + 180) % 360 - 180).sum(-1) for options in (angles, other))
-    switched = np.cumsum(np.insert(switch < stay, 0, False, axis=0), 0) % 2
-    return np.unwrap(np.where(switched[..., None], other, angles), period=360, axis=0)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..errors import FootfallError
-from ..files import read_bytes
+from ..files import read_text
 from ..skeleton import Played, Skeleton
 
 MAX_BYTES, MAX_JOINTS = 200_000_000, 1000
@@ -15,7 +15,7 @@ MAX_BYTES, MAX_JOINTS = 200_000_000, 1000
 
 def read_bvh(path: Path) -> Played:
     """In the file's own axes and units."""
-    return parse_bvh(read_bytes(path, MAX_BYTES).decode("utf-8-sig", "replace"), path)
+    return parse_bvh(read_text(path, MAX_BYTES), path)
 
 
 def parse_bvh(text: str, name: object) -> Played:

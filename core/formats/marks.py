@@ -1,28 +1,25 @@
 """Joints marked on footage, as JSON."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import FootfallError
-from ..files import read_bytes
+from ..files import read_json
 
 MAX_BYTES, MAX_JOINTS = 50_000_000, 50
 
 
 def read_marks(path: Path) -> tuple[dict[str, np.ndarray], float]:
     """Each joint's pixels (frames, 2), with NaN where it is not marked, and the frame rate."""
+    data = read_json(path, MAX_BYTES)
     try:
-        data = json.loads(read_bytes(path, MAX_BYTES))
         fps = float(data["fps"])
         joints = {
             name: np.array([pixel or [np.nan] * 2 for pixel in pixels], float).reshape(len(pixels), 2)
             for name, pixels in data["joints"].items()
         }
-    except json.JSONDecodeError as error:
-        raise FootfallError(f"{path}: not JSON ({error})") from error
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
         raise FootfallError(f'{path}: it needs "fps", and "joints" with a list of [x, y] or null for each') from error
     if not 1 <= fps <= 1000 or not 3 <= len(joints) <= MAX_JOINTS or len(set(map(len, joints.values()))) > 1:
         raise FootfallError(f"{path}: it needs 3 to {MAX_JOINTS} joints with equally many frames, and 1 to 1000 fps")

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..hands.skeleton import FINGER_BONES
 from ..take import Take
 from . import gaitfile
 from .archive import Archive
@@ -13,17 +14,46 @@ from .archive import Archive
 
 def _is_whole(take: Take) -> bool:
     seen = take.observations
-    spans_the_clip = len(take.motion.points()) == len(take.motion.phase) == take.clip.frame_count
-    return spans_the_clip and bool(seen.track or seen.gaits) and all(map(gaitfile.is_whole, seen.gaits))
+    motion, track, frames = take.motion, seen.track, take.clip.frame_count
+    bones, rest = motion.skeleton.bone_count, motion.skeleton.rest_points()
+    shapes: list[tuple[np.ndarray, tuple[int, ...]]] = [
+        (rest, (len(motion.skeleton.names), 3)),
+        (motion.root, (frames, 3)),
+        (motion.rotations, (frames, bones, 4)),
+        (motion.confidence, (frames, bones)),
+        (motion.contacts, (frames, len(motion.skeleton.indices(motion.contact_names)))),
+    ]
+    if track:
+        rows = len(track.times), len(track.names)
+        shapes += [(track.pixels, (*rows, 2)), (track.cues, (*rows, 3))]
+    if take.fingers is not None:
+        shapes.append((take.fingers, (frames if len(take.fingers) > 1 else 1, len(FINGER_BONES), 4)))
+    whole = all(part.shape == shape and np.isfinite(part).all() for part, shape in shapes)
+    in_range = len(motion.phase) == frames and 1 <= seen.frames[0] <= seen.frames[1] <= frames and take.clip.fps > 0
+    return whole and in_range and bool(track or seen.gaits) and all(map(gaitfile.is_whole, seen.gaits))
 
 
-def _add_the_motion_engine(take: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-    take["observations"] |= {"features": None, "gaits": []}
-    take["labels"], take["motion"]["phase"] = None, "phase"
+def _from_format_1(take: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    """It had one person in one shot of a video, seen by landmarks alone, without fingers or corrections."""
+    seen = take["observations"]
+    seen |= {
+        "features": None,
+        "gaits": [],
+        "cuts": [],
+        "hands": None,
+        "person": 1,
+        "people": [],
+        "name": "",
+        "notes": [],
+    }
+    seen["corrections"], seen["track"]["cuts"] = {"pins": [], "swaps": [], "contacts": []}, []
+    seen["clip"] |= {"sequence": False, "stated_seconds": 0}
+    take |= {"labels": None, "fingers": None}
+    take["settings"]["fingers"], take["motion"]["phase"] = False, "phase"
     arrays["phase"] = np.full(len(arrays[take["motion"]["root"]]), np.nan)
 
 
-TAKE_FILE = Archive("take", Take, _is_whole, [_add_the_motion_engine])
+TAKE_FILE = Archive("take", Take, _is_whole, [_from_format_1])
 write_take = TAKE_FILE.write
 
 

@@ -1,1 +1,1 @@
-"""From pictures to 2D points on one person."""
+"""From pictures to 2D points on each person."""

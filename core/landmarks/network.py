@@ -13,6 +13,7 @@ from ..humanoid import SIDES
 
 _PAIRED = ("Eye", "Ear", "Arm", "ForeArm", "Hand", "Pinky", "Index", "UpLeg", "Leg", "Foot", "Heel", "Toe")
 NAMES = ("Nose", *(side + name for name in _PAIRED for side in SIDES))
+CROP_MARGIN = 1.25  # the square that is looked at is this much larger than the focus's circle
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,7 @@ class Reading:
     focus: np.ndarray  # (2, 2) where it would rather have looked
     pixels: np.ndarray  # (NAMES, 2)
     cues: np.ndarray  # (NAMES, 3): visibility and sharpness from 0 to 1, and depth behind the hips in metres
-
-    def sharpness(self, picture: np.ndarray, least_inside: float) -> float:
-        """The mean over the points inside the picture; 0 if no more than that share of them is."""
-        inside = ((self.pixels >= 0) & (self.pixels < picture.shape[1::-1])).all(1)
-        return float(self.cues[inside, 1].mean()) if inside.mean() > least_inside else 0
+    outline: np.ndarray | None = None  # from 0 to 1 on the person, over the upright square that was looked at
 
 
 class PoseNetwork(Protocol):

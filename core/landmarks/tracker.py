@@ -1,104 +1,188 @@
-"""Following one person from picture to picture."""
+"""Following everybody from picture to picture. A trail ends at a cut or a long loss; `people.py` joins them up."""
 
 from collections import deque
-from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
+from ..cuts import Cut
 from ..footage import Picture
-from .network import NAMES, PoseNetwork, Reading
-from .search import Search, reach
+from ..footage.glances import Glance, changed_pixels
+from ..parallel import in_order
+from .network import PoseNetwork
+from .people import gather_people
+from .search import Search, Tile, within
+from .sightings import Sighting, box_around, discover, overlap, reach, sight
 from .track import LONGEST_GAP, Track
+from .trail import Trail
 
 STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
-_PRESENT = 0.5
-_LEAST_SHARPNESS = 0.27  # below it the network has stayed on what the person left behind
-_HUMAN_SHARPNESS = 0.5  # a person reaches it in a tenth of the pictures or more; a cow does not
-_OFF_CENTRE = 0.12  # of the focus's reach; beyond it the network looks again
-_REWIND_BYTES, _REWIND_PICTURES = 200_000_000, 60  # how far back a person is followed from where they were found
-_SPRINT = 5  # reaches of the focus a second
-_KEEN_SECONDS, _IDLE_STEP_SECONDS = 0.5, 0.12  # every picture is searched at first, then one in each such step
+MOST_AT_ONCE = 10  # people
+_QUICK_STEP, _CALM_STEP = 0.028, 0.055  # the least seconds between two pictures that the network reads
+_CALM = 0.6  # reaches a second
+_KEEN_SECONDS, _IDLE_STEP = 0.4, 0.12  # somebody who is lost is sought in every picture at first, then once a step
+_REWIND_PIXELS, _REWIND_PICTURES = 130_000_000, 60  # how far back a person is followed from where they were found
+_STRANGER = 3.0  # the misfit of somebody else
+_CLEARER = 0.12  # by this a new sighting of the same body replaces a muddled one
 
 
-def follow_person(pictures: Iterable[Picture], network: PoseNetwork) -> Track | None:
-    """None if there is nobody. Decoding goes on in this thread while others run the network."""
-    tracker = _Tracker(network)
-    waiting: deque[tuple[Picture, Future[Reading | None]]] = deque()
-    with ThreadPoolExecutor(STREAMS) as pool:
-        for picture in pictures:
-            if len(waiting) == STREAMS:
-                tracker.accept(*waiting.popleft())
-            waiting.append((picture, pool.submit(_read, network, picture, tracker.expected(picture.time))))
-        for picture, future in waiting:
-            tracker.accept(picture, future)
-    return tracker.track()
+@dataclass(frozen=True)
+class _Question:
+    picture: Picture
+    changed: np.ndarray  # pixels of the overview, since a second or two ago
+    shot: int
+    foci: dict[Trail, np.ndarray]
+    tiles: list[Tile]
 
 
-def _read(network: PoseNetwork, picture: Picture, focus: np.ndarray | None) -> Reading | None:
-    if focus is None:
-        return None
-    reading = network.read(picture.rgb, focus)
-    if reading.presence > _PRESENT and np.linalg.norm(reading.focus - focus, axis=1).max() > _OFF_CENTRE * reach(focus):
-        reading = network.read(picture.rgb, reading.focus)
-    clear = reading.sharpness(picture.rgb, 0.15) > _LEAST_SHARPNESS
-    return reading if clear and reading.presence > _PRESENT else None
+_Answer = tuple[_Question, dict[Trail, Sighting | None], list[Sighting]]
+
+
+def follow_people(glances: Iterable[Glance], network: PoseNetwork, least_step: float = 0) -> list[Track]:
+    """The main performer first. `least_step` is in seconds, for a rougher and quicker result."""
+    tracker = _Tracker(network, least_step)
+    for answer in in_order(tracker.answer, tracker.questions(glances), STREAMS):
+        tracker.accept(*answer)
+    return gather_people(tracker.trails, np.array(tracker.looked), tracker.cuts, tracker.size)
 
 
 class _Tracker:
-    def __init__(self, network: PoseNetwork) -> None:
-        self._network = network
-        self._search: Search | None = None
-        self._seen: list[tuple[float, Reading]] = []
-        self._sharpness: list[float] = []
-        self._missed: list[float] = []
-        self._unread: deque[Picture] = deque(maxlen=_REWIND_PICTURES)  # the latest, since the person was last seen
-        self._searched_at = -np.inf
+    """`answer` runs in other threads, and touches nothing but the network."""
 
-    def expected(self, time: float) -> np.ndarray | None:
-        """Where to look at this time, if the person is being followed."""
-        if self._unread or not self._seen:
-            return None
-        (before, earlier), (now, latest) = self._seen[-4:][0], self._seen[-1]
-        drift = (latest.focus[0] - earlier.focus[0]) * (time - now) / (now - before) if now > before else 0
-        return latest.focus + np.clip(drift, -0.5 * reach(latest.focus), 0.5 * reach(latest.focus))
+    def __init__(self, network: PoseNetwork, least_step: float) -> None:
+        self._network, self._least_step = network, least_step
+        self.trails: list[Trail] = []
+        self.looked: list[float] = []
+        self.cuts: list[Cut] = []
+        self.size = np.ones(2)
+        self._open: list[Trail] = []
+        self._shot = 0  # of the latest answer
+        self._recent: deque[tuple[Glance, int]] = deque()
+        self._sought_at = -np.inf
 
-    def accept(self, picture: Picture, future: Future[Reading | None]) -> None:
-        reading = future.result() or _read(self._network, picture, self.expected(picture.time)) or self._find(picture)
-        if reading:
-            self._rewind(reading)
-            self._seen.append((picture.time, reading))
-            self._sharpness.append(reading.sharpness(picture.rgb, 0))
-        else:
-            self._missed.append(picture.time)
-            self._unread.append(picture)
-            if len(self._unread) * picture.rgb.nbytes > _REWIND_BYTES:
-                self._unread.popleft()
+    def questions(self, glances: Iterable[Glance]) -> Iterator[_Question]:
+        search, asked_at, kept_at, skipped = None, -np.inf, -np.inf, None
+        for glance in glances:
+            picture, time = glance.picture, glance.picture.time
+            self.size = picture.clip.size
+            search = search or Search(self.size)
+            if glance.cut:
+                if skipped:  # the last picture of a shot is always read
+                    yield self._question(skipped, [])
+                self.cuts.append(glance.cut)
+                asked_at = -np.inf
+            search.notice(glance)
+            if time - kept_at >= max(_QUICK_STEP, self._least_step):
+                kept_at = time
+                self._recent.append((glance, len(self.cuts)))
+                if len(self._recent) > min(_REWIND_PICTURES, _REWIND_PIXELS / self.size.prod()):
+                    self._recent.popleft()
+            skipped = glance
+            if time - asked_at >= self._step():
+                asked_at, skipped = time, None
+                followed = [trail for trail in self._current() if time - trail.latest.time < _KEEN_SECONDS]
+                yield self._question(glance, search.tiles(time, [box_around(t.expected(time), 0.3) for t in followed]))
+        if skipped:
+            yield self._question(skipped, [])
 
-    def track(self) -> Track | None:
-        if not self._seen or np.quantile(self._sharpness, 0.9) < _HUMAN_SHARPNESS:
-            return None
-        pixels = np.array([reading.pixels for _, reading in self._seen], "f4")
-        cues = np.array([reading.cues for _, reading in self._seen], "f4")
-        return Track(NAMES, np.array([time for time, _ in self._seen]), pixels, cues, np.array(self._missed))
+    def answer(self, question: _Question) -> _Answer:
+        if not question.foci and not question.tiles:
+            return question, {}, []
+        rgb, time = question.picture.rgb(), question.picture.time
+        seen = {trail: sight(self._network, rgb, time, focus) for trail, focus in question.foci.items()}
+        lost = [focus for trail, focus in question.foci.items() if not seen[trail]]
+        tiles = [*((focus[0].clip(0, self.size), 3 * reach(focus)) for focus in lost), *question.tiles]
+        return question, seen, discover(self._network, rgb, time, tiles, [one.focus for one in seen.values() if one])
 
-    def _find(self, picture: Picture) -> Reading | None:
-        seen_at, lost = (self._seen[-1][0], self._seen[-1][1].focus) if self._seen else (-np.inf, None)
-        if picture.time - seen_at > _KEEN_SECONDS and picture.time - self._searched_at < _IDLE_STEP_SECONDS:
-            return None
-        self._searched_at = picture.time
-        self._search = self._search or Search(self._network, np.array(picture.rgb.shape[1::-1]))
-        # A short gap is bridged, so it must not end on somebody else.
-        away = picture.time - seen_at
-        return self._search.find(picture.rgb, lost, 1 + _SPRINT * away if away <= LONGEST_GAP else np.inf)
+    def accept(self, question: _Question, seen: dict[Trail, Sighting | None], found: list[Sighting]) -> None:
+        picture, time = question.picture, question.picture.time
+        self.looked.append(time)
+        if question.shot != self._shot:
+            self._shot, self._open = question.shot, []
+        self._open = [trail for trail in self._open if time - trail.latest.time <= LONGEST_GAP]
+        if lively := [trail for trail in self._open if not trail.is_lifeless and trail.stirs > 3]:
+            self._open = [trail for trail in self._open if not trail.is_lifeless]
+        just_seen = [trail for trail in self._open if self.looked[-2:][0] == trail.latest.time]
+        for trail in just_seen:  # the question was put before the latest was known of them
+            if not seen.get(trail):
+                seen[trail] = sight(self._network, picture.rgb(), time, trail.expected(time))
+        bodies = _distinct([one for trail, one in seen.items() if one and trail in self._open], found)
+        owners = self._owners(bodies, seen)
+        for index, body in enumerate(bodies):
+            box = box_around(body.focus, 0)
+            others = (box_around(trail.expected(time), 0) for trail in self._open if trail is not owners.get(index))
+            changed = within(question.changed, box, self.size)
+            stirred = bool(changed.sum() > max(1, 0.01 * changed.size))
+            if owner := owners.get(index):
+                own = seen.get(owner)
+                recovered = owner not in just_seen or (own is not None and own.is_ghost_of(body))
+                owner.add(body, any(overlap(box, other) > 0.1 for other in others), stirred)
+                if recovered:
+                    self._rewind(owner)
+            elif (stirred or not lively) and any(body is one for one in found) and len(self._open) < MOST_AT_ONCE:
+                self.trails.append(Trail(body))
+                self._open.append(self.trails[-1])
+                self._rewind(self.trails[-1])
 
-    def _rewind(self, reading: Reading) -> None:
-        """Follow the person backwards through the pictures in which they were missed."""
-        recovered = []
-        for picture in reversed(self._unread):
-            if not (earlier := _read(self._network, picture, reading.focus)):
-                break
-            reading = earlier
-            recovered.append((self._missed.pop(), reading))
-        self._seen += reversed(recovered)
-        self._unread.clear()
+    def _current(self) -> list[Trail]:
+        return self._open if self._shot == len(self.cuts) else []
+
+    def _step(self) -> float:
+        calm = all(trail.liveliness() < _CALM for trail in self._current())
+        return max(_CALM_STEP if calm else _QUICK_STEP, self._least_step)
+
+    def _question(self, glance: Glance, tiles: list[Tile]) -> _Question:
+        time, foci = glance.picture.time, {}
+        seek = time - self._sought_at >= _IDLE_STEP
+        self._sought_at = time if seek else self._sought_at
+        for trail in self._current():
+            if seek or time - trail.latest.time < _KEEN_SECONDS + 2 * self._least_step:
+                foci[trail] = trail.expected(time)
+        earlier = next((old for old, shot in self._recent if shot == len(self.cuts)), glance)
+        return _Question(glance.picture, changed_pixels(earlier.overview, glance.overview), len(self.cuts), foci, tiles)
+
+    def _owners(self, bodies: list[Sighting], seen: dict[Trail, Sighting | None]) -> dict[int, Trail]:
+        """Best fit first. Somebody alone keeps whatever was found where they were, however they leap or turn."""
+        options = []
+        for order, trail in enumerate(self._open):
+            for index, body in enumerate(bodies):
+                own = (one := seen.get(trail)) is not None and (body is one or body.is_body_of(one))
+                box = box_around(body.focus)
+                rivals = any(overlap(box_around(t.expected(body.time), 0), box) for t in self._open if t is not trail)
+                misfit = 0 if own and not rivals else trail.misfit(body) - 0.2 * own
+                options += [(misfit, order, index)] * (misfit < _STRANGER)
+        owners: dict[int, Trail] = {}
+        for _, order, index in sorted(options):
+            if index not in owners and self._open[order] not in owners.values():
+                owners[index] = self._open[order]
+        return owners
+
+    def _rewind(self, trail: Trail) -> None:
+        """Follow a person backwards through the pictures in which they were missed, up to where they are known."""
+        seen, earlier = trail.latest, []
+        known = [one for other in {trail, *self.trails[-2 * MOST_AT_ONCE :]} for one in other.seen[-_REWIND_PICTURES:]]
+        sound = next((one.time for one in reversed(trail.seen[:-1]) if not one.is_vaguer_than(seen)), -np.inf)
+        for picture, shot in ((glance.picture, shot) for glance, shot in reversed(self._recent)):
+            if shot == self._shot and sound < picture.time < seen.time:
+                if not (before := sight(self._network, picture.rgb(), picture.time, seen.focus)):
+                    break
+                then = (one for one in known if abs(one.time - before.time) < _QUICK_STEP)
+                if any(one.is_body_of(before) and not one.is_ghost_of(before) for one in then):
+                    break
+                earlier.append(seen := before)
+        if earlier:
+            trail.add_earlier(earlier)
+
+
+def _distinct(followed: list[Sighting], found: list[Sighting]) -> list[Sighting]:
+    """One sighting for each body."""
+    ranked = sorted(
+        [(one.clarity + _CLEARER, one) for one in followed] + [(one.clarity, one) for one in found],
+        key=lambda pair: -pair[0],
+    )
+    bodies: list[Sighting] = []
+    for _, one in ranked:
+        if not any(one.is_body_of(other) for other in bodies):
+            bodies.append(one)
+    return bodies

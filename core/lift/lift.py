@@ -4,19 +4,18 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from scipy.special import expit
 
 from ..camera.model import Camera
+from ..cuts import shot_numbers
 from ..evidence import RATE, Evidence, joined, stretches
 from ..geometry import from_axes, unit
 from ..humanoid import BONES, CONTACTS, MIRROR, humanoid
 from ..landmarks.track import LONGEST_GAP, Track
-from ..parallel import over_windows
-from ..signals import change, interpolate, resample, smooth
+from ..parallel import in_threads, over_windows
+from ..signals import change, interpolate, resample, sigmoid, smooth
 from ..skeleton import mirror_order
 from .features import FLIP, Sight, View, aim, features
 from .network import DILATIONS, OUTPUTS, dense, forward
-from .sides import true_sides
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _SHORTEST_STRETCH = 0.3  # seconds; a glimpse is more likely a mistake than a person
@@ -25,28 +24,28 @@ _CHUNK = 512
 
 def lift(track: Track, camera: Camera, fps: float, *, level: bool, steady: bool, height: float = 1) -> Evidence:
     """`level`: the camera's world is upright. `steady`: its motion is known, in units in which `height` is given."""
-    spans = stretches(track.times, LONGEST_GAP)
+    spans = stretches(track.times, LONGEST_GAP, track.cuts)
     lengths = [np.ptp(track.times[span]) for span in spans]
     kept = [span for span, length in zip(spans, lengths) if length >= min(_SHORTEST_STRETCH, max(lengths))]
-    parts, offsets = [], []
-    for span in kept:
+
+    def lifted(span: slice) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
         start, end = track.times[span][[0, -1]]
-        times = start + np.arange(max(int(np.ceil((end - start) * RATE - 0.01)) + 1, 3)) / RATE
-        sight = _sight(track, span, camera, fps, times, level, steady, height)
+        at_a_cut = np.diff(shot_numbers(np.array([end, end + 1 / RATE]), track.cuts)).any()
+        steps = np.floor((end - start) * RATE + 0.01) if at_a_cut else np.ceil((end - start) * RATE - 0.01)
+        times = start + np.arange(max(int(steps) + 1, 3)) / RATE
+        sight = _sight(track.during(start - 1e-6, end + 1e-6), camera, fps, times, level, steady, height)
         view = aim(sight)
         outputs = _mean_of_both_hands(sight, view)
-        offsets.append(outputs["offsets"])
-        parts.append((times, _in_the_world(sight, view, outputs)))
-    skeleton = humanoid(np.median(np.concatenate(offsets), axis=0))
-    return joined([Evidence(skeleton, CONTACTS, times, **sampled) for times, sampled in parts])
+        return times, _in_the_world(sight, view, outputs), outputs["offsets"]
+
+    parts = in_threads(lifted, kept)
+    skeleton = humanoid(np.median(np.concatenate([offsets for *_, offsets in parts]), axis=0))
+    cuts = track.cuts if max(lengths) >= _SHORTEST_STRETCH else ()  # a lone glimpse is drawn out, maybe past one
+    return joined([Evidence(skeleton, CONTACTS, times, **sampled, cuts=cuts) for times, sampled, _ in parts])
 
 
-def _sight(
-    track: Track, span: slice, camera: Camera, fps: float, at: np.ndarray, level: bool, steady: bool, height: float
-) -> Sight:
-    times = track.times[span]
-    order = true_sides(times, track.pixels[span])[..., None]
-    pixels, cues = (np.take_along_axis(values[span], order, 1) for values in (track.pixels, track.cues))
+def _sight(track: Track, camera: Camera, fps: float, at: np.ndarray, level: bool, steady: bool, height: float) -> Sight:
+    times, pixels, cues = track.times, track.pixels, track.cues
     inside = ((pixels >= 0) & (pixels < [camera.width, camera.height])).all(-1)
     looked = np.r_[times, track.missed]
     by_time = looked.argsort()
@@ -115,7 +114,7 @@ def _in_the_world(sight: Sight, view: View, out: dict[str, np.ndarray]) -> dict[
         "distance_spread": np.exp(out["distance_spread"]) * distance,
         "velocity": (out["velocity"][:, None] @ view.turn)[:, 0],
         "velocity_spread": np.exp(out["velocity_spread"]),
-        "contacts": expit(out["contacts"]),
+        "contacts": sigmoid(out["contacts"]),
         "up": unit(out["up"][:, None] @ view.turn)[:, 0],
         "phase": np.full(len(distance), np.nan),
     }

@@ -1,8 +1,12 @@
 """Undoing the pose network's swaps of left and right, which are frequent in side views."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from ..evidence import stretches
 from ..landmarks.network import NAMES
+from ..landmarks.track import LONGEST_GAP, Track
 
 _GROUPS = ("Leg", "Foot", "Heel", "Toe"), ("ForeArm", "Hand", "Pinky", "Index"), ("Arm", "UpLeg", "Ear", "Eye")
 _LEFT, _RIGHT = (
@@ -10,6 +14,13 @@ _LEFT, _RIGHT = (
 )
 _MOMENTUM = 0.5  # the share of its last step that a limb is expected to repeat
 _LOYALTY = 15.0  # the cost of a second of overruling the network, in jumps across the gap between the two sides
+
+
+def with_true_sides(track: Track) -> Track:
+    spans = stretches(track.times, LONGEST_GAP, track.cuts)
+    order = np.concatenate([true_sides(track.times[span], track.pixels[span]) for span in spans])[..., None]
+    pixels, cues = (np.take_along_axis(values, order, 1) for values in (track.pixels, track.cues))
+    return replace(track, pixels=pixels, cues=cues)
 
 
 def true_sides(times: np.ndarray, points: np.ndarray) -> np.ndarray:

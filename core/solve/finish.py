@@ -31,10 +31,3 @@ def tips_above_floor(rig: Rig, points: np.ndarray, world: np.ndarray) -> np.ndar
     backwards = unit(np.cross(along, UP + world[:, ends][..., 2]))  # also defined for a tip that points straight down
     world[:, ends] = Rotation.from_rotvec(rise[..., None] * backwards).as_matrix() @ world[:, ends]
     return skeleton.to_local(world)
-
-
-def travel(path: np.ndarray) -> np.ndarray:
-    """The path without the sway of single steps. Its ends continue straight, so they sway no more than the rest."""
-    margin = 2 * RATE
-    extended = np.pad(path, [(margin, margin), (0, 0)], "reflect", reflect_type="odd")
-    return smooth(extended, 0.45 * RATE)[margin:-margin]

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 from scipy.spatial.transform import Rotation
 
+from ..cuts import shot_numbers
 from ..evidence import RATE, Evidence
 from ..geometry import UP, unit
 from ..motion import Motion
-from ..parallel import over_windows
+from ..parallel import in_threads, over_windows
 from ..settings import Settings
-from ..signals import interpolate, smooth, without_sign_jumps
+from ..signals import curve_through, interpolate, smooth, travel, without_sign_jumps
 from . import finish, support
 from .newton import newton_step
 from .problem import Problem
@@ -36,29 +36,33 @@ class Placement:
 
 
 def solve(
-    evidence: Evidence, cameras: np.ndarray, placement: Placement, settings: Settings, fps: float, frame_count: int
+    evidence: Evidence, cameras: np.ndarray, placement: Placement, settings: Settings, fps: float, frames: range
 ) -> Motion:
     """`cameras` are the camera's places at the evidence's samples. Through an absence the pose is held."""
     rig = Rig(evidence.skeleton)
     cameras = (cameras - UP * placement.floor) / placement.height
     guess = cameras[:, None] + evidence.from_camera()
     planted = np.concatenate([support.planted(evidence[span], guess[span]) for span in evidence.stretches()])
-    times, spans = np.arange(frame_count) / fps, evidence.stretches()
+    times, spans, frame_count = np.array(frames) / fps, evidence.stretches(), len(frames)
     starts = np.array([evidence.times[span.start] for span in spans])
+    # Somebody who enters after a cut waits where they enter, so that the only step is at the cut.
+    shots, shot_starts = shot_numbers(starts, evidence.cuts), np.array([0, *(cut.time for cut in evidence.cuts)])
+    starts = np.where(np.diff(shots, prepend=0) > 0, shot_starts[shots], starts)
     latest = (np.searchsorted(starts, times + 0.5 / fps) - 1).clip(0)
 
     root, rotations = np.zeros((frame_count, 3)), np.zeros((frame_count, rig.skeleton.bone_count, 4))
     present = np.zeros(frame_count, bool)
-    for index, span in enumerate(spans):
-        frames, samples = latest == index, evidence.times[span]
-        path, turns = _solve_stretch(
-            rig, evidence[span], cameras[span], planted[span], settings, _GRAVITY / placement.metres
-        )
+
+    def solved(span: slice) -> tuple[np.ndarray, np.ndarray]:
+        return _solve_stretch(rig, evidence[span], cameras[span], planted[span], settings, _GRAVITY / placement.metres)
+
+    for index, (span, (path, turns)) in enumerate(zip(spans, in_threads(solved, spans))):
+        own, samples = latest == index, evidence.times[span]
         if settings.in_place:
-            path[:, :2] -= finish.travel(path)[:, :2]
-        at = times[frames].clip(samples[0], samples[-1])
-        root[frames], rotations[frames] = CubicSpline(samples, path)(at), unit(CubicSpline(samples, turns)(at))
-        present[frames] = abs(at - times[frames]) < max(1 / fps, 1 / RATE)
+            path[:, :2] -= travel(path, RATE)[:, :2]
+        at = times[own].clip(samples[0], samples[-1])
+        root[own], rotations[own] = curve_through(at, samples, path), unit(curve_through(at, samples, turns))
+        present[own] = abs(at - times[own]) < max(1 / fps, 1 / RATE)
 
     spread = evidence.pose_spread[:, : rig.skeleton.bone_count]
     spread = np.maximum(spread, (evidence.ray_spread * evidence.distance[:, None])[:, : spread.shape[1]])

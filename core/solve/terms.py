@@ -10,7 +10,7 @@ from .problem import Problem
 from .rig import Pose
 
 # Body heights, or body heights a sample and a sample squared.
-_PLANTED_SLIP = 0.0005
+_PLANTED_SLIP = 0.00044
 _OFF_THE_FLOOR = 0.005
 _UNDER_THE_FLOOR = 0.001
 _ROOT_SHAKE, _LIMB_SHAKE = 0.002, 0.006

@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from scipy.ndimage import binary_closing
+from scipy.ndimage import binary_closing, maximum_filter1d
 
 from ..camera.model import Camera
+from ..cuts import Cut, shot_numbers
 from ..evidence import RATE, Evidence, joined
-from ..features import Features, Labels
+from ..features import Features, Labels, joined_labels
 from ..geometry import UP, nearest_rotation, unit
 from ..parallel import over_windows
 from ..signals import change, runs
@@ -44,11 +45,12 @@ class Walk:
     labels: Labels
 
 
-def find_passages(features: Features, models: tuple[GaitModel, ...]) -> list[Passage]:
+def find_passages(features: Features, models: tuple[GaitModel, ...], cuts: tuple[Cut, ...] = ()) -> list[Passage]:
     times = np.arange(np.ceil(features.times[0, 0] * RATE - 0.01), features.times[-1, 1] * RATE + 0.01) / RATE
     steps = features.between(times[:-1], times[1:])
     busy = np.pad(steps.moving.sum(1) >= _FEWEST_FEATURES, _LONGEST_PAUSE)
     busy = binary_closing(busy, np.ones(_LONGEST_PAUSE))[_LONGEST_PAUSE:-_LONGEST_PAUSE]
+    busy &= ~maximum_filter1d(np.diff(shot_numbers(times, cuts)) > 0, 3)
     aspect = float(np.mean([0.85 * model.extent[0] / model.extent[1] for model in models]))
     parts = [steps[start:stop] for start, stop in runs(busy) if stop - start >= _SHORTEST_PASSAGE]
     passages = [Passage(part, follow_walker(part, aspect), aspect) for part in parts]
@@ -84,12 +86,11 @@ def see_walk(
             kept = seen & (own_part >= 0) & (own_part < bare.stop - bare.start)
             if kept.sum() >= 3:
                 samples = np.r_[kept, kept[-1]]
-                parts.append((evidence[samples], (labels.times[kept], labels.pixels[kept], labels.bones[kept])))
+                parts.append((evidence[samples], Labels(labels.times[kept], labels.pixels[kept], labels.bones[kept])))
     if not parts:
         return None
     parts.sort(key=lambda part: -len(part[0].times))  # the longest gives the skeleton
-    evidences, columns = zip(*parts)
-    return Walk(joined(list(evidences)), Labels(*map(np.concatenate, zip(*columns))))
+    return Walk(joined([evidence for evidence, _ in parts]), joined_labels([labels for _, labels in parts]))
 
 
 def _evidence(sight: Sight, course: Course, own: np.ndarray, start: float, steady: bool) -> Evidence:

@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.interpolate import CubicSpline
-from scipy.optimize import linear_sum_assignment
+import scipy  # its parts load when they are first used, and most takes need none
 
 from ..skeleton import Skeleton
 
@@ -37,7 +36,7 @@ class GaitModel:
         return self.skeleton.with_tips()
 
     @cached_property
-    def poses_at(self) -> CubicSpline:
+    def poses_at(self) -> "scipy.interpolate.CubicSpline":
         return cyclic(self.poses)
 
     @cached_property
@@ -73,13 +72,15 @@ def other_foot_first(joints: np.ndarray) -> np.ndarray:
 def find_twins(cycle: np.ndarray) -> tuple[np.ndarray, bool]:
     """For each joint, the one that mirrors it half a cycle later, and whether they all do. In a gallop they do not."""
     apart = np.linalg.norm(cycle[:, :, None] - other_foot_first(cycle)[:, None], axis=-1).mean(0)
-    own, twins = linear_sum_assignment(apart + 1e-6 * (1 - np.eye(len(apart))))
+    own, twins = scipy.optimize.linear_sum_assignment(apart + 1e-6 * (1 - np.eye(len(apart))))
     return (twins, True) if apart[own, twins].mean() < _SYMMETRIC else (own, False)
 
 
-def cyclic(values: np.ndarray) -> CubicSpline:
+def cyclic(values: np.ndarray) -> "scipy.interpolate.CubicSpline":
     """Values (phases, ...) as a smooth function of the phase, which counts cycles."""
-    return CubicSpline(np.linspace(0, 1, len(values) + 1), np.concatenate([values, values[:1]]), bc_type="periodic")
+    return scipy.interpolate.CubicSpline(
+        np.linspace(0, 1, len(values) + 1), np.concatenate([values, values[:1]]), bc_type="periodic"
+    )
 
 
 def at_phase(values: np.ndarray, phase: np.ndarray) -> np.ndarray:

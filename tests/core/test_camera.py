@@ -14,11 +14,12 @@ from footfall.core.camera.model import Camera, centred_lens
 from footfall.core.camera.scenery import SceneryWatcher
 from footfall.core.clip import Clip
 from footfall.core.errors import FootfallError
-from footfall.core.footage import Picture, open_clip, pictures
+from footfall.core.footage import open_clip, pictures
+from footfall.core.footage.glances import glances
 from footfall.core.geometry import unit
 from footfall.core.humanoid import POINTS
 from footfall.core.landmarks.track import Track
-from support import DATA, SAMPLE_CAMERA, generators, truth
+from support import DATA, SAMPLE_CAMERA, as_pictures, generators, truth
 
 FIELDS = json.loads(SAMPLE_CAMERA.read_text())
 ANY_JSON = strategies.recursive(
@@ -95,7 +96,7 @@ def test_a_camera_fits_another_resolution_but_not_another_shape_or_length():
 
 def watched(clip, stream):
     watcher = SceneryWatcher(clip.frame_count / clip.fps)
-    list(watcher.watching(stream))
+    list(watcher.watching(glances(stream)))
     return watcher.scenery()
 
 
@@ -113,5 +114,5 @@ def test_a_pan_shows_its_turn_and_its_lens():
 
 def test_a_blank_background_is_a_camera_at_rest():
     clip = Clip(Path("a.mp4"), 64, 48, 30, 5)
-    scenery = watched(clip, (Picture(time, np.zeros((48, 64, 3), np.uint8)) for time in clip.times))
+    scenery = watched(clip, as_pictures([np.zeros((48, 64, 3), np.uint8)] * 5))
     assert follow.movement(scenery, clip) == follow.Movement(False, None)

@@ -8,7 +8,7 @@ from support import grey_pictures, write_video
 
 
 def numbers(found):
-    return [round(picture.rgb.mean() / 8) for picture in found]
+    return [round(picture.rgb().mean() / 8) for picture in found]
 
 
 @pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv", "clip.avi", "кадр 1: 100%.MOV"])
@@ -33,12 +33,12 @@ def test_the_rotation_tag_is_applied(tmp_path, turns):
     upright[:16, :16] = 255
     clip = open_clip(write_video(tmp_path / "clip.mov", [np.rot90(upright, -turns)] * 3, rotation=90 * turns))
     assert (clip.width, clip.height) == (64, 48)
-    assert abs(next(pictures(clip)).rgb.astype(int) - upright).mean() < 3
+    assert abs(next(pictures(clip)).rgb().astype(int) - upright).mean() < 3
 
 
 def test_pixels_are_made_square(tmp_path):
     clip = open_clip(write_video(tmp_path / "clip.mp4", grey_pictures(3), pixel_aspect="3/2"))
-    assert (clip.width, clip.stretch, next(pictures(clip)).rgb.shape) == (96, 1.5, (48, 96, 3))
+    assert (clip.width, clip.stretch, next(pictures(clip)).rgb().shape) == (96, 1.5, (48, 96, 3))
 
 
 @pytest.mark.parametrize("content", [b"", b"not a video" * 100])

@@ -88,7 +88,7 @@ def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_else(tmp_path):
 
 
 def test_the_preview_draws_the_left_knee_where_it_is(take):
-    picture, knee = next(preview_pictures(take)), take.motion.skeleton.names.index("LeftLeg")
+    picture, knee = next(preview_pictures([take])), take.motion.skeleton.names.index("LeftLeg")
     x, y = np.rint(take.camera.project(take.motion.points()[:1], np.zeros(1))[0, knee] * 720 / 540).astype(int)
     assert picture.shape == (720, 1280 + 560, 3)
     assert (picture[y - 1 : y + 2, x - 1 : x + 2] == (60, 160, 255)).all(-1).any()

@@ -130,7 +130,7 @@ def test_a_quadruped_gets_its_own_skeleton_with_planted_feet(tmp_path, gait):
 
 
 def test_the_preview_shows_features_in_their_limbs_colours(hidden):
-    picture = list(zip(range(40), preview_pictures(hidden)))[-1][1]
+    picture = list(zip(range(40), preview_pictures([hidden])))[-1][1]
     pixels, bones = 2 * hidden.labels.pixels[39, :, 0], hidden.labels.bones[39]
     shin = pixels[bones == hidden.motion.skeleton.names.index("LeftLeg")].astype(int)
     red, _, blue = np.median(picture[shin[:, 1], shin[:, 0]], axis=0)

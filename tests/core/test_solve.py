@@ -49,7 +49,7 @@ def evidence_of(root, world, contacts, noise=0.0):
 
 def solved(evidence, **settings):
     count = len(evidence.times)
-    return solve(evidence, np.tile(CAMERA, (count, 1)), Placement(1, 0, 1.72), Settings(**settings), RATE, count)
+    return solve(evidence, np.tile(CAMERA, (count, 1)), Placement(1, 0, 1.72), Settings(**settings), RATE, range(count))
 
 
 def standing(count, lift=0.0):
@@ -173,7 +173,7 @@ def test_the_pose_is_held_through_an_absence():
     count = len(evidence.times)
     evidence = evidence[np.r_[:30, 80:count]]
     cameras = np.tile(CAMERA, (len(evidence.times), 1))
-    motion = solve(evidence, cameras, Placement(1, 0, 1.72), Settings(), RATE, count)
+    motion = solve(evidence, cameras, Placement(1, 0, 1.72), Settings(), RATE, range(count))
     assert np.ptp(motion.points()[29:80], axis=0).max() < 1e-9
     ((start, stop),) = motion.weak_stretches()
     assert abs(start - 30) <= 2 and abs(stop - 80) <= 2

@@ -10,12 +10,12 @@ import pytest
 from footfall.core import wheels
 from footfall.core.camera.file import read_camera
 from footfall.core.errors import FootfallError
-from footfall.core.footage import Picture
+from footfall.core.footage.glances import glances
 from footfall.core.humanoid import LIMB_JOINTS
 from footfall.core.landmarks import models
 from footfall.core.landmarks.blazepose import BlazePose
-from footfall.core.landmarks.tracker import follow_person
-from support import LIMBS, SAMPLE, SAMPLE_CAMERA, distance, sample_pictures, truth
+from footfall.core.landmarks.tracker import follow_people
+from support import LIMBS, SAMPLE, SAMPLE_CAMERA, as_pictures, distance, sample_pictures, truth
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,7 @@ def network():
 
 
 def tracked(rgbs, network):
-    return follow_person((Picture(index / 30, rgb) for index, rgb in enumerate(rgbs)), network)
+    return next(iter(follow_people(glances(as_pictures(rgbs)), network)), None)
 
 
 def pixel_error(track, shift=0):
@@ -36,14 +36,16 @@ def pixel_error(track, shift=0):
 def test_the_person_is_found_again_after_a_loss(network):
     rgbs = [0 * rgb if 10 <= index < 45 else rgb for index, rgb in enumerate(sample_pictures()[:60])]
     track = tracked(rgbs, network)
-    assert np.rint(track.missed * 30).tolist() == list(range(10, 45))
-    assert len(track.times) == 25 and pixel_error(track) < 12
+    assert set(np.rint(track.missed * 30)) <= set(range(10, 45)) and not set(np.rint(track.times * 30)) & set(
+        range(10, 45)
+    )
+    assert np.diff(track.times).max() < 38 / 30 and len(track.times) > 15 and pixel_error(track) < 12
 
 
 def test_a_person_who_is_small_in_the_picture_is_found(network):
     rgbs = [np.pad(rgb, [(900, 0), (1600, 0), (0, 0)], constant_values=128) for rgb in sample_pictures()[:8]]
     track = tracked(rgbs, network)
-    assert len(track.times) == 8 and pixel_error(track, [1600, 900]) < 12
+    assert np.ptp(track.times) == 7 / 30 and pixel_error(track, [1600, 900]) < 12
 
 
 def test_what_never_looks_clearly_human_is_nobody(network):
@@ -60,8 +62,9 @@ def test_what_never_looks_clearly_human_is_nobody(network):
 def test_full_precision_sees_the_same(network, monkeypatch):
     monkeypatch.setenv("FOOTFALL_PRECISION", "f32")
     exact, default = (tracked(sample_pictures()[:10], net) for net in (BlazePose(models.find_models()), network))
-    assert np.median(distance(exact.pixels, default.pixels)) < 2
-    assert abs(exact.cues - default.cues)[..., 2].mean() < 0.04
+    _, own, others = np.intersect1d(exact.times, default.times, return_indices=True)
+    assert len(own) > 4 and np.median(distance(exact.pixels[own], default.pixels[others])) < 2
+    assert abs(exact.cues[own] - default.cues[others])[..., 2].mean() < 0.04
 
 
 def test_a_capture_loads_no_telemetry_and_no_blender_and_opens_no_socket():

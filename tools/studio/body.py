@@ -62,12 +62,22 @@ def base_mesh() -> tuple[np.ndarray, dict[str, np.ndarray]]:
 
 
 @cache
+def named_weights(rig: str) -> dict[str, np.ndarray]:
+    """(vertices,) for each bone of one of MakeHuman's rigs."""
+    stored, count = (
+        json.loads((_data() / f"rigs/standard/weights.{rig}.json").read_text())["weights"],
+        len(base_mesh()[0]),
+    )
+    pairs = {bone: np.reshape(own, (-1, 2)) for bone, own in stored.items()}
+    return {bone: np.bincount(own[:, 0].astype(int), own[:, 1], count) for bone, own in pairs.items()}
+
+
+@cache
 def skin_weights() -> np.ndarray:
     """(vertices, bones)"""
     weights = np.zeros((len(base_mesh()[0]), len(BONES)))
-    for bone, pairs in json.loads((_data() / "rigs/standard/weights.cmu_mb.json").read_text())["weights"].items():
-        vertex, weight = np.array(pairs).T
-        weights[vertex.astype(int), BONES.index(_WEIGHTS_GO_TO.get(bone, bone))] += weight
+    for bone, own in named_weights("cmu_mb").items():
+        weights[:, BONES.index(_WEIGHTS_GO_TO.get(bone, bone))] += own
     return weights / weights.sum(1, keepdims=True).clip(1e-9)
 
 

@@ -10,12 +10,12 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.camera.file import write_camera
 from footfall.core.camera.model import Camera, centred_lens
-from footfall.core.geometry import looking
+from footfall.core.geometry import facing, looking
 from footfall.core.humanoid import BONES, POINTS
 from footfall.core.signals import smooth
 
 from . import textures
-from .body import random_body
+from .body import Body, random_body
 from .mocap import FPS, Trial, leg_length
 from .stage import Stage
 from .wardrobe import dress
@@ -32,6 +32,7 @@ class Shot:
     distance: float = 4.5
     heading: float = 0  # degrees around the middle of the path; at 0 the camera looks along +Y
     rise: float = 1.4
+    aim: float = 0.52  # the height that it looks at, in the person's
     move: str = "still"
     calm: bool = True  # a plain room, or one of random paint
     camouflaged: bool = False
@@ -39,39 +40,75 @@ class Shot:
     oversampling: int = 2
 
 
-def film(trial: Trial, frames: slice, shot: Shot, stem: Path) -> None:
-    """Writes `stem` with the endings .mp4, .camera.json and .truth.npz."""
-    rng = np.random.default_rng(shot.seed)
-    body = random_body(rng)
-    skeleton = body.skeleton.scaled(shot.height)
-    root = trial.root[frames] * leg_length(skeleton)
-    root[:, :2] -= (root.min(0) + root.max(0))[:2] / 2
-    world = skeleton.to_world(Rotation.from_quat(trial.rotations[frames]).as_matrix())
-    points, camera = skeleton.points(root, world), _camera(root, shot, rng)
-    write_camera(camera, Path(f"{stem}.camera.json"))
-    truth = {"joints": points.astype("f4"), "rotations": world.astype("f2"), "contacts": trial.contacts[frames] > 0.5}
-    np.savez_compressed(f"{stem}.truth.npz", names=POINTS, height=shot.height, fps=FPS, **truth)
+@dataclass(frozen=True)
+class Part:
+    """One person's, in a scene."""
 
-    fine, index = shot.oversampling, np.arange(len(root))
+    trial: Trial
+    frames: slice
+    seed: int  # picks the body and clothes
+    height: float = 1.72
+    heading: float = 0  # degrees by which the path is turned
+    place: tuple[float, float] = 0, 0  # of its middle
+    hands: str = ""  # one of `gestures.GESTURES`; by default they are relaxed
+    shown: bool = True
+
+
+def film(trial: Trial, frames: slice, shot: Shot, stem: Path) -> None:
+    film_scene([Part(trial, frames, shot.seed, shot.height)], shot, stem)
+
+
+def film_scene(parts: list[Part], shot: Shot, stem: Path) -> None:
+    """Writes `stem` with the endings .mp4, .camera.json and .truth.npz. The truth's `others` are all but the first."""
+    generators = [np.random.default_rng(part.seed) for part in parts]
+    bodies = [random_body(rng) for rng in generators]
+    points, worlds = zip(*(_performed(part, body) for part, body in zip(parts, bodies)))
+    camera, first = _camera(points[0][:, 0], shot, generators[0]), parts[0]
+    write_camera(camera, Path(f"{stem}.camera.json"))
+    truth = {
+        "joints": points[0].astype("f4"),
+        "rotations": worlds[0].astype("f2"),
+        "contacts": first.trial.contacts[first.frames] > 0.5,
+    }
+    truth |= {"others": np.array(points[1:], "f4")} if len(parts) > 1 else {}
+    np.savez_compressed(f"{stem}.truth.npz", names=POINTS, height=first.height, fps=FPS, **truth)
+
+    fine, index = shot.oversampling, np.arange(len(points[0]))
     large = shot.size[0] * fine, shot.size[1] * fine
-    stage = Stage(dress(body, shot.height, rng), large, abs(camera.places).max() + 2.5, rng, shot.calm)
+    figures = [dress(body, part.height, rng, hands=part.hands) for part, body, rng in zip(parts, bodies, generators)]
+    room = generators[0] if shot.seed == first.seed else np.random.default_rng(shot.seed)
+    stage = Stage(figures, large, abs(camera.places).max() + 2.5, room, shot.calm)
     if shot.camouflaged:
-        stage.camouflage(textures.blotches(rng))
+        stage.camouflage(textures.blotches(room))
     lens = centred_lens(*large, camera.lenses[0, 0, 0] * fine)
     with av.open(f"{stem}.mp4", "w") as container:
         stream = container.add_stream("libx264", FPS, options={"crf": str(shot.quality), "preset": "fast"})
         stream.width, stream.height = shot.size
-        for turn, place, heads, turns in zip(camera.turns_at(index), camera.places_at(index), points, world):
-            picture = stage.draw(lens @ turn @ np.c_[np.eye(3), -place], heads[: len(BONES)], turns)
-            picture = cv2.resize(picture, shot.size, interpolation=cv2.INTER_AREA)
+        for frame, turn, place in zip(index, camera.turns_at(index), camera.places_at(index)):
+            poses = [
+                (own[frame, : len(BONES)], world[frame]) if part.shown else None
+                for part, own, world in zip(parts, points, worlds)
+            ]
+            picture = cv2.resize(
+                stage.draw(lens @ turn @ np.c_[np.eye(3), -place], *poses), shot.size, interpolation=cv2.INTER_AREA
+            )
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())
+
+
+def _performed(part: Part, body: Body) -> tuple[np.ndarray, np.ndarray]:
+    """The points and the bones' rotations, in the world."""
+    skeleton, turn = body.skeleton.scaled(part.height), facing(np.radians(part.heading))
+    root = part.trial.root[part.frames] * leg_length(skeleton)
+    root[:, :2] -= (root.min(0) + root.max(0))[:2] / 2
+    world = turn @ skeleton.to_world(Rotation.from_quat(part.trial.rotations[part.frames]).as_matrix())
+    return skeleton.points(root @ turn.T + [*part.place, 0], world), world
 
 
 def _camera(root: np.ndarray, shot: Shot, rng: np.random.Generator) -> Camera:
     heading = np.radians(shot.heading)
     places = np.array([[shot.distance * np.sin(heading), -shot.distance * np.cos(heading), shot.rise]])
-    targets = np.array([[0, 0, 0.52 * shot.height]])
+    targets = np.array([[0, 0, shot.aim * shot.height]])
     if shot.move != "still":
         targets = targets + smooth(root, 10) * [1, 1, 0]
     if shot.move == "follow":

@@ -62,9 +62,9 @@ def load_trials(mocap: Path) -> list[Trial]:
     if not cache.exists() or cache.stat().st_mtime < Path(__file__).stat().st_mtime:
         trials = _convert_all(mocap)
         moving = {key: np.concatenate([getattr(t, key) for t in trials]) for key in ("root", "rotations", "contacts")}
-        with replacing(cache) as scratch:
+        with replacing(cache) as scratch, scratch.open("wb") as file:
             ends = np.cumsum([len(trial.root) for trial in trials])
-            np.savez(scratch, ends=ends, names=[t.name for t in trials], timed=[t.well_timed for t in trials], **moving)
+            np.savez(file, ends=ends, names=[t.name for t in trials], timed=[t.well_timed for t in trials], **moving)
     with np.load(cache) as data:
         parts = (np.split(data[key], data["ends"][:-1]) for key in ("root", "rotations", "contacts"))
         return [Trial(*fields) for fields in zip(data["names"].tolist(), *parts, data["timed"].tolist())]

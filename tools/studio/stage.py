@@ -1,4 +1,4 @@
-"""Draws one figure in a room, headless, with OpenGL."""
+"""Draws figures in a room, headless, with OpenGL."""
 
 from functools import cache
 from itertools import product
@@ -64,27 +64,31 @@ def _programs() -> list[moderngl.Program]:
     return [_context().program(**shaders) for shaders in (_FIGURE, _SHADOW, _ROOM)]
 
 
+class _Actor:
+    def __init__(self, figure: Figure) -> None:
+        gl, (person, shadow, _) = _context(), _programs()
+        self.figure, self.posed = figure, gl.buffer(reserve=len(figure.paint) * 24, dynamic=True)
+        triangles = gl.buffer(figure.triangles.astype("i4"))
+        paint = (gl.buffer(figure.paint.astype("f4")), "3f 4f", "rest", "cover")
+        self.person = gl.vertex_array(person, [(self.posed, "3f 3f", "place", "normal"), paint], triangles)
+        self.shadow = gl.vertex_array(shadow, [(self.posed, "3f 12x", "place")], triangles)
+        self.fabrics = [_texture(fabric) for fabric in figure.fabrics]
+
+
 class Stage:
     """A room `reach` metres from the origin to each wall, with random light, and random or `calm` paint."""
 
     def __init__(
-        self, figure: Figure, size: tuple[int, int], reach: float, rng: np.random.Generator, calm: bool = False
+        self, figures: list[Figure], size: tuple[int, int], reach: float, rng: np.random.Generator, calm: bool = False
     ) -> None:
-        self._gl, self._figure, self._size = _context(), figure, size
+        self._gl, self._actors, self._size = _context(), list(map(_Actor, figures)), size
         self._target = self._gl.simple_framebuffer(size)
-        self._posed = self._gl.buffer(reserve=len(figure.paint) * 24, dynamic=True)
-        triangles = self._gl.buffer(figure.triangles.astype("i4"))
-        paint = (self._gl.buffer(figure.paint.astype("f4")), "3f 4f", "rest", "cover")
-        person, shadow, _ = _programs()
-        self._person = self._gl.vertex_array(person, [(self._posed, "3f 3f", "place", "normal"), paint], triangles)
-        self._shadow = self._gl.vertex_array(shadow, [(self._posed, "3f 12x", "place")], triangles)
-        self._fabrics = [self._texture(fabric) for fabric in figure.fabrics]
         self.casts_shadow = True
 
         floor = textures.panels(rng, (0.55, 0.5, 0.45), 4) if calm else textures.surface(rng, rng.choice([0, 0, 25]))
         sun, ambient = np.append(rng.normal(size=2), rng.uniform(0.7, 2)), rng.uniform(0.5, 0.9)
         tint = rng.uniform(0.75, 1.25) * rng.normal(1, 0.04, 3)
-        self._uniforms = figure.colours | {
+        self._uniforms = {
             "sun": tuple(sun / np.linalg.norm(sun)),
             "tint": tuple(tint),
             "ambient": ambient,
@@ -99,8 +103,8 @@ class Stage:
 
     def camouflage(self, pattern: np.ndarray) -> None:
         """Paint the figure and the room in one pattern, without light or shadow."""
-        paint = self._texture(pattern)
-        self._fabrics[0], self._boxes = paint, [(box, paint) for box, _ in self._boxes]
+        paint = _texture(pattern)
+        self._actors[0].fabrics[0], self._boxes = paint, [(box, paint) for box, _ in self._boxes]
         self._uniforms["camouflaged"], self.casts_shadow = True, False
 
     def add_box(self, corners: np.ndarray, paint: np.ndarray, tile: float, axes: list[int]) -> None:
@@ -113,34 +117,40 @@ class Stage:
                 place[across] = corners[choice, across]
                 rows.append([*place, *place[across] / tile])
         faces = self._gl.buffer(np.array(rows, "f4"))
-        self._boxes.append((self._gl.vertex_array(_programs()[2], faces, "place", "weave"), self._texture(paint)))
+        self._boxes.append((self._gl.vertex_array(_programs()[2], faces, "place", "weave"), _texture(paint)))
 
-    def draw(self, projection: np.ndarray, heads: np.ndarray, world: np.ndarray) -> np.ndarray:
-        """RGB bytes, through the camera matrix K [R | t], of the figure with these bone heads and rotations."""
+    def draw(self, projection: np.ndarray, *poses: tuple[np.ndarray, np.ndarray] | None) -> np.ndarray:
+        """RGB bytes, through the camera matrix K [R | t], of each figure with its bones' heads and rotations."""
         (width, height), near, far = self._size, 0.1, 100
         to_clip = [[2 / width, 0, 1 / width - 1], [0, 2 / height, 1 / height - 1], [0, 0, (far + near) / (far - near)]]
         view = np.array([*to_clip, [0, 0, 1]]) @ projection
         view[2, 3] -= 2 * far * near / (far - near)
-        for program in _programs():
-            for name, value in (self._uniforms | {"view": tuple(view.T.ravel())}).items():
-                if name in program:
-                    program[name].value = value
+        _set_uniforms(self._uniforms | {"view": tuple(view.T.ravel())})
         self._target.use()
         self._target.clear(0.6, 0.7, 0.8)
         self._gl.enable(moderngl.DEPTH_TEST)
-        self._posed.write(self._figure.posed(heads, world))
-        for location, fabric in enumerate(self._fabrics):
-            fabric.use(location)
-        self._person.render()
-        if self.casts_shadow:
-            self._shadow.render()
+        for actor, pose in ((actor, pose) for actor, pose in zip(self._actors, poses) if pose):
+            _set_uniforms(actor.figure.colours)
+            actor.posed.write(actor.figure.posed(*pose))
+            for location, fabric in enumerate(actor.fabrics):
+                fabric.use(location)
+            actor.person.render()
+            if self.casts_shadow:
+                actor.shadow.render()
         for box, paint in self._boxes:
             paint.use(0)
             box.render()
         return np.frombuffer(self._target.read(components=4), np.uint8).reshape(height, width, 4)[..., :3].copy()
 
-    def _texture(self, picture: np.ndarray) -> moderngl.Texture:
-        texture = self._gl.texture(picture.shape[:2], 3, np.ascontiguousarray(picture))
-        texture.build_mipmaps()
-        texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
-        return texture
+
+def _set_uniforms(values: dict[str, object]) -> None:
+    for program, (name, value) in product(_programs(), values.items()):
+        if name in program:
+            program[name].value = value
+
+
+def _texture(picture: np.ndarray) -> moderngl.Texture:
+    texture = _context().texture(picture.shape[:2], 3, np.ascontiguousarray(picture))
+    texture.build_mipmaps()
+    texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
+    return texture

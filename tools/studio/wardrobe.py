@@ -9,6 +9,7 @@ from footfall.core.humanoid import BONES, SIDES
 
 from . import textures
 from .body import Body, base_mesh, joint, skin_weights
+from .gestures import gesturing
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Figure:
         return (self.skinning.reshape(-1, len(transforms)) @ transforms).reshape(-1, 2, 3)
 
 
-def dress(body: Body, height: float, rng: np.random.Generator, grain: float = 0.001) -> Figure:
+def dress(body: Body, height: float, rng: np.random.Generator, grain: float = 0.001, hands: str = "") -> Figure:
     """Vertices closer than `grain` body heights are merged: coarse figures draw faster."""
     groups, weights = base_mesh()[1], skin_weights()
     worn = ["body", "helper-l-eye", "helper-r-eye"]
@@ -36,7 +37,9 @@ def dress(body: Body, height: float, rng: np.random.Generator, grain: float = 0.
     cover = _cover(body, eye, rng)
     cover[np.unique(groups["helper-hair"])] = -1, -1, -1, 1
     cover[np.unique(groups["helper-skirt"])] = -1, 1, -1, -1
-    vertices = _drape(_curl_fingers(body, rng.uniform(4, 40)), triangles, cover, rng)
+    vertices = _drape(
+        gesturing(body, hands) if hands else _curl_fingers(body, rng.uniform(4, 40)), triangles, cover, rng
+    )
 
     used = np.unique(triangles)
     _, first, merged = np.unique(np.rint(vertices[used] / grain), axis=0, return_index=True, return_inverse=True)

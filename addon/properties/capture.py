@@ -1,14 +1,14 @@
-"""The panel's values, stored with the scene as `scene.footfall`."""
+"""What a capture takes, and the root of the other values."""
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
-from ..core.errors import FootfallError
-from ..core.settings import HEIGHTS, Settings
-
-RECORD = "footfall"  # the custom property in which an armature keeps its take
-FIXED: set[str] = set()  # property options without ANIMATABLE
-PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else FIXED
+from ...core.errors import FootfallError
+from ...core.recipe import TOLERANCES
+from ...core.settings import HEIGHTS, Settings
+from . import FIXED, PATH, RECORD
+from .character import CharacterProperties
+from .gait import GaitProperties
 
 
 class SettingsProperties:
@@ -61,15 +61,32 @@ class SettingsProperties:
     mirrored: BoolProperty(
         name="Mirrored Footage", description="The footage is a mirror image, as from a selfie camera", options=FIXED
     )
+    fingers: BoolProperty(
+        name="Fingers",
+        description="Give the skeleton fingers. They are read where the hands are large enough, and relaxed elsewhere",
+        default=True,
+        options=FIXED,
+    )
 
 
 class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
-    filepath: StringProperty(name="Footage", description="The video to capture", subtype="FILE_PATH", options=PATH)
+    filepath: StringProperty(
+        name="Footage", description="A video, or the first file of an image sequence", subtype="FILE_PATH", options=PATH
+    )
     camera: PointerProperty(
         name="Camera",
         description="The scene camera that matches the footage, over a floor at z = 0. Leave empty to estimate one",
         type=bpy.types.Object,
         poll=lambda _, ob: ob.type == "CAMERA",
+    )
+    person: EnumProperty(
+        name="People",
+        description="Whom to capture",
+        items=[
+            ("1", "Main Performer", "The others are listed, to be added later"),
+            ("all", "Everybody", "Each gets an armature"),
+        ],
+        options=FIXED,
     )
     subject: EnumProperty(
         name="Subject",
@@ -105,10 +122,34 @@ class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
         type=bpy.types.Object,
         poll=lambda _, ob: RECORD in ob,
     )
+    loop_in_place: BoolProperty(
+        name="In Place", description="Otherwise the loop travels on and on", default=True, options=FIXED
+    )
+    loop_average: BoolProperty(
+        name="Average Cycles",
+        description="Take the mean of the cycles, and not only the best one",
+        default=True,
+        options=FIXED,
+    )
+    tolerance: FloatProperty(
+        name="Tolerance (mm)",
+        description="How many millimetres a joint may stray for the sake of fewer keys",
+        default=5,
+        min=TOLERANCES[0],
+        soft_max=50,
+        max=TOLERANCES[1],
+        step=100,
+        precision=1,
+        options=FIXED,
+    )
+    character: PointerProperty(type=CharacterProperties)
+    gait: PointerProperty(type=GaitProperties)
 
     def settings(self) -> Settings:
         height = self.height if self.use_height else None
-        return Settings(height, self.smoothing, self.foot_lock, self.in_place, self.slow_motion, self.mirrored)
+        return Settings(
+            height, self.smoothing, self.foot_lock, self.in_place, self.slow_motion, self.mirrored, self.fingers
+        )
 
     def looking(self) -> dict[str, str]:
         """The engine and gait model, as `api.capture` takes them."""

@@ -1,0 +1,1 @@
+"""The sidebar, in the order of the work."""

@@ -1,0 +1,57 @@
+"""Who is walking."""
+
+from typing import Any
+
+from bpy.types import Context, Panel, UILayout, UIList
+
+from .layout import Folded, draw_progress
+
+_RANKED = 5
+
+
+class FOOTFALL_UL_walkers(UIList):
+    def draw_item(
+        self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, active: Any, name: str
+    ) -> None:
+        _draw_pair(layout, item.name, f"{item.walks} walk{'s' * (item.walks != 1)}")
+
+
+class FOOTFALL_PT_gait(Folded, Panel):
+    bl_label = "Who Is Walking"
+
+    def draw(self, context: Context) -> None:
+        values, column = context.scene.footfall.gait, self.layout.column()
+        column.prop(values, "gallery", text="", placeholder="Gallery file, new or old")
+        column.prop(values, "filepath", text="", placeholder="Video, if not the capture's")
+        if not draw_progress(column.row(align=True), "footfall.gait_enrol", "footfall.gait_identify"):
+            row = column.row(align=True)
+            row.prop(values, "person", text="", placeholder="Name")
+            row.operator("footfall.gait_enrol", icon="ADD")
+            column.operator("footfall.gait_identify", icon="VIEWZOOM")
+        if values.ranking:
+            box = self.layout.box().column(align=True)
+            box.label(text=values.match or "Unknown", icon="CHECKMARK" if values.match else "QUESTION", translate=False)
+            for row in values.ranking[:_RANKED]:
+                _draw_pair(box, row.name, f"{row.score:.1f}")
+            box.operator("footfall.gait_name_capture")
+
+
+class FOOTFALL_PT_gallery(Folded, Panel):
+    bl_label, bl_parent_id = "Gallery", "FOOTFALL_PT_gait"
+
+    def draw(self, context: Context) -> None:
+        values, column = context.scene.footfall.gait, self.layout.column()
+        column.template_list("FOOTFALL_UL_walkers", "", values, "people", values, "active_person", rows=3)
+        row = column.row(align=True)
+        row.operator("footfall.gait_rename")
+        row.operator("footfall.gait_remove")
+        column.operator("footfall.gait_show_curves", icon="CURVE_DATA")
+        column.prop(values, "names_captures")
+        column.prop(values, "method")
+        column.prop(values, "preview", text="", placeholder="Preview video, if wanted")
+
+
+def _draw_pair(layout: UILayout, name: str, value: str) -> None:
+    split = layout.split(factor=0.65)
+    split.label(text=name, translate=False)
+    split.label(text=value)

@@ -1,0 +1,1 @@
+"""Solving a take again, only around what the animator has corrected."""

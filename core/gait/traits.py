@@ -1,0 +1,129 @@
+"""The fused method: each cue is a few harmonics of something that a walk measures, over its cycle.
+
+A cue's evidence is the logarithm of how much nearer two walkers are in it than strangers usually are.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from .curves import LENGTH
+from .walk import ROWS, Walk
+
+_ORDERS = np.array([0, 1, 2, 3, 4, 6])  # times a cycle
+_MEAN, _ODD, _EVEN = (0,), (1, 3), (2, 4, 6)  # the odd ones tell the near limbs from the far ones
+_LEGS, _TRUNK = slice(11 * ROWS // 40), slice(ROWS // 2, None)  # bands; between them, coats swing
+_SPOTS = np.array([(x, y) for y in np.arange(0.03, 1, 0.06) for x in np.linspace(-0.16, 0.16, 5)])
+_SPOT_SIZE = np.array([0.05, 0.04])
+_LOW, _HIGH = _SPOTS[:, 1] < 0.5, _SPOTS[:, 1] >= 0.5
+_SHIFTS = np.array([late + half for half in (0, 0.5) for late in (-0.02, 0, 0.02)])  # of the phase, in cycles
+
+
+@dataclass(frozen=True)
+class Cue:
+    source: str
+    part: object  # an index into its first axis
+    orders: tuple[int, ...]
+    weight: float
+    usual: float  # the distance between strangers
+    any_view: bool = False
+
+
+CUES = (
+    Cue("edges", _TRUNK, _MEAN, 1.5, 0.02),
+    Cue("edges", _LEGS, _MEAN, 1.2, 0.018),
+    Cue("edges", _LEGS, _ODD, 1.4, 0.013),
+    Cue("edges", _LEGS, _EVEN, 2.1, 0.01),
+    Cue("velocities", _TRUNK, _ODD, 0.6, 0.026),
+    Cue("velocities", _TRUNK, _EVEN, 2.0, 0.027),
+    Cue("rises", _TRUNK, _EVEN, 1.2, 0.035),
+    Cue("velocities", _LEGS, _MEAN, 2.3, 0.058),
+    Cue("velocities", _LEGS, _ODD, 1.6, 0.077),
+    Cue("velocities", _LEGS, _EVEN, 3.0, 0.1),
+    Cue("curves", _HIGH, (2,), 1.1, 0.013),
+    Cue("curves", _HIGH, (4, 6), 1.4, 0.0026),
+    Cue("curves", _LOW, _ODD, 0.5, 0.017),
+    Cue("curves", _LOW, (4, 6), 1.2, 0.0094),
+    Cue("joints", slice(None), _EVEN, 0.6, 0.0056),
+    Cue("skeleton", slice(None), _MEAN, 0.6, 0.014, any_view=True),
+    Cue("skeleton", slice(None), (1, 2), 0.4, 0.0061, any_view=True),
+    Cue("period", slice(None), _MEAN, 0.6, 0.043, any_view=True),
+)
+_LEAST_DISTANCE = 0.3  # as a share of the usual one: no cue alone proves anything
+
+
+@dataclass(frozen=True)
+class Traits:
+    """The mean of some walks that were seen from one kind of view."""
+
+    side_on: bool
+    count: int
+    values: np.ndarray  # complex, cue after cue
+    sizes: np.ndarray  # (CUES,) how many each has
+
+
+def traits_of(walks: tuple[Walk, ...]) -> tuple[Traits, ...]:
+    """One for each kind of view among them."""
+    found = []
+    for side_on in sorted({walk.side_on for walk in walks}):
+        first, *others = (_traits(walk) for walk in walks if walk.side_on == side_on)
+        aligned = [other.values * _turns(*first.sizes)[_evidence(first, other).argmax()] for other in others]
+        found.append(Traits(side_on, 1 + len(others), np.mean([first.values, *aligned], 0), first.sizes))
+    return tuple(found)
+
+
+def likeness(one: tuple[Traits, ...], other: tuple[Traits, ...]) -> float:
+    """About 0 for strangers, and more the more alike they walk."""
+    return max(float(_evidence(a, b).max()) for a in one for b in other)
+
+
+def distances(one: Traits, other: Traits) -> np.ndarray:
+    """(shifts, CUES). The mean of roots lets a few wild values, such as a bag's, count little."""
+    roots = np.sqrt(abs(one.values - other.values * _turns(*one.sizes)))
+    luck = ((1 / one.count + 1 / other.count) / 1.25) ** 0.25  # means of few walks lie further apart
+    return (np.add.reduceat(roots, np.cumsum(one.sizes) - one.sizes, 1) / one.sizes) ** 2 / luck
+
+
+def _evidence(one: Traits, other: Traits) -> np.ndarray:
+    weights = [cue.weight * (cue.any_view or one.side_on == other.side_on) for cue in CUES]
+    return -np.log((distances(one, other) / [cue.usual for cue in CUES]).clip(_LEAST_DISTANCE)) @ weights
+
+
+@cache
+def _turns(*sizes: int) -> np.ndarray:
+    """(shifts, values): what a shift of the phase does to each."""
+    orders = np.concatenate([np.repeat(cue.orders, size // len(cue.orders)) for cue, size in zip(CUES, sizes)])
+    return np.exp(2j * np.pi * np.outer(_SHIFTS, orders)).astype("c8")
+
+
+def _traits(walk: Walk) -> Traits:
+    velocities = _harmonics((walk.phases[1:] + walk.phases[:-1]) / 2, walk.velocities) * walk.period
+    sources = {
+        "edges": _harmonics(walk.phases, walk.edges),
+        "velocities": velocities,
+        "rises": velocities[..., 1],
+        "curves": _curves_at_spots(walk.curves.astype("f4")),
+        "joints": _harmonics(walk.phases, (walk.joints[:, 1::2] + walk.joints[:, 2::2]) / 2),  # left and right as one
+        "skeleton": _harmonics(walk.phases, walk.skeleton),
+        "period": np.log([[walk.period]]),
+    }
+    parts = [sources[cue.source][np.searchsorted(_ORDERS, cue.orders)][:, cue.part].ravel() for cue in CUES]
+    return Traits(walk.side_on, 1, np.concatenate(parts).astype("c8"), np.array([len(part) for part in parts]))
+
+
+def _harmonics(phases: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """(orders, ...) complex, by least squares."""
+    angles = 2 * np.pi * np.outer(phases, _ORDERS[1:])
+    waves = np.c_[np.ones(len(phases)), np.cos(angles), np.sin(angles)]
+    ridge = 0.06 * len(phases) * np.diag(np.arange(waves.shape[1]) > 0)
+    mean, *others = np.tensordot(np.linalg.solve(waves.T @ waves + ridge, waves.T), values.astype("f4"), 1)
+    cosines, sines = np.split(np.array(others), 2)
+    return np.concatenate([mean[None], cosines - 1j * sines])
+
+
+def _curves_at_spots(curves: np.ndarray) -> np.ndarray:
+    """(orders, spots, 2): the mean curve around each of some places on the body, with quick harmonics raised."""
+    nearness = np.exp(-(((curves.mean(1) - _SPOTS[:, None]) / _SPOT_SIZE) ** 2).sum(-1) / 2)
+    spectra = np.fft.rfft(curves, axis=1)[:, _ORDERS] * np.maximum(_ORDERS, 3)[:, None] * 2 / LENGTH
+    return np.tensordot(nearness / (nearness.sum(1, keepdims=True) + 2), spectra, 1).swapaxes(0, 1)

@@ -1,0 +1,1 @@
+"""Wrists and fingers, from a hand network on crops at the wrists."""

@@ -1,0 +1,1 @@
+"""Turning motion that repeats into one seamless cycle."""

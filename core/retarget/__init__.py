@@ -1,0 +1,1 @@
+"""Putting captured motion onto somebody else's humanoid rig."""

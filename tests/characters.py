@@ -1,0 +1,157 @@
+"""Humanoid rigs of many kinds, built from one description."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from in_blender import add_object, go_to
+
+SIDES = "Left", "Right"
+_PARTS = "Shoulder", "Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase"
+_UNREAL = dict(zip(_PARTS, ("clavicle", "upperarm", "lowerarm", "hand", "thigh", "calf", "foot", "ball")))
+_VRM = dict(zip(_PARTS, ("Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot", "ToeBase")))
+_FINGERS = "Thumb", "Index", "Middle", "Ring", "Pinky"
+
+
+def mixamo(side, part):
+    return f"mixamorig7:{side}{part}"
+
+
+def unreal(side, part):
+    word = _UNREAL.get(part) or {"Hips": "pelvis"}.get(part) or part.removeprefix("Hand").lower()
+    word = f"{word[:-1]}_0{word[-1]}" if word[-1].isdigit() else word
+    return f"{word}_{side[0].lower()}" if side else word
+
+
+def vrm(side, part):
+    return f"J_Bip_{side[:1] or 'C'}_{_VRM.get(part, part.removeprefix('Hand').replace('Pinky', 'Little'))}"
+
+
+def nameless(side, part):
+    return f'Bone "{int.from_bytes((side + part).encode(), "big") % 99991}"'
+
+
+@dataclass(frozen=True)
+class Build:
+    naming: object = mixamo
+    legs: float = 1  # as a factor on their length
+    shins: float = 1
+    arm_drop: float = 0  # degrees below level
+    spine: int = 3
+    root: bool = False
+    twists: bool = False
+    fingers: bool = False
+    modes: tuple = ("QUATERNION",)
+    centimetres_y_up: bool = False  # as FBX brings it: the object undoes both
+    extra_arms: bool = False
+
+
+def build(kind, name="hero"):
+    """The armature, and its bones' names by our roles."""
+    rng, bones, roles = np.random.default_rng(1), {}, {}
+
+    def add(side, part, parent, head, tail):
+        roles[side + part] = kind.naming(side, part)
+        bones[side + part] = parent, np.array(head, float), np.array(tail, float)
+        return side + part
+
+    knee = 0.09 + 0.42 * kind.legs * kind.shins
+    hip = knee + 0.42 * kind.legs
+    last = add(
+        "",
+        "Hips",
+        add("", "Root", None, (0, 0, 0), (0, 0.3, 0)) if kind.root else None,
+        (0, 0, hip + 0.04),
+        (0, 0, hip + 0.1),
+    )
+    for index, (low, high) in enumerate(zip(*(np.linspace(0.1, 0.52, kind.spine + 1)[at:] + hip for at in (0, 1)))):
+        last = add("", f"Spine{index + 1}", last, (0, 0.01, low), (0, 0.01, high))
+    add(
+        "",
+        "Head",
+        add("", "Neck", last, (0, 0.01, hip + 0.52), (0, 0, hip + 0.63)),
+        (0, 0, hip + 0.63),
+        (0, 0, hip + 0.83),
+    )
+    for side, out in zip(SIDES, (1, -1)):
+        shoulder, drop = (
+            np.array([0.18 * out, 0, hip + 0.47]),
+            Rotation.from_euler("y", out * kind.arm_drop, degrees=True),
+        )
+
+        def on_arm(along, ahead=0, shoulder=shoulder, drop=drop, out=out):
+            return shoulder + drop.apply([out * along, -ahead, 0])
+
+        bend = 0.1 * bool(kind.arm_drop)
+        parent = add(side, "Shoulder", last, (0.03 * out, 0, hip + 0.46), shoulder)
+        parent = add(
+            side, "ForeArm", add(side, "Arm", parent, shoulder, on_arm(0.28)), on_arm(0.28), on_arm(0.53, bend)
+        )
+        add(side, "Hand", parent, on_arm(0.53, bend), on_arm(0.62 if kind.fingers else 0.68, bend))
+        for row, finger in enumerate(_FINGERS * kind.fingers):
+            parent = f"{side}Hand"
+            for joint in range(3):
+                start, ahead = (0.62 if row else 0.56) + 0.03 * joint, bend + 0.05 - 0.02 * row
+                parent = add(
+                    side, f"Hand{finger}{joint + 1}", parent, on_arm(start, ahead), on_arm(start + 0.03, ahead)
+                )
+        x = 0.1 * out
+        parent = add(side, "UpLeg", "Hips", (x, 0, hip), (1.2 * x, -0.01, knee))
+        parent = add(side, "Leg", parent, (1.2 * x, -0.01, knee), (1.4 * x, 0.02, 0.09))
+        parent = add(side, "Foot", parent, (1.4 * x, 0.02, 0.09), (1.6 * x, -0.12, 0.02))
+        add(side, "ToeBase", parent, (1.6 * x, -0.12, 0.02), (1.7 * x, -0.19, 0.02))
+        for part in ("ForeArm", "UpLeg") * kind.twists:
+            _, head, tail = bones[side + part]
+            add(side, f"{part}Twist", side + part, (head + tail) / 2, tail)
+        for part in ("Arm", "ForeArm", "Hand") * kind.extra_arms:
+            parent, head, tail = bones[side + part]
+            add(side, f"{part}2", "Spine2" if part == "Arm" else f"{parent}2", head - [0, 0, 0.2], tail - [0, 0, 0.2])
+
+    ob = add_object(name, bpy.data.armatures.new(name))
+    to_own = 100 * Rotation.from_euler("x", -90, degrees=True).as_matrix() if kind.centimetres_y_up else np.eye(3)
+    if kind.centimetres_y_up:
+        ob.scale, ob.rotation_euler = (0.01,) * 3, (np.pi / 2, 0, 0)
+    bpy.context.view_layer.objects.active = ob
+    bpy.ops.object.mode_set(mode="EDIT")
+    for role, (parent, head, tail) in bones.items():
+        bone = ob.data.edit_bones.new(roles[role])
+        bone.head, bone.tail, bone.roll = to_own @ head, to_own @ tail, rng.uniform(-3, 3)
+        bone.parent = parent and ob.data.edit_bones[roles[parent]]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for index, bone in enumerate(ob.pose.bones):
+        bone.rotation_mode = kind.modes[index % len(kind.modes)]
+    return ob, roles
+
+
+def rigify_roles(prefix=""):
+    words = dict(Arm="upper_arm", ForeArm="forearm", Hand="hand", UpLeg="thigh", Leg="shin", Foot="foot", ToeBase="toe")
+    return {side + part: f"{prefix}{word}.{side[0]}" for side in SIDES for part, word in words.items()}
+
+
+def heads(ob, roles, frames):
+    """For each role, (frames, 3) in the world, as Blender evaluates the rig."""
+    found = []
+    for frame in frames:
+        go_to(frame)
+        found.append([ob.matrix_world @ ob.pose.bones[name].head for name in roles.values()])
+    return dict(zip(roles, np.array(found).swapaxes(0, 1)))
+
+
+def direction_errors(theirs, motion, limb):
+    """Degrees (segments, frames) between a limb's segments and the motion's."""
+    ours = dict(zip(motion.skeleton.names, motion.points().swapaxes(0, 1)))
+    pairs = [(side + start, side + end) for side in SIDES for start, end in zip(limb, limb[1:])]
+    a, b = (np.array([points[end] - points[start] for start, end in pairs]) for points in (theirs, ours))
+    return np.degrees(np.arctan2(np.linalg.norm(np.cross(a, b), axis=-1), (a * b).sum(-1)))
+
+
+def slides(theirs, motion):
+    """Metres a frame: of the balls of the feet while they are planted, and of the ankles while the foot is flat."""
+    found = []
+    for side in SIDES:
+        heel, toe = (motion.contacts[:, motion.contact_names.index(side + point)] for point in ("Heel", "ToeBase"))
+        for role, planted in (("ToeBase", toe), ("Foot", heel & toe)):
+            found += list(np.linalg.norm(np.diff(theirs[side + role], axis=0), axis=1)[planted[1:] & planted[:-1]])
+    return np.array(found)
