@@ -57,9 +57,13 @@ def pose_error(points, true_points, align=False):
 
 
 @cache
-def sample_pictures():
-    with av.open(str(SAMPLE)) as container:
+def video_pictures(video):
+    with av.open(str(video)) as container:
         return [frame.to_ndarray(format="rgb24") for frame in container.decode(video=0)]
+
+
+def sample_pictures():
+    return video_pictures(SAMPLE)
 
 
 def write_video(path, pictures, fps=30, times=None, rotation=0, pixel_aspect=1):

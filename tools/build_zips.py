@@ -9,10 +9,14 @@ import sys
 import tempfile
 import tomllib
 import zipfile
+from itertools import product
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PYTHONS = "3.11", "3.13"  # of Blender 4.2 to 5.0, and from 5.1
+PYTHONS = {  # the Blenders that have each: as the zip's name says them, and as its manifest does
+    "3.11": ("blender-4.2-to-5.0", 'blender_version_min = "4.2.0"\nblender_version_max = "5.1.0"'),
+    "3.13": ("blender-5.1-and-later", 'blender_version_min = "5.1.0"'),
+}
 PIP_PLATFORMS = {
     "windows-x64": ["win_amd64"],
     "macos-arm64": ["macosx_14_0_arm64"],
@@ -51,7 +55,7 @@ def stage_models(stage: Path) -> None:
     shutil.copy(ROOT / "tools/apache-2.0.txt", folder / "LICENSE.txt")
 
 
-def stage_wheels(wheels: Path, platform: str, project: dict) -> None:
+def stage_wheels(wheels: Path, platform: str, python: str, project: dict) -> None:
     pinned = [requirement for requirement in project["dependencies"] if "==" in requirement]
     download = [
         sys.executable,
@@ -63,9 +67,8 @@ def stage_wheels(wheels: Path, platform: str, project: dict) -> None:
         "--only-binary=:all:",
         f"--dest={wheels}",
     ]
-    for python in PYTHONS:
-        tags = [f"--platform={tag}" for tag in PIP_PLATFORMS[platform]]
-        subprocess.run([*download, f"--python-version={python}", *tags, *pinned], check=True)
+    tags = [f"--platform={tag}" for tag in PIP_PLATFORMS[platform]]
+    subprocess.run([*download, f"--python-version={python}", *tags, *pinned], check=True)
 
     version = project["version"]
     name = f"footfall_scripting-{version}"
@@ -91,6 +94,7 @@ def blender_builder() -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--platform", action="append", choices=PIP_PLATFORMS, help="default: all")
+    parser.add_argument("--python", action="append", choices=PYTHONS, help="Blender's; default: both")
     parser.add_argument("--output", type=Path, default=ROOT / "dist")
     args = parser.parse_args()
     project, builder = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"], blender_builder()
@@ -100,12 +104,15 @@ def main() -> None:
         stage_sources(stage)
         stage_models(stage)
         manifest = (stage / "blender_manifest.toml").read_text()
-        for platform in args.platform or PIP_PLATFORMS:
-            stage_wheels(stage / "wheels", platform, project)
+        for platform, python in product(args.platform or PIP_PLATFORMS, args.python or PYTHONS):
+            stage_wheels(stage / "wheels", platform, python, project)
             wheels = sorted(f"./wheels/{path.name}" for path in (stage / "wheels").iterdir())
             own = manifest.replace(json.dumps(list(PIP_PLATFORMS)), json.dumps([platform]))
+            own = own.replace('blender_version_min = "4.2.0"', PYTHONS[python][1])
             (stage / "blender_manifest.toml").write_text(f"wheels = {json.dumps(wheels)}\n{own}")
-            output = args.output / f"footfall-{project['version']}-{platform.replace('-', '_')}.zip"
+            output = (
+                args.output / f"footfall-{project['version']}-{PYTHONS[python][0]}-{platform.replace('-', '_')}.zip"
+            )
             subprocess.run(
                 [sys.executable, builder, "build", f"--source-dir={stage}", f"--output-filepath={output}"], check=True
             )

@@ -12,7 +12,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from studio.filming import Shot, film
+from score_scenes import crossing, gestures
+from score_walkers import SIDE_ON, walker
+from studio.filming import Part, Shot, film, film_scene
 from studio.mocap import Trial, load_trials
 from training.loops import looped
 
@@ -59,6 +61,22 @@ def gait_clips(trials: dict[str, Trial]) -> dict[str, tuple[str, slice, Shot]]:
     return clips
 
 
+def scenes_for_tests(trials: dict[str, Trial]) -> dict[str, tuple[list[Part], Shot]]:
+    """Two people crossing, a pointing hand, and two walkers, of whom the first walks again in another room."""
+    (parts, shot), small = crossing(trials, 1), replace(SIDE_ON, quality=27)
+    _, hands, close = next(scene for scene in gestures(trials) if scene[0] == "point_5")
+    return {
+        "crossing": (parts, replace(shot, size=(640, 360), quality=27)),
+        "pointing": ([replace(hands, frames=slice(30, 54))], replace(close, size=(960, 960), quality=27)),
+        "ada": ([walker(trials["16_15"], 16, False)], small),
+        "ada_elsewhere": (
+            [walker(trials["16_16"], 16, True)],
+            replace(small, seed=7, calm=False, wall_shadow=True, distance=6.4),
+        ),
+        "ben": ([walker(trials["02_01"], 2, False)], small),
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("mocap", type=Path)
@@ -71,6 +89,8 @@ def main() -> None:
         stem = (args.gaits or args.validation or ROOT) / name
         stem.parent.mkdir(parents=True, exist_ok=True)
         film(trials[trial], frames, shot, stem)
+    for name, scene in scenes_for_tests(trials).items() if clips is SHIPPED else ():
+        film_scene(*scene, ROOT / "tests/data" / name)
 
 
 if __name__ == "__main__":

@@ -90,9 +90,7 @@ def score_crossings(trials: dict[str, Trial], folder: Path) -> None:
                 seconds += [together / single] * (len(parts) == 2)
     crowded, alone = np.transpose(errors)
     print(f"scenes with a swapped, split or missed person: {len(wrong)} of {_CROSSINGS} {wrong}")
-    print(
-        f"pose error: {crowded.mean():.1f} mm, and {alone.mean():.1f} alone; by person {np.sort(crowded / alone).round(2)}"
-    )
+    print(f"pose error: {crowded.mean():.1f} mm, and {alone.mean():.1f} alone: {np.sort(crowded / alone).round(2)}")
     print(f"time for two people: {np.median(seconds):.2f} times that for one")
 
 
@@ -123,9 +121,7 @@ def score_hands(trials: dict[str, Trial], folder: Path) -> None:
             .tolist()
         )
     print(*(f"{gesture}: {np.mean(hits):.0%} of {len(hits)}" for gesture, hits in right.items()), sep="\n")
-    print(
-        f"all: {np.mean(sum(right.values(), [])):.0%}; the hand's rotation is {np.degrees(np.mean(turned)):.0f} degrees off"
-    )
+    print(f"all: {np.mean(sum(right.values(), [])):.0%}; wrists {np.degrees(np.mean(turned)):.0f} degrees off")
 
 
 def main() -> None:

@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..corrections import Correction, Corrections
+from ..camera.model import Camera
+from ..corrections import Correction, Corrections, Pin
 from ..cuts import shot_numbers
 from ..errors import FootfallError
 from ..evidence import RATE, Evidence
@@ -24,7 +25,7 @@ from ..take import Take
 from .landmarks import corrected, with_rows_at
 
 _FULL, _REACH, _CONTEXT = 0.45, 0.95, 1.4  # seconds from a correction: of full effect, of any, and that are solved
-_PIN_SPREAD, _HIGHEST_JOINT = 0.002, 0.92  # body heights
+_PIN_SPREAD, _HIGHEST_JOINT = 0.0005, 0.92  # body heights
 
 
 def check_corrections(take: Take, corrections: tuple[Correction, ...]) -> None:
@@ -92,7 +93,7 @@ def _solved_both_ways(take: Take, frames: range, old: Corrections, new: Correcti
     track = with_rows_at(with_true_sides(track), np.array(frames) / fps)
     both = [_as_in_life(take, corrections) for corrections in (old, new)]
     before, after = in_threads(lambda corrections: _evidence(take, track, corrections), both)
-    size = take.motion.skeleton.length / before.skeleton.length
+    size = 2 * take.motion.skeleton.length / (before.skeleton.length + after.skeleton.length)
     placement = Placement(size, take.floor, take.settings.height or float(np.clip(size, 1, 2.2)))
 
     def solved(evidence: Evidence) -> Motion:
@@ -106,19 +107,30 @@ def _evidence(take: Take, track: Track, corrections: Corrections) -> Evidence:
     camera, fps = take.camera, take.motion.fps
     steady = bool(take.observations.camera) or len(camera.places) == 1
     size = take.motion.skeleton.length / _HIGHEST_JOINT
-    evidence = lift(corrected(track, corrections, fps), camera, fps, level=True, steady=steady, height=size)
-    for pin in corrections.pins:
-        misses = abs(evidence.times - (pin.frame - 1) / fps)
-        if misses.min() < 1 / RATE:
-            at = int(misses.argmin()), evidence.skeleton.names.index(pin.joint)
-            evidence.rays[at] = camera.rays(np.array([[[pin.x, pin.y]]], float), np.array([pin.frame - 1]))[0, 0]
-            evidence.ray_spread[at] = _PIN_SPREAD / evidence.distance[at[0]]
+    track = corrected(track, corrections, fps)
+    evidence = lift(track, camera, fps, level=True, steady=steady, height=size)
+    for joint in sorted({pin.joint for pin in corrections.pins}):
+        _hold_to_pins(evidence, track, [pin for pin in corrections.pins if pin.joint == joint], camera, fps)
     for contact in corrections.contacts:
         within = (
             abs(evidence.times * fps + 1 - (contact.first + contact.last) / 2) < (contact.last - contact.first + 1) / 2
         )
         evidence.contacts[within, evidence.contact_names.index(contact.point)] = contact.planted
     return evidence
+
+
+def _hold_to_pins(evidence: Evidence, track: Track, pins: list[Pin], camera: Camera, fps: float) -> None:
+    """The lift may take a corrected joint for a mistake. Tie it to its pixels: firmly at a pin, and less around it."""
+    point, column = evidence.skeleton.names.index(pins[0].joint), track.names.index(pins[0].joint)
+    apart = RATE * abs(evidence.times[:, None] - [(pin.frame - 1) / fps for pin in pins])
+    pixels = interpolate(evidence.times, track.times, track.pixels[:, column])
+    pixels[apart.argmin(0)] = np.where(
+        apart.min(0)[:, None] < 0.6, [(pin.x, pin.y) for pin in pins], pixels[apart.argmin(0)]
+    )
+    spreads = _PIN_SPREAD * (1 + apart.min(1) ** 2) / evidence.distance
+    held = spreads < evidence.ray_spread[:, point]
+    evidence.rays[held, point] = camera.rays(pixels[:, None], evidence.times * fps)[held, 0]
+    evidence.ray_spread[held, point] = spreads[held]
 
 
 def _patched(motion: Motion, frames: slice, before: Motion, after: Motion, shares: np.ndarray) -> Motion:

@@ -26,6 +26,8 @@ def open_clip(path: Path, sequence_fps: float | None = None) -> Clip:
         fps, turns = sequence_fps if still else float(stream.guessed_rate or 0), round(first.rotation / 90) % 4
         stated = float(stream.duration * stream.time_base) if stream.duration and stream.time_base else None
         whole = stated or (container.duration or 0) / av.time_base
+        if container.format.name == "avi" and fps:  # FFmpeg shortens its duration to what the file's size allows
+            whole = stream.frames * float(stream.time_base or 0)
         shown = max(round(first.width * (stream.sample_aspect_ratio or 1)), 1)
     if still and len(files := sequence_from(path)) < 2:
         raise FootfallError(f"{path}: it is a single image; a sequence needs numbered files, and starts at this one")

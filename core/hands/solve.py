@@ -24,7 +24,8 @@ _BEND_AXES = unit(np.cross(DIRECTIONS, [[0.2, 0.75, -0.65], *[[0, 0, -1]] * 4]))
 _SPREAD_AXES = np.cross(DIRECTIONS, _BEND_AXES)
 _MOST_SWING, _MOST_TWIST = np.radians(85), np.radians(135)  # of a wrist against its forearm
 _STEADY, _EASING = 0.055, 0.15  # seconds
-_SURE = 0.45, 0.8  # the sureness from which a reading counts, and from which it counts fully
+_FINGERS_HELD, _WRIST_HELD = 0.6, 0.15  # seconds
+_SURE, _WRIST_TRUST = 0.5, 0.8  # the sureness from which a reading counts; its share against the lift
 _MIRROR = np.array([-1, 1, 1])
 
 
@@ -42,13 +43,14 @@ def solve_hands(motion: Motion, hands: Hands | None, camera: Camera) -> tuple[Mo
         )
         palms = _palms(on_forearm)
         wrists = Rotation.from_matrix(palms).as_quat(canonical=True)
-        weights = np.interp(hands.sureness[:, side], _SURE, (0, 1)) * _is_possible(wrists)
-        poses = _angles(on_forearm @ palms)
+        sure, poses = hands.sureness[:, side] > _SURE, _angles(on_forearm @ palms)
+        seen, share = _steadied(poses.reshape(len(poses), -1), sure, frames, motion, _FINGERS_HELD)
+        angles.append(_RELAXED + share[..., None] * (seen.reshape(-1, *_RELAXED.shape) - _RELAXED))
+
         wrists[:, 1:3] *= flip[0]
         own = rotations[:, bone] * np.where(rotations[:, bone, 3:] < 0, -1, 1)
-        seen, share = _steadied(np.c_[wrists, poses.reshape(len(poses), -1)], weights, frames, motion)
-        rotations[:, bone] = unit(own + share * (seen[:, :4] - own))
-        angles.append(_RELAXED + share[..., None] * (seen[:, 4:].reshape(-1, *_RELAXED.shape) - _RELAXED))
+        seen, share = _steadied(wrists, sure & _is_possible(wrists), frames, motion, _WRIST_HELD)
+        rotations[:, bone] = unit(own + _WRIST_TRUST * share * (seen - own))
     return replace(motion, rotations=without_sign_jumps(rotations)), _quaternions(np.stack(angles, 1))
 
 
@@ -86,18 +88,19 @@ def _angles(points: np.ndarray) -> np.ndarray:
 
 
 def _steadied(
-    values: np.ndarray, weights: np.ndarray, frames: np.ndarray, motion: Motion
+    values: np.ndarray, good: np.ndarray, frames: np.ndarray, motion: Motion, held: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """On every frame: the values without tremble and lone mistakes, and the share (frames, 1) that they deserve."""
-    at, good = np.arange(len(motion.root)), weights > 0
-    if not good.any():
+    """On every frame: the values without tremble and lone mistakes, and the share (frames, 1) that they deserve.
+
+    That fades once the nearest good reading is `held` seconds away.
+    """
+    at = np.arange(len(motion.root))
+    if good.sum() < 2:
         return np.zeros((len(at), values.shape[1])), np.zeros((len(at), 1))
-    kept = median_filter(values[good], (3, 1), mode="nearest")
-    nearest = np.rint(np.interp(at, frames, np.arange(len(frames)))).astype(int)
-    shown = weights[nearest] * (abs(frames[nearest] - at) < 0.12 * motion.fps + 0.5)
-    share = np.interp(smooth(shown, _EASING * motion.fps), (0.2, 0.6), (0, 1))
-    share = smooth(share, _EASING * motion.fps / 2)
-    return smooth(interpolate(at, frames[good], kept), _STEADY * motion.fps), share[:, None]
+    kept, own = median_filter(values[good], (3, 1), mode="mirror"), frames[good]
+    nearest = np.rint(np.interp(at, own, np.arange(len(own)))).astype(int)
+    share = smooth(1.0 * (abs(own[nearest] - at) < held * motion.fps + 0.5), _EASING * motion.fps)
+    return smooth(interpolate(at, own, kept), _STEADY * motion.fps), share[:, None]
 
 
 def _quaternions(angles: np.ndarray) -> np.ndarray:

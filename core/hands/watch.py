@@ -13,6 +13,7 @@ from ..geometry import unit
 from ..humanoid import SIDES
 from ..landmarks.models import HAND, find_models
 from ..landmarks.track import Track
+from ..lift.sides import with_true_sides
 from ..parallel import in_order
 from ..signals import runs
 from .readings import POINTS, Hands
@@ -22,7 +23,9 @@ if TYPE_CHECKING:
 
 SMALLEST = 70  # pixels from the wrist to the middle finger's tip
 _SHORTEST_LOOK, _STEP = 0.3, 0.045  # seconds
-_FIRST_CROP, _SECOND_CROP = 2.0, 2.0  # in hand lengths, and in sizes of the box around the points that were found
+_FIRST_CROPS = (1.6, 0.4), (2.3, 0.6), (1.2, 0.2)  # tried in turn: the side, and a shift along the hand, in its lengths
+_SECOND_CROP = 1.8  # in sizes of the box around the points that were found
+_GLIMPSED, _SURE = 0.05, 0.8
 
 
 def watch_hands(clip: Clip, track: Track, models: Path | None) -> Hands | None:
@@ -33,7 +36,7 @@ def watch_hands(clip: Clip, track: Track, models: Path | None) -> Hands | None:
         return None
     from .network import HandNetwork  # OpenVINO is slow to import
 
-    network = HandNetwork(find_models(models, (HAND,)))
+    network, track = HandNetwork(find_models(models, (HAND,))), with_true_sides(track)
 
     def due() -> Iterator[tuple[Picture, int]]:
         latest = -np.inf
@@ -72,9 +75,8 @@ def _hand_lengths(track: Track) -> np.ndarray:
 
 
 def _hands_show(track: Track, clip: Clip) -> np.ndarray:
-    columns = [track.names.index(f"{side}Index") for side in SIDES]
-    inside = ((track.pixels[:, columns] >= 0) & (track.pixels[:, columns] < clip.size)).all(-1)
-    return inside & (track.cues[:, columns, 0] > 0.2)
+    knuckles = track.pixels[:, [track.names.index(f"{side}Index") for side in SIDES]]
+    return ((knuckles >= 0) & (knuckles < clip.size)).all(-1)
 
 
 def _read_hand(
@@ -82,16 +84,23 @@ def _read_hand(
 ) -> tuple[np.ndarray, float]:
     """The pose network's points give a rough crop, and what the hand network finds in it a good one."""
     elbow, wrist, knuckles = arm[0], arm[1], arm[2:].mean(0)
-    along = unit(knuckles - wrist + 0.25 * (wrist - elbow))
-    points, presence, _ = network.read(rgb, (knuckles + wrist + 0.4 * size * along) / 2, _FIRST_CROP * size * along)
-    if presence < 0.05:
-        return points, 0
+    along, best = unit(knuckles - wrist + 0.25 * (wrist - elbow)), (np.zeros((POINTS, 3)), 0.0)
+    for scale, ahead in _FIRST_CROPS:
+        points, presence, _ = network.read(rgb, (knuckles + wrist + ahead * size * along) / 2, scale * size * along)
+        if presence > _GLIMPSED:
+            points, presence, is_right = network.read(rgb, *_crop_around(points, size))
+            own_side = np.interp(is_right if right else 1 - is_right, (0, 1), (0.2, 1))
+            sureness = presence * own_side * (np.linalg.norm(points[0, :2] - wrist) < 0.6 * size)
+            best = max(best, (points, float(sureness)), key=lambda found: found[1])
+        if best[1] > _SURE:
+            break
+    return best
+
+
+def _crop_around(points: np.ndarray, size: float) -> tuple[np.ndarray, np.ndarray]:
     along = unit(points[[5, 9, 13], :2].mean(0) - points[0, :2])
     axes = np.array([along, along[::-1] * [1, -1]])
     flat = points[:, :2] @ axes.T
-    side = np.clip(_SECOND_CROP * np.ptp(flat, axis=0).max(), 1.3 * size, 3 * size)
-    points, presence, is_right = network.read(rgb, (flat.min(0) + flat.max(0)) / 2 @ axes, side * along)
-    if (is_right > 0.5) != right:  # it took the palm for the back of the other hand, which mirrors the depths
-        points[:, 2] *= -1
-    at_the_wrist = np.linalg.norm(points[0, :2] - wrist) < 0.55 * size
-    return points, presence * bool(at_the_wrist) * (0.5 + abs(is_right - 0.5))
+    return (flat.min(0) + flat.max(0)) / 2 @ axes, along * np.clip(
+        _SECOND_CROP * np.ptp(flat, axis=0).max(), size, 3 * size
+    )

@@ -3,12 +3,14 @@ import subprocess
 import sys
 
 import bpy
+import cv2
 import numpy as np
 import pytest
 
+from characters import Build, build
 from footfall.addon import api
 from in_blender import contents, joints
-from support import ROOT, SAMPLE, SAMPLE_CAMERA, distance, grey_pictures, write_video
+from support import ROOT, SAMPLE, SAMPLE_CAMERA, distance, grey_pictures, sample_pictures, write_video
 
 
 def test_capture_through_a_scene_camera_leaves_it_where_it_is(scene, take):
@@ -87,3 +89,48 @@ def test_the_example_script_builds_its_scene(tmp_path):
     subprocess.run([sys.executable, ROOT / "sample_scenes/build_scene.py", "--", tmp_path / "a.blend"], check=True)
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert sorted(ob.type for ob in bpy.data.objects) == ["ARMATURE", "CAMERA", "LIGHT", "MESH", "MESH"]
+
+
+def test_the_example_script_works_through_a_folder(tmp_path):
+    build(Build())
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hero.blend"))
+    write_video(tmp_path / "a.mp4", grey_pictures(5))
+    write_video(tmp_path / "b.MOV", sample_pictures()[:20])
+    script = [
+        sys.executable,
+        ROOT / "sample_scenes/night_shift.py",
+        "--",
+        tmp_path,
+        tmp_path / "hero.blend",
+        tmp_path / "out",
+    ]
+    assert subprocess.run(script).returncode == 1
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "out/b.MOV.glb"))
+    assert "mixamorig7:Hips" in bpy.context.object.pose.bones and bpy.data.actions
+
+
+def test_an_image_sequence_takes_the_scenes_rate_and_a_loaded_clips_own_start(scene, tmp_path):
+    for number, rgb in enumerate(sample_pictures()[:20], 1):
+        cv2.imwrite(str(tmp_path / f"a{number:03}.png"), rgb[..., ::-1])
+    movie = bpy.data.movieclips.load(str(tmp_path / "a001.png"))
+    movie.frame_start, movie.frame_offset, scene.render.fps = 50, 5, 25
+    result = api.capture(tmp_path / "a001.png")
+    assert result.take.motion.fps == 25 and tuple(result.armature.animation_data.action.frame_range) == (45, 64)
+
+
+def test_every_control_has_a_tooltip():
+    from footfall.addon.registration import CLASSES
+
+    operators = [
+        getattr(bpy.ops.footfall, cls.bl_idname.partition(".")[2]).get_rna_type()
+        for cls in CLASSES
+        if "_OT_" in cls.__name__
+    ]
+    groups = [cls.bl_rna for cls in CLASSES if issubclass(cls, bpy.types.PropertyGroup)]
+    controls = [
+        one
+        for owner in operators + groups
+        for one in owner.properties
+        if one.type not in ("POINTER", "COLLECTION") and not one.is_hidden
+    ]
+    assert [one.identifier for one in operators + controls if not one.description and one.identifier != "name"] == []

@@ -6,8 +6,8 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from characters import Build, build, heads, slides
 
+from characters import Build, build, heads, slides
 from footfall.addon import api
 from footfall.addon.actions import curves_of
 from footfall.core.cli import main

@@ -3,8 +3,8 @@ import json
 import bpy
 import numpy as np
 import pytest
-from characters import Build, build, direction_errors, heads, nameless, rigify_roles, slides, unreal, vrm
 
+from characters import Build, build, direction_errors, heads, nameless, rigify_roles, slides, unreal, vrm
 from footfall.addon import api
 from footfall.addon.actions import curves_of
 from footfall.core.cli import main

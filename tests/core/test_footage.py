@@ -1,3 +1,7 @@
+import select
+import socket
+from pathlib import Path
+
 import av
 import numpy as np
 import pytest
@@ -64,3 +68,18 @@ def test_sound_alone_is_refused(tmp_path):
         container.mux(container.add_stream("pcm_s16le", 8000).encode(frame))
     with pytest.raises(FootfallError, match="holds no video"):
         open_clip(tmp_path / "sound.wav")
+
+
+def test_neither_a_name_nor_a_playlist_leads_to_the_network(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        address = f"http://127.0.0.1:{server.getsockname()[1]}/a.mp4"
+        (tmp_path / "list.m3u8").write_text(
+            f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{address}\n#EXT-X-ENDLIST\n"
+        )
+        with pytest.raises(FootfallError, match="list.m3u8"):
+            open_clip(tmp_path / "list.m3u8")
+        Path(address).parent.mkdir(parents=True)
+        write_video(Path(address).absolute(), grey_pictures(3))
+        assert open_clip(Path(address)).frame_count == 3
+        assert not select.select([server], [], [], 0)[0]

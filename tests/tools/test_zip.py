@@ -22,8 +22,12 @@ bpy.ops.footfall.capture(filepath=sys.argv[1])
 from footfall.addon import api
 assert api.__name__.startswith("bl_ext.")
 assert len(api.solve_again(bpy.context.object, api.Settings(in_place=True)).take.motion.root) == 114
+assert api.enrol("a.gallery", "Ada", sys.argv[1].replace("sample_scenes/walk", "tests/data/ada")).person.walks
+assert api.capture(sys.argv[1].replace("sample_scenes/walk", "tests/data/pointing")).take.observations.hands
 addon_utils._extensions_warnings_get._is_first = True
 assert not addon_utils._extensions_warnings_get()
+bpy.ops.preferences.addon_disable(module="bl_ext.user_default.footfall")
+assert not [name for name in dir(bpy.types) if name.startswith("FOOTFALL")]
 """
 
 
@@ -36,9 +40,9 @@ def test_the_manifest_and_the_package_have_one_version():
 
 @pytest.mark.zip
 def test_the_zip_captures_without_pip_or_a_cache(tmp_path):
-    subprocess.run(
-        [sys.executable, ROOT / "tools/build_zips.py", "--platform=linux-x64", f"--output={tmp_path}"], check=True
-    )
+    choices = "--platform=linux-x64", "--python={}.{}".format(*sys.version_info), f"--output={tmp_path}"
+    subprocess.run([sys.executable, ROOT / "tools/build_zips.py", *choices], check=True)
+    assert next(tmp_path.glob("*.zip")).stat().st_size < 250e6
     venv.create(tmp_path / "blender")
     python = tmp_path / "blender/bin/python"
     alone = [f"{name}=={importlib.metadata.version(name)}" for name in ("bpy", "numpy")]

@@ -36,6 +36,7 @@ class Shot:
     move: str = "still"
     calm: bool = True  # a plain room, or one of random paint
     camouflaged: bool = False
+    wall_shadow: bool = False  # a large one, as from a lamp beside the camera
     quality: int = 22  # H.264's constant rate factor
     oversampling: int = 2
 
@@ -52,6 +53,7 @@ class Part:
     place: tuple[float, float] = 0, 0  # of its middle
     hands: str = ""  # one of `gestures.GESTURES`; by default they are relaxed
     shown: bool = True
+    outfit: int | None = None  # a seed for other clothes on the same body
 
 
 def film(trial: Trial, frames: slice, shot: Shot, stem: Path) -> None:
@@ -75,11 +77,15 @@ def film_scene(parts: list[Part], shot: Shot, stem: Path) -> None:
 
     fine, index = shot.oversampling, np.arange(len(points[0]))
     large = shot.size[0] * fine, shot.size[1] * fine
-    figures = [dress(body, part.height, rng, hands=part.hands) for part, body, rng in zip(parts, bodies, generators)]
+    figures = [
+        dress(body, part.height, rng if part.outfit is None else np.random.default_rng(part.outfit), hands=part.hands)
+        for part, body, rng in zip(parts, bodies, generators)
+    ]
     room = generators[0] if shot.seed == first.seed else np.random.default_rng(shot.seed)
     stage = Stage(figures, large, abs(camera.places).max() + 2.5, room, shot.calm)
     if shot.camouflaged:
         stage.camouflage(textures.blotches(room))
+    stage.casts_shadow &= not shot.wall_shadow
     lens = centred_lens(*large, camera.lenses[0, 0, 0] * fine)
     with av.open(f"{stem}.mp4", "w") as container:
         stream = container.add_stream("libx264", FPS, options={"crf": str(shot.quality), "preset": "fast"})
@@ -90,10 +96,22 @@ def film_scene(parts: list[Part], shot: Shot, stem: Path) -> None:
                 for part, own, world in zip(parts, points, worlds)
             ]
             picture = cv2.resize(
-                stage.draw(lens @ turn @ np.c_[np.eye(3), -place], *poses), shot.size, interpolation=cv2.INTER_AREA
+                _drawn(stage, lens @ turn @ np.c_[np.eye(3), -place], poses, shot.wall_shadow),
+                shot.size,
+                interpolation=cv2.INTER_AREA,
             )
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
         container.mux(stream.encode())
+
+
+def _drawn(stage: Stage, projection: np.ndarray, poses: list, wall_shadow: bool) -> np.ndarray:
+    picture = stage.draw(projection, *poses)
+    if not wall_shadow:
+        return picture
+    figure, (height, width) = (picture != stage.draw(projection)).any(-1), picture.shape[:2]
+    thrown = cv2.getRotationMatrix2D((0.25 * width, 0.75 * height), 0, 1.15)
+    shadow = cv2.blur(cv2.warpAffine(figure.astype("f4"), thrown, (width, height)), (5, 5))
+    return (picture * (1 - 0.5 * shadow * ~figure)[..., None]).astype(np.uint8)
 
 
 def _performed(part: Part, body: Body) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,159 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, strategies
+
+from footfall.core.capture import capture
+from footfall.core.cli import main
+from footfall.core.errors import FootfallError
+from footfall.core.gait import gallery, mixture
+from footfall.core.gait.curves import LENGTH, closed_curves, vote_for_period
+from footfall.core.gait.findings import look_for_walks
+from footfall.core.gait.identify import identify
+from footfall.core.gait.preview import gait_pictures
+from support import DATA, generators, video_pictures, write_video
+
+ADA, ELSEWHERE, BEN = (str(DATA / f"{name}.mp4") for name in ("ada", "ada_elsewhere", "ben"))
+
+
+@pytest.fixture(scope="module")
+def found():
+    return {finding.video: finding for finding in look_for_walks([ADA, ELSEWHERE, BEN])}
+
+
+@pytest.fixture(scope="module")
+def both(found):
+    return gallery.Gallery(
+        tuple(gallery.fitted(name, tuple(found[video].walks)) for name, video in (("Ada", ADA), ("Ben", BEN)))
+    )
+
+
+@pytest.fixture
+def path(both, tmp_path):
+    gallery.GALLERY_FILE.write(both, tmp_path / "people.gallery")
+    return tmp_path / "people.gallery"
+
+
+def names(path):
+    return [person.name for person in gallery.read_gallery(path).people]
+
+
+@pytest.mark.parametrize("method", ["fused", "curves"])
+def test_another_walk_the_other_way_smaller_and_elsewhere_is_known(found, both, method):
+    verdict = identify(both, found[ELSEWHERE].walks, method)
+    assert verdict.ranking[0][0] == "Ada" and verdict.match in (["Ada"] if method == "fused" else ["Ada", None])
+
+
+@pytest.mark.parametrize("method", ["fused", "curves"])
+def test_a_stranger_is_unknown_even_beside_one_person(found, both, method):
+    assert identify(gallery.Gallery(both.people[:1]), found[BEN].walks, method).match is None
+
+
+def test_neither_background_nor_colour_gives_the_answer(both, tmp_path):
+    """Ada and Ben were enrolled in one room. Here she is in grey, before noise."""
+    rgbs = np.array(video_pictures(ADA))
+    figure = abs(rgbs - np.median(rgbs, 0)).max(-1, keepdims=True) > 12
+    noise = cv2.resize(np.random.default_rng(0).integers(90, 220, (27, 48, 1), np.uint8), (480, 270))[..., None]
+    changed = np.where(figure, rgbs.mean(-1, keepdims=True), noise).astype(np.uint8).repeat(3, -1)
+    (finding,) = look_for_walks([str(write_video(tmp_path / "a.mp4", changed))])
+    assert identify(both, finding.walks).match == "Ada"
+
+
+def test_a_walker_who_comes_back_gives_a_walk_each_way(both, tmp_path):
+    rgbs = video_pictures(ADA)
+    (finding,) = look_for_walks([str(write_video(tmp_path / "a.mp4", rgbs + [rgb[:, ::-1] for rgb in rgbs], 24))])
+    assert len(finding.walks) == 2 and identify(both, finding.walks).match == "Ada"
+
+
+def test_the_commands(path, tmp_path, capsys):
+    jump, new = str(DATA / "jump.mp4"), tmp_path / "new.gallery"
+    assert main(["gait", "enrol", str(new), "Zoe\u0308 李", jump]) == 1 and not new.exists()
+    assert main(["gait", "enrol", str(path), "Ada", jump, ELSEWHERE, ADA]) == 0
+    assert capsys.readouterr().out == f"skipped {jump}: no walk found\nAda: 2 walks\n"
+    assert main(["gait", "rename", str(path), "Ben", "Zoe\u0308 李"]) == 0
+    assert main(["gait", "identify", str(path), BEN, jump, "--json"]) == 0
+    known, nothing = json.loads(capsys.readouterr().out)
+    assert (known["video"], known["match"], len(known["ranking"])) == (BEN, "Zoë 李", 2)
+    assert (nothing["ranking"], nothing["match"], nothing["error"]) == ([], None, f"{jump}: no walk found")
+    size = path.stat().st_size
+    assert main(["gait", "remove", str(path), "Zoë 李"]) == main(["gait", "list", str(path)]) == 0
+    assert capsys.readouterr().out == "Ada: 2 walks\n" and path.stat().st_size < 0.8 * size
+
+
+def test_a_capture_takes_the_walkers_name(path):
+    assert capture(ELSEWHERE, gallery=path).title == "Ada"
+
+
+def test_writers_at_once_lose_nobody(path, found):
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda name: gallery.enrol(path, name, found[ADA].walks), "xyz"))
+    assert names(path) == ["Ada", "Ben", "x", "y", "z"]
+
+
+def test_a_kill_in_mid_write_loses_nobody_and_leaves_no_copy(path):
+    script = (
+        "import os, sys, time, pathlib; from footfall.core.gait import gallery; os.fsync = lambda _: time.sleep(60)\n"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script + "gallery.rename(pathlib.Path(sys.argv[1]), 'Ada', 'Eve')", path]
+    ) as writer:
+        while writer.poll() is None and not list(path.parent.glob("*/partial")):
+            time.sleep(0.05)
+        writer.kill()
+    assert writer.returncode == -signal.SIGKILL and names(path) == ["Ada", "Ben"]
+    gallery.remove(path, "Ben")
+    assert names(path) == ["Ada"] and not list(path.parent.glob("*/partial"))
+
+
+def test_a_damaged_gallery_is_never_overwritten(path, found):
+    path.write_bytes(damaged := path.read_bytes()[:-100])
+    with pytest.raises(FootfallError, match="not a gallery, or a damaged one"):
+        gallery.enrol(path, "Eve", found[ADA].walks)
+    assert path.read_bytes() == damaged
+
+
+def test_a_gallery_of_format_1_opens_and_one_fitted_otherwise_is_refitted(found, both, path):
+    assert identify(gallery.read_gallery(DATA / "format-1.gallery"), found[ELSEWHERE].walks).match == "Ada"
+    gallery.GALLERY_FILE.write(gallery.Gallery((replace(both.people[0], fitter=0, traits=()),)), path)
+    assert identify(gallery.read_gallery(path), found[ADA].walks).match == "Ada"
+
+
+def test_the_preview_draws_on_the_walker(found):
+    frame = round(found[ADA].seen[0].times[20] * 30)
+    picture = list(gait_pictures(found[ADA]))[frame]
+    drawn = np.argwhere(abs(picture.astype(int) - cv2.resize(video_pictures(ADA)[frame], (1280, 720))).max(-1) > 90)
+    assert np.median(drawn[:, 1]) * 480 / 1280 == pytest.approx(found[ADA].seen[0].to_picture[20, 0, 2], abs=12)
+
+
+@given(rng=generators, period=strategies.floats(0.8, 1.4))
+def test_trajectories_vote_for_their_period_and_close_into_curves(rng, period):
+    times, late = np.arange(75) / 30, rng.random((40, 2))
+    paths = 0.1 * np.cos(2 * np.pi * (times[:, None, None] / period + late)) + 0.01 * times[:, None, None]
+    assert vote_for_period(times, paths) == pytest.approx(period, abs=0.03)
+    curves = closed_curves(times / period, paths, np.ones((75, 40), bool))
+    expected = 0.1 * np.cos(2 * np.pi * (np.arange(LENGTH)[:, None] / LENGTH + late[:, None]))
+    np.testing.assert_allclose(curves - curves.mean(1, keepdims=True), expected, atol=0.002)
+
+
+@given(rng=generators)
+def test_each_round_of_the_mixture_fits_better(rng):
+    data = rng.normal(size=(200, 3)) * 0.1 + rng.integers(0, 3, (200, 1))
+    fits = [
+        mixture.fit_mixture(data, 3, np.full(3, 1e-6), np.random.default_rng(1), rounds)[0] for rounds in (2, 4, 12)
+    ]
+    assert fits[0] <= fits[1] + 1e-3 <= fits[2] + 2e-3
+
+
+@pytest.mark.parametrize("shift", [5, 21])
+def test_the_principal_vectors_find_the_phase_and_the_search_the_place(found, both, shift):
+    curves, model = found[ADA].walks[0].curves, both.people[0].curve_model
+    score, found_shift = mixture.Probe(np.roll(curves, -shift, 1) + np.float32([0.04, -0.016])).against(model)
+    assert found_shift == shift and score == pytest.approx(mixture.Probe(curves).against(model)[0], abs=0.1)
