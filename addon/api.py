@@ -10,7 +10,7 @@ from ..core.retarget.options import Retargeting
 from ..core.retarget.roles import Mapping
 from ..core.settings import Settings
 from .capturing import capture, start_adding_person, start_capture
-from .exporting import clips_of, export
+from .exporting import export
 from .files import export_camera, export_take, import_camera, import_take
 from .learning import learn_gait
 from .markers import marker_clip

@@ -28,21 +28,21 @@ def export(
     armatures: bpy.types.Object | Sequence[bpy.types.Object],
     filepath: Path | str,
     camera: bpy.types.Object | None = None,
-    clips: Sequence[bpy.types.Action] = (),
+    as_clips: bool = False,
     frames: tuple[int, int] | None = None,
 ) -> None:
     """With their meshes, as they play over these frames: by default, those of their keys.
 
-    With `clips`, the file has each of these actions of the one armature as a clip of its own instead.
+    With `as_clips`, the file has the one armature's active action and each of its NLA strips as a clip instead.
     """
     path, armatures = full_path(filepath), [armatures] if isinstance(armatures, bpy.types.Object) else list(armatures)
     if (ending := path.suffix.lower()) not in FORMATS:
         raise FootfallError(f"{path}: unknown format; end the name in one of {', '.join(FORMATS)}")
     if wrong := [ob.name for ob in armatures if ob.type != "ARMATURE" or not ob.visible_get()]:
         raise FootfallError(f"{wrong[0]}: not a visible armature")
-    if ending == ".bvh" and (len(armatures) > 1 or len(clips) > 1 or camera):
+    if ending == ".bvh" and (len(armatures) > 1 or as_clips or camera):
         raise FootfallError(f"{path}: BVH holds one armature, one clip and no camera")
-    if clips and (len(armatures) > 1 or (camera and (active_action(camera) or active_action(camera.data)))):
+    if as_clips and (len(armatures) > 1 or (camera and (active_action(camera) or active_action(camera.data)))):
         raise FootfallError(f"{path}: clips are of one armature, and cannot share a camera that moves")
     check_writable(path)
     first, last = frames or _keyed_range(armatures)
@@ -52,16 +52,9 @@ def export(
         undo.enter_context(_selected([*armatures, *_meshes(armatures), *filter(None, [camera])]))
         name = action.name if (action := active_action(armatures[0])) else armatures[0].name
         undo.enter_context(_changed(bpy.context.scene, frame_end=last, frame_start=first, frame_step=1, name=name))
-        if clips:
-            undo.enter_context(_as_strips(armatures[0], clips))
-        write_through(lambda scratch: (_write_fbx if ending == ".fbx" else _write_glb)(scratch, bool(clips)), path)
-
-
-def clips_of(armature: bpy.types.Object) -> list[bpy.types.Action]:
-    """Its active action, and those of its NLA strips."""
-    tracks = armature.animation_data.nla_tracks if armature.animation_data else ()
-    actions = [active_action(armature), *(strip.action for track in tracks for strip in track.strips)]
-    return list(dict.fromkeys(filter(None, actions)))
+        if as_clips:
+            undo.enter_context(_as_strips(armatures[0]))
+        write_through(lambda scratch: (_write_fbx if ending == ".fbx" else _write_glb)(scratch, as_clips), path)
 
 
 def write_through(write: Callable[[str], object], path: Path) -> None:
@@ -157,15 +150,12 @@ def _selected(objects: list[bpy.types.Object]) -> Iterator[None]:
 
 
 @contextmanager
-def _as_strips(armature: bpy.types.Object, clips: Sequence[bpy.types.Action]) -> Iterator[None]:
-    """Each clip on a track of its own, and nothing else playing."""
+def _as_strips(armature: bpy.types.Object) -> Iterator[None]:
+    """With the active action on a track of its own, as the exporters take clips from tracks."""
     animation, active = armature.animation_data_create(), active_action(armature)
     with ExitStack() as undo:
-        for track in animation.nla_tracks:
-            for part in (track, *track.strips):  # their names become those of the clips
-                undo.enter_context(_changed(part, mute=True, name=f".{part.name}"))
         undo.callback(assign, animation, active)
         animation.action = None
-        for action in clips:
-            undo.callback(animation.nla_tracks.remove, add_strip(armature, action))
+        if active and all(strip.action != active for track in animation.nla_tracks for strip in track.strips):
+            undo.callback(animation.nla_tracks.remove, add_strip(armature, active))
         yield

@@ -65,9 +65,7 @@ def _write(takes: list[str], outputs: list[str], recipe: dict) -> None:
             write_through(partial(_save, through_the_camera=not plan.loop), path)
         else:
             camera = results[0].camera if plan.with_camera and path.suffix.lower() != ".bvh" else None
-            api.export(
-                [player] if player else armatures, path, camera, clips if player and len(clips) > 1 else (), frames
-            )
+            api.export([player] if player else armatures, path, camera, bool(player and len(clips) > 1), frames)
 
 
 def _staged(takes: list[Take], apart: bool) -> list[api.Result]:

@@ -1,7 +1,9 @@
 """Footage in, takes out: the main job."""
 
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,6 @@ from .hands.watch import watch_hands
 from .landmarks.track import Track, joined_tracks
 from .observations import Observations
 from .observe import Progress, observe
-from .reconstruct import reconstruct
 from .settings import Settings
 from .skeleton import Skeleton
 from .take import Take
@@ -58,7 +59,11 @@ def capture_people(
         from .gait.naming import namer  # most captures need none of it
 
         name_walkers = namer(gallery, models)
-    everybody = observe(clip, clip.frame_range(frames), camera, engine, gaits, models, progress)
+    with ThreadPoolExecutor(1) as meanwhile:  # looking at the footage needs no SciPy, which takes long to import
+        meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.reconstruct"))
+        everybody = observe(clip, clip.frame_range(frames), camera, engine, gaits, models, progress)
+    from .reconstruct import reconstruct
+
     if missing := [number for number in people or () if not 1 <= number <= len(everybody)]:
         raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")
     chosen = [seen for seen in everybody if people is None or seen.person in people]

@@ -1,18 +1,28 @@
 """The `footfall` command."""
 
 import argparse
+import os
 import signal
 import sys
 from typing import NoReturn
 
 from .commands import batch, gait, learn, takes
 from .errors import FootfallError
+from .tuning import tune_process
 from .worker import report_refusal
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"footfall: {message} (see {self.prog} --help)\n")
+
+
+def run() -> NoReturn:
+    """`main` as a process of its own. It skips the interpreter's slow shutdown."""
+    tune_process()
+    status = main()
+    sys.stdout.flush()
+    os._exit(status)
 
 
 def main(arguments: list[str] | None = None) -> int:

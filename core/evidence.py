@@ -30,7 +30,7 @@ class Evidence:
     distance_spread: np.ndarray
     velocity: np.ndarray  # (samples, 3) of the root, a second, since the sample before
     velocity_spread: np.ndarray  # (samples,)
-    contacts: np.ndarray  # (samples, contact_names) probabilities
+    contacts: np.ndarray  # (samples, contact_names) probabilities; -1 where the user rules one out
     up: np.ndarray  # (samples, 3) as the body's motion shows it
     phase: np.ndarray  # (samples,) of the gait, from 0 to 1, where the motion engine saw one; NaN elsewhere
     cuts: tuple[Cut, ...] = ()

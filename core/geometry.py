@@ -1,7 +1,6 @@
 """Small pieces of geometry that several parts share."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 UP = np.array([0.0, 0.0, 1.0])
 
@@ -46,12 +45,6 @@ def arc(start: np.ndarray, end: np.ndarray) -> np.ndarray:
     middle = unit(start + unit(end) + 1e-7 * np.cross(start, [0.6, 0.48, 0.64]))
     first, second = (np.eye(3) - 2 * axis[..., None] * axis[..., None, :] for axis in (start, middle))
     return second @ first
-
-
-def between(start: np.ndarray, end: np.ndarray, share: float) -> np.ndarray:
-    """Rotations (..., 3, 3) a share of the way from some to others."""
-    turn = Rotation.from_matrix(end @ start.swapaxes(-1, -2), assume_valid=True).as_rotvec()
-    return Rotation.from_rotvec(share * turn).as_matrix() @ start
 
 
 def heading(turns: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from .geometry import rotate
 from .signals import runs, smooth
@@ -39,7 +39,7 @@ class Motion:
         return self.points()[:, : self.skeleton.bone_count] + rotate(self.world_rotations(), self.skeleton.tails)
 
     def world_rotations(self) -> np.ndarray:
-        return self.skeleton.to_world(Rotation.from_quat(self.rotations).as_matrix())
+        return self.skeleton.to_world(scipy.spatial.transform.Rotation.from_quat(self.rotations).as_matrix())
 
     def weak_stretches(self) -> list[tuple[int, int]]:
         """The start and stop frame, from 0, of each stretch in which the weaker half of the joints is in doubt."""

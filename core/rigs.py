@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from .geometry import arc, between, rotate
+from .geometry import arc, rotate
 
 
 @dataclass(frozen=True)
@@ -116,3 +117,9 @@ class Posing:
         if bone in rig.aims:
             turn = arc(turn @ rig.axes[bone, :, 1], self.pose(rig.aims[bone])[1] - head) @ turn
         return turn, head, carriers_turn @ shift_axes
+
+
+def between(start: np.ndarray, end: np.ndarray, share: float) -> np.ndarray:
+    """Rotations (..., 3, 3) a share of the way from some to others."""
+    turn = Rotation.from_matrix(end @ start.swapaxes(-1, -2), assume_valid=True).as_rotvec()
+    return Rotation.from_rotvec(share * turn).as_matrix() @ start

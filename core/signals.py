@@ -1,7 +1,7 @@
 """Operations along time, which is always the first axis."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 
 
 def interpolate(at: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def fill_gaps(times: np.ndarray, values: np.ndarray, known: np.ndarray) -> np.nd
 
 
 def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
-    return gaussian_filter1d(values, sigma, axis=0, mode="nearest", truncate=3)
+    return scipy.ndimage.gaussian_filter1d(values, sigma, axis=0, mode="nearest", truncate=3)
 
 
 def change(values: np.ndarray) -> np.ndarray:

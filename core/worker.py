@@ -120,6 +120,7 @@ def _start() -> None:
     assert spec and spec.loader
     sys.modules["footfall"] = package = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(package)
+    importlib.import_module("footfall.core.tuning").tune_process()
     status = importlib.import_module(f"footfall.{sys.argv[1]}").main(sys.argv[2:])
     sys.stdout.flush()
     os._exit(status)  # the bpy module can hang on a normal exit

@@ -35,7 +35,9 @@ class FOOTFALL_OT_export(Operator, ExportHelper):
 
     file_format: EnumProperty(name="Format", description="Sets the file name's ending", items=_FORMATS)
     with_camera: BoolProperty(name="Camera", description="Also write the scene's active camera")
-    as_clips: BoolProperty(name="NLA Strips as Clips", description="Write each of the armature's actions as a clip")
+    as_clips: BoolProperty(
+        name="NLA Strips as Clips", description="Write the active action and each NLA strip as a clip"
+    )
 
     @property
     def filename_ext(self) -> str:
@@ -52,8 +54,7 @@ class FOOTFALL_OT_export(Operator, ExportHelper):
     def execute(self, context: Context) -> set[str]:
         api, active = load_api(), active_armature(context)
         others = [ob for ob in context.view_layer.objects.selected if ob.type == "ARMATURE" and ob != active]
-        camera, clips = context.scene.camera if self.with_camera else None, api.clips_of(active) * self.as_clips
-        api.export([active, *others], self.filepath, camera, clips)
+        api.export([active, *others], self.filepath, context.scene.camera if self.with_camera else None, self.as_clips)
         return {"FINISHED"}
 
 

@@ -13,12 +13,12 @@ Commands: TypeAlias = "argparse._SubParsersAction"
 
 @contextmanager
 def progress(what: str, unit: str, as_lines: bool) -> Iterator[Callable[[int, int], None]]:
-    if as_lines:
-        yield report_progress
+    if as_lines or not sys.stderr.isatty():
+        yield report_progress if as_lines else lambda done, total: None
         return
     from tqdm import tqdm
 
-    with tqdm(desc=what, unit=f" {unit}", leave=False, disable=None) as bar:
+    with tqdm(desc=what, unit=f" {unit}", leave=False) as bar:
 
         def show(done: int, total: int) -> None:
             bar.total = total

@@ -115,7 +115,7 @@ def _evidence(take: Take, track: Track, corrections: Corrections) -> Evidence:
         within = (
             abs(evidence.times * fps + 1 - (contact.first + contact.last) / 2) < (contact.last - contact.first + 1) / 2
         )
-        evidence.contacts[within, evidence.contact_names.index(contact.point)] = contact.planted
+        evidence.contacts[within, evidence.contact_names.index(contact.point)] = 1 if contact.planted else -1
     return evidence
 
 

@@ -12,7 +12,6 @@ from av.video.reformatter import ColorTrc, VideoReformatter
 from ..clip import Clip
 
 _QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
-_DEEP = {"rgb24": "rgb48le", "gray": "gray16le"}
 _PQ_WHITE = 203 / 10_000  # of BT.2408
 _thread = threading.local()
 
@@ -25,20 +24,24 @@ class Picture:
 
     def rgb(self, size: tuple[int, int] | None = None) -> np.ndarray:
         """(height, width, 3) bytes, upright."""
-        return self._converted("rgb24", size, "AREA")
+        green, blue, red = self._planes("gbrp", size, "AREA")  # FFmpeg is four times slower to give them interleaved
+        return self._upright(cv2.merge([red, green, blue]))
 
     def grey(self, size: tuple[int, int] | None = None, method: str = "AREA") -> np.ndarray:
-        return self._converted("gray", size, method)
+        return self._upright(np.ascontiguousarray(self._planes("gray", size, method)[0]))
 
-    def _converted(self, form: str, size: tuple[int, int] | None, method: str) -> np.ndarray:
-        turns, curve = self.clip.quarter_turns, self.frame.color_trc
-        width, height = (size or (self.clip.width, self.clip.height))[:: -1 if turns % 2 else 1]
-        deep = curve in (ColorTrc.LINEAR, ColorTrc.SMPTE2084)
+    def _planes(self, form: str, size: tuple[int, int] | None, method: str) -> list[np.ndarray]:
+        width, height = (size or (self.clip.width, self.clip.height))[:: -1 if self.clip.quarter_turns % 2 else 1]
+        deep = self.frame.color_trc in (ColorTrc.LINEAR, ColorTrc.SMPTE2084)
         reformatter = vars(_thread).setdefault(f"{form}{size}{method}", VideoReformatter())
-        pixels = reformatter.reformat(
-            self.frame, width, height, _DEEP[form] if deep else form, interpolation=method, threads=1
-        ).to_ndarray()
-        pixels = _display_curve(curve).take(pixels) if deep else pixels
+        frame = reformatter.reformat(self.frame, width, height, form + "16le" * deep, interpolation=method, threads=1)
+        planes = [
+            np.frombuffer(plane, "<u2" if deep else "u1").reshape(height, -1)[:, :width] for plane in frame.planes
+        ]
+        return [_display_curve(self.frame.color_trc).take(plane) for plane in planes] if deep else planes
+
+    def _upright(self, pixels: np.ndarray) -> np.ndarray:
+        turns = self.clip.quarter_turns
         return cv2.rotate(pixels, _QUARTER_TURNS[turns]) if turns else pixels
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+import scipy
 
 from ..files import replacing
 from ..motion import Motion
@@ -19,7 +19,9 @@ def write_bvh(motion: Motion, path: Path) -> None:
     lines = ["HIERARCHY", *_joint(motion.skeleton, 0, order), "MOTION"]
     lines += [f"Frames: {len(motion.root)}", f"Frame Time: {1 / motion.fps:.9f}"]
     turns = np.dstack([motion.rotations[..., :3] @ _Y_UP, motion.rotations[..., 3:]])[:, order]
-    angles = continuous_angles(Rotation.from_quat(turns).as_euler("ZXY", degrees=True, suppress_warnings=True))
+    angles = continuous_angles(
+        scipy.spatial.transform.Rotation.from_quat(turns).as_euler("ZXY", degrees=True, suppress_warnings=True)
+    )
     channels = np.c_[100 * motion.root @ _Y_UP, angles.reshape(len(angles), -1)]
     with replacing(path) as scratch:
         np.savetxt(scratch, channels, "%.4f", header="\n".join(lines), comments="", encoding="utf-8")

@@ -13,6 +13,7 @@ from .traits import likeness, traits_of
 from .walk import Walk
 
 _COHORT = 3  # with this many others enrolled, how a walk scores against them counts half
+_CAUTION = 2  # the more that a match must lead by when there are no others to tell
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Threshold:
     margin: float  # and over the second best
 
 
-_THRESHOLDS = {"fused": Threshold(0, 6.8, 1.5), "curves": Threshold(-23, 7, 2)}
+_THRESHOLDS = {"fused": Threshold(0, 6.5, 1.5), "curves": Threshold(-23, 7.5, 2)}
 
 
 @dataclass(frozen=True)
@@ -59,4 +60,5 @@ def stands_out(scores: list[float], threshold: Threshold) -> bool:
     """Some footage scores high or low against everybody. The others show that, as far as there are any."""
     best, *others = sorted(scores, reverse=True)
     strangers = (sum(others) + _COHORT * threshold.strangers) / (len(others) + _COHORT)
-    return best > strangers + threshold.lead and best > max(others, default=-np.inf) + threshold.margin
+    lead = threshold.lead + _CAUTION * _COHORT / (len(others) + _COHORT)
+    return best > strangers + lead and best > max(others, default=-np.inf) + threshold.margin

@@ -51,6 +51,7 @@ CUES = (
     Cue("period", slice(None), _MEAN, 0.6, 0.043, any_view=True),
 )
 _LEAST_DISTANCE = 0.3  # as a share of the usual one: no cue alone proves anything
+_USUAL_NOISE, _NOISE_SHARE = 0.0165, 0.45  # in cleaner footage than this, even strangers are nearer
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Traits:
 
     side_on: bool
     count: int
+    noise: float  # how much the legs' edges stray from their harmonics
     values: np.ndarray  # complex, cue after cue
     sizes: np.ndarray  # (CUES,) how many each has
 
@@ -69,7 +71,8 @@ def traits_of(walks: tuple[Walk, ...]) -> tuple[Traits, ...]:
     for side_on in sorted({walk.side_on for walk in walks}):
         first, *others = (_traits(walk) for walk in walks if walk.side_on == side_on)
         aligned = [other.values * _turns(*first.sizes)[_evidence(first, other).argmax()] for other in others]
-        found.append(Traits(side_on, 1 + len(others), np.mean([first.values, *aligned], 0), first.sizes))
+        noise = float(np.mean([one.noise for one in (first, *others)]))
+        found.append(Traits(side_on, 1 + len(others), noise, np.mean([first.values, *aligned], 0), first.sizes))
     return tuple(found)
 
 
@@ -87,7 +90,9 @@ def distances(one: Traits, other: Traits) -> np.ndarray:
 
 def _evidence(one: Traits, other: Traits) -> np.ndarray:
     weights = [cue.weight * (cue.any_view or one.side_on == other.side_on) for cue in CUES]
-    return -np.log((distances(one, other) / [cue.usual for cue in CUES]).clip(_LEAST_DISTANCE)) @ weights
+    cleanness = np.log(np.clip(2 * _USUAL_NOISE / (one.noise + other.noise + 1e-9), 1, 3))
+    nearness = -np.log((distances(one, other) / [cue.usual for cue in CUES]).clip(_LEAST_DISTANCE))
+    return (nearness - _NOISE_SHARE * cleanness) @ weights
 
 
 @cache
@@ -109,7 +114,17 @@ def _traits(walk: Walk) -> Traits:
         "period": np.log([[walk.period]]),
     }
     parts = [sources[cue.source][np.searchsorted(_ORDERS, cue.orders)][:, cue.part].ravel() for cue in CUES]
-    return Traits(walk.side_on, 1, np.concatenate(parts).astype("c8"), np.array([len(part) for part in parts]))
+    strays = (
+        walk.edges[:, _LEGS]
+        - np.tensordot(np.exp(2j * np.pi * np.outer(walk.phases, _ORDERS)), sources["edges"][:, _LEGS], 1).real
+    )
+    return Traits(
+        walk.side_on,
+        1,
+        float(abs(strays).mean()),
+        np.concatenate(parts).astype("c8"),
+        np.array([len(part) for part in parts]),
+    )
 
 
 def _harmonics(phases: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -7,15 +7,15 @@ import numpy as np
 
 from ..landmarks.crops import apply, brightened, cut_square
 from ..landmarks.models import HAND
-from ..landmarks.runtime import Runner, read_network
+from ..landmarks.runtime import Runner
 
 _SIDE = 224
 
 
 class HandNetwork:
     def __init__(self, models: Path) -> None:
-        whole = read_network(models / HAND)
-        self._runner = Runner(whole, [whole.output(f"Identity{n}") for n in ("", "_1", "_2", "_3")], "f32")
+        names = "Identity", "Identity_1", "Identity_2", "Identity_3"
+        self._runner = Runner(models / HAND, lambda whole: (list(map(whole.output, names)), {}), "whole", "f32")
 
     def read(self, picture: np.ndarray, centre: np.ndarray, upward: np.ndarray) -> tuple[np.ndarray, float, float]:
         """The points of the hand in a square, and the chances that there is one and that it is a right one."""

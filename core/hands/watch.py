@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.ndimage import median_filter
+import scipy
 
 from ..clip import Clip
 from ..footage import Picture, pictures
@@ -71,7 +71,7 @@ def _hand_lengths(track: Track) -> np.ndarray:
     guesses = [0.5 * length("LeftArm", "RightArm")]
     for side in SIDES:
         guesses += [0.36 * length(f"{side}Arm", f"{side}UpLeg"), 0.7 * length(f"{side}ForeArm", f"{side}Hand")]
-    return median_filter(np.max(guesses, 0), 15, mode="nearest")
+    return scipy.ndimage.median_filter(np.max(guesses, 0), 15, mode="nearest")
 
 
 def _hands_show(track: Track, clip: Clip) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Google's BlazePose detector and landmark network."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..signals import sigmoid
 from .crops import apply, brightened, cut_square
 from .models import DETECTOR, LANDMARKER
 from .network import CROP_MARGIN, Reading
-from .runtime import Runner, fastest_precision, read_network
+from .runtime import Runner, fastest_precision
 
 _KEPT = [0, 2, 5, 7, 8, *range(11, 21), *range(23, 33)]  # BlazePose's numbers for `network.NAMES`
 _FOCUS = [33, 34]
@@ -30,24 +31,11 @@ class BlazePose:
     def __init__(self, models: Path, outlines: bool = False) -> None:
         """With `outlines`, readings have one. That takes a third longer."""
         precision = fastest_precision()
-
-        def landmarker() -> Runner:
-            whole = read_network(models / LANDMARKER)
-            # The last layer loses centimetres in bf16, so the network stops short of it and numpy does it in f32.
-            features, weights, bias = _last_layer(whole.output("Identity"))
-            _, world_weights, world_bias = _last_layer(whole.output("Identity_4"))
-            rows = np.arange(len(bias)).reshape(39, 5)[_KEPT + _FOCUS][:, [0, 1, 3]]
-            depths = 3 * np.array(_KEPT + _FOCUS)[:, None] + 2
-            self._weights = np.hstack([weights[rows], world_weights[depths]])
-            self._bias = np.hstack([bias[rows], world_bias[depths]])
-            others = [whole.output(f"Identity_{number}") for number in (1, 3, 2)[: 2 + outlines]]
-            return Runner(whole, [features, *others], precision)
-
-        def detector() -> Runner:
-            whole = read_network(models / DETECTOR)
-            return Runner(whole, whole.outputs, precision, 127.5, 127.5)
-
-        self._landmarker, self._detector = in_threads(lambda build: build(), [landmarker, detector])
+        trunk = partial(Runner, models / LANDMARKER, partial(_trunk, outlines=outlines), f"trunk {outlines}", precision)
+        detector = partial(
+            Runner, models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", precision, 127.5, 127.5
+        )
+        self._landmarker, self._detector = in_threads(lambda build: build(), [trunk, detector])
 
     def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
         square, to_picture = cut_square(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, cv2.BORDER_CONSTANT)
@@ -61,11 +49,28 @@ class BlazePose:
         upward = 2 * CROP_MARGIN * (focus[1] - focus[0])
         crop, to_picture = cut_square(picture, focus[0], upward, _CROP_SIDE, cv2.BORDER_REPLICATE)
         features, presence, heat, *outline = self._landmarker.run(brightened(crop))
-        found = np.einsum("pij,j->pi", self._weights, features.ravel()) + self._bias  # x, y, visibility and depth
+        head = self._landmarker.numbers
+        found = np.einsum("pij,j->pi", head["weights"], features.ravel()) + head["bias"]
         points, sharpness = _refine(found[:-2, :2], heat)
         cues = np.stack([sigmoid(found[:-2, 2]), sharpness, found[:-2, 3]], 1)
         outlined = sigmoid(outline[0][..., 0]) if outline else None
         return Reading(float(presence[0]), apply(to_picture, found[-2:, :2]), apply(to_picture, points), cues, outlined)
+
+
+def _trunk(whole: Any, outlines: bool) -> tuple[list[Any], dict[str, np.ndarray]]:
+    """The last layer loses centimetres in bf16, so the network stops short of it and numpy does it in f32.
+
+    Of that layer, the rows are kept that give each point's x, y, visibility and depth.
+    """
+    features, weights, bias = _last_layer(whole.output("Identity"))
+    _, world_weights, world_bias = _last_layer(whole.output("Identity_4"))
+    points = np.array(_KEPT + _FOCUS)[:, None]
+    rows, depths = 5 * points + [0, 1, 3], 3 * points + 2
+    head = {
+        "weights": np.hstack([weights[rows], world_weights[depths]]),
+        "bias": np.hstack([bias[rows], world_bias[depths]]),
+    }
+    return [features, *(whole.output(f"Identity_{number}") for number in (1, 3, 2)[: 2 + outlines])], head
 
 
 def _last_layer(output: Any) -> tuple[Any, np.ndarray, np.ndarray]:

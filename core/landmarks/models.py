@@ -28,12 +28,14 @@ def find_models(named: Path | None = None, needed: tuple[str, ...] = (DETECTOR, 
             raise FootfallError(f"{Path(folder, faulty[0])}: missing, or not the file of that name in {WHEEL}")
         return Path(folder)
 
-    from platformdirs import user_cache_path
+    if _faulty(_cache(), needed):
+        download_models(_cache())
+    return _cache()
 
-    cache = user_cache_path("footfall") / "models"
-    if _faulty(cache, needed):
-        download_models(cache)
-    return cache
+
+def compiled_folder(models: Path) -> Path | None:
+    """Where compiled networks are kept: beside the weights, unless those are in a folder of the user's."""
+    return models if models == BUNDLED or (not BUNDLED.is_dir() and models == _cache()) else None
 
 
 def download_models(folder: Path) -> None:
@@ -57,3 +59,9 @@ def _faulty(folder: Path, needed: tuple[str, ...]) -> list[str]:
         for name in needed
         if not (folder / name).is_file() or hashlib.sha256((folder / name).read_bytes()).hexdigest() != SHA256[name]
     ]
+
+
+def _cache() -> Path:
+    from platformdirs import user_cache_path  # the zips have neither it nor any need of it
+
+    return user_cache_path("footfall") / "models"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.ndimage import median_filter
+import scipy
 
 from ..cuts import Cut
 from ..signals import runs
@@ -50,7 +50,7 @@ class Track:
         sharpness = np.r_[self.cues[..., 1].mean(1), np.zeros(len(self.missed))][times.argsort()]
         steps = np.arange(times.min(), times.max() + 1e-6, 1 / _TRUST_RATE)
         sharpness = np.interp(steps, np.sort(times), sharpness)
-        return steps, median_filter(sharpness, _TRUST_RATE, mode="reflect") > _TRUSTED_SHARPNESS
+        return steps, scipy.ndimage.median_filter(sharpness, _TRUST_RATE, mode="reflect") > _TRUSTED_SHARPNESS
 
 
 def joined_tracks(parts: list[Track]) -> Track:

@@ -20,9 +20,9 @@ from .trail import Trail
 STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 MOST_AT_ONCE = 10  # people
 _QUICK_STEP, _CALM_STEP = 0.028, 0.055  # the least seconds between two pictures that the network reads
-_CALM = 0.6  # reaches a second
+_CALM, _BRISK = 0.6, 1.0  # reaches a second
 _KEEN_SECONDS, _IDLE_STEP = 0.4, 0.12  # somebody who is lost is sought in every picture at first, then once a step
-_REWIND_PIXELS, _REWIND_PICTURES = 130_000_000, 60  # how far back a person is followed from where they were found
+_REWIND_PIXELS, _REWIND_PICTURES = 60_000_000, 45  # how far back a person is followed from where they were found
 _STRANGER = 3.0  # the misfit of somebody else
 _CLEARER = 0.12  # by this a new sighting of the same body replaces a muddled one
 
@@ -62,7 +62,7 @@ class _Tracker:
         self._sought_at = -np.inf
 
     def questions(self, glances: Iterable[Glance]) -> Iterator[_Question]:
-        search, asked_at, kept_at, skipped = None, -np.inf, -np.inf, None
+        search, skipped, asked_at, kept_at, last_step = None, None, -np.inf, -np.inf, np.inf
         for glance in glances:
             picture, time = glance.picture, glance.picture.time
             self.size = picture.clip.size
@@ -79,8 +79,8 @@ class _Tracker:
                 if len(self._recent) > min(_REWIND_PICTURES, _REWIND_PIXELS / self.size.prod()):
                     self._recent.popleft()
             skipped = glance
-            if time - asked_at >= self._step():
-                asked_at, skipped = time, None
+            if time - asked_at >= self._step(last_step):
+                asked_at, last_step, skipped = time, time - asked_at, None
                 followed = [trail for trail in self._current() if time - trail.latest.time < _KEEN_SECONDS]
                 yield self._question(glance, search.tiles(time, [box_around(t.expected(time), 0.3) for t in followed]))
         if skipped:
@@ -128,8 +128,10 @@ class _Tracker:
     def _current(self) -> list[Trail]:
         return self._open if self._shot == len(self.cuts) else []
 
-    def _step(self) -> float:
-        calm = all(trail.liveliness() < _CALM for trail in self._current())
+    def _step(self, last_step: float) -> float:
+        """Brisk motion gets a long step and a short one in turn."""
+        liveliness = max((trail.liveliness() for trail in self._current()), default=0)
+        calm = liveliness < _CALM or (liveliness < _BRISK and last_step < _CALM_STEP)
         return max(_CALM_STEP if calm else _QUICK_STEP, self._least_step)
 
     def _question(self, glance: Glance, tiles: list[Tile]) -> _Question:

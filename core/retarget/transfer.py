@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..footing import SOLE, hip_shifts, reach, sole_shifts
-from ..geometry import UP, arc, between, facing, heading, nearest_rotation, unit
+from ..geometry import UP, arc, facing, heading, nearest_rotation, unit
 from ..humanoid import SIDES
 from ..motion import Motion
-from ..rigs import Posing, Rig
+from ..rigs import Posing, Rig, between
 from ..signals import travel
 from . import rigify
 from .options import Retargeting

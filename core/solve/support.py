@@ -15,7 +15,7 @@ _LONGEST_FLIGHT = 1.2  # seconds
 
 def planted(evidence: Evidence, points: np.ndarray) -> np.ndarray:
     """(samples, contacts) from 0 to 1, given a first guess of the points. It eases in and out, so knees do not pop."""
-    likely = np.maximum(evidence.contacts, _bearing_hands(evidence, points) * (evidence.contacts > 0))  # 0 rules it out
+    likely = np.maximum(evidence.contacts, _bearing_hands(evidence, points) * (evidence.contacts >= 0))
     return np.clip((smooth(likely, 0.6) - 0.3) / 0.5, 0, 1) ** 1.5
 
 

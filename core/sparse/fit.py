@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
 from ..evidence import RATE
 from ..geometry import UP, facing
@@ -117,7 +116,7 @@ def _newton_step(course: Course, floor: tuple[float, float], matrices: np.ndarra
     if course.model.side_on and not course.travels:
         damping[2 : _OWN * samples : _OWN] = 1e9  # nothing tells the heading
     matrix = sparse.csc_array((matrices.ravel(), (rows, columns))) + priors + sparse.diags_array(damping)
-    return -spsolve(matrix, gradient, "NATURAL")
+    return -sparse.linalg.spsolve(matrix, gradient, "NATURAL")
 
 
 def _moved(course: Course, step: np.ndarray) -> Course:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
 from ..geometry import unit
 from .model import GaitModel
@@ -51,7 +50,7 @@ def smooth_fit(places: np.ndarray, covariances: np.ndarray, swerve: float) -> np
     count, axes = places.shape
     weights = sparse.bsr_array((np.linalg.inv(covariances), np.arange(count), np.arange(count + 1)))
     stiffness = sparse.kron(roughness(count, 2) / swerve**2, np.eye(axes))
-    return spsolve((weights + stiffness).tocsc(), weights @ places.ravel()).reshape(count, axes)
+    return sparse.linalg.spsolve((weights + stiffness).tocsc(), weights @ places.ravel()).reshape(count, axes)
 
 
 def roughness(count: int, order: int) -> sparse.csr_array:

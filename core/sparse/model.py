@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-import scipy  # its parts load when they are first used, and most takes need none
+import scipy
 
 from ..skeleton import Skeleton
 

@@ -34,7 +34,7 @@ def test_a_take_reads_back_and_solves_to_the_same(take, take_file):
 
 def test_a_take_of_format_1_opens_and_solves():
     take = read_take(DATA / "format-1.take")
-    assert take.settings == Settings(height=1.72) and take.observations.frames == (1, 45)
+    assert take.settings == Settings(height=1.72, fingers=False) and take.observations.frames == (1, 45)
     for motion in (take.motion, reconstruct(take.observations, take.settings).motion):
         assert pose_error(motion.points()[:45], truth()["joints"][:45], align=True) < 0.07
 
