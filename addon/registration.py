@@ -1,6 +1,8 @@
 """Enabling and disabling the add-on. Nothing heavy is imported until an operator runs."""
 
+import sys
 from importlib import import_module
+from pathlib import Path
 
 import bpy
 
@@ -19,6 +21,10 @@ CLASSES += [value for module in _MODULES for name, value in vars(module).items()
 
 
 def register() -> None:
+    major, minor = sys.version_info[:2]
+    wheels = [path.name for path in Path(__file__).parents[1].glob("wheels/openvino-*")]
+    if wheels and f"-cp{major}{minor}-" not in wheels[0]:
+        raise RuntimeError(f"This Footfall zip is not for this Blender's Python {major}.{minor}; install the other one")
     for cls in CLASSES:
         bpy.utils.register_class(cls)
     bpy.types.Scene.footfall = bpy.props.PointerProperty(type=FootfallProperties)

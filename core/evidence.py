@@ -58,7 +58,7 @@ _SAMPLED = [field.name for field in fields(Evidence) if field.type is np.ndarray
 def joined(parts: list[Evidence]) -> Evidence:
     """In the order of time, with the first one's skeleton."""
     whole = replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in _SAMPLED})
-    return whole[whole.times.argsort()]
+    return whole if (np.diff(whole.times) > 0).all() else whole[whole.times.argsort()]
 
 
 def stretches(times: np.ndarray, longest_gap: float, cuts: tuple[Cut, ...]) -> list[slice]:

@@ -19,14 +19,20 @@ single_threaded_blas = threadpool_limits.wrap(
 )  # for small matrices, whose BLAS threads only wait on each other
 
 
-def over_windows(work: Callable[[slice], Result], count: int, longest: int, margin: int) -> list[tuple[slice, Result]]:
-    """Cut `count` samples into equal parts, and do the work on each part and its margins. Gives the bare parts too.
+def windows(count: int, longest: int, margin: int) -> list[tuple[slice, slice]]:
+    """Cut `count` samples into equal parts: each with its margins, and bare.
 
     The cuts do not depend on the machine. Their number suits two threads.
     """
     parts = 2 * -(-count // (2 * longest)) if count > longest else 1
-    bare = [slice(*ends) for ends in pairwise(np.linspace(0, count, parts + 1).astype(int).tolist())]
-    return list(zip(bare, in_threads(work, [slice(max(part.start - margin, 0), part.stop + margin) for part in bare])))
+    edges = pairwise(np.linspace(0, count, parts + 1).astype(int).tolist())
+    return [(slice(max(start - margin, 0), stop + margin), slice(start, stop)) for start, stop in edges]
+
+
+def over_windows(work: Callable[[slice], Result], count: int, longest: int, margin: int) -> list[tuple[slice, Result]]:
+    """Each bare part, and the work on it with its margins."""
+    wide, bare = zip(*windows(count, longest, margin))
+    return list(zip(bare, in_threads(work, wide)))
 
 
 def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:

@@ -13,10 +13,7 @@ from itertools import product
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-PYTHONS = {  # the Blenders that have each: as the zip's name says them, and as its manifest does
-    "3.11": ("blender-4.2-to-5.0", 'blender_version_min = "4.2.0"\nblender_version_max = "5.1.0"'),
-    "3.13": ("blender-5.1-and-later", 'blender_version_min = "5.1.0"'),
-}
+PYTHONS = {"3.11": "blender-4.2-to-5.0", "3.13": "blender-5.1-and-later"}  # as blender.org builds it
 PIP_PLATFORMS = {
     "windows-x64": ["win_amd64"],
     "macos-arm64": ["macosx_14_0_arm64"],
@@ -108,11 +105,8 @@ def main() -> None:
             stage_wheels(stage / "wheels", platform, python, project)
             wheels = sorted(f"./wheels/{path.name}" for path in (stage / "wheels").iterdir())
             own = manifest.replace(json.dumps(list(PIP_PLATFORMS)), json.dumps([platform]))
-            own = own.replace('blender_version_min = "4.2.0"', PYTHONS[python][1])
             (stage / "blender_manifest.toml").write_text(f"wheels = {json.dumps(wheels)}\n{own}")
-            output = (
-                args.output / f"footfall-{project['version']}-{PYTHONS[python][0]}-{platform.replace('-', '_')}.zip"
-            )
+            output = args.output / f"footfall-{project['version']}-{PYTHONS[python]}-{platform.replace('-', '_')}.zip"
             subprocess.run(
                 [sys.executable, builder, "build", f"--source-dir={stage}", f"--output-filepath={output}"], check=True
             )

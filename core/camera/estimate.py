@@ -42,6 +42,7 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
         guesses.append((handicap * np.median(evidence.pose_spread), first_turn, rough, evidence))
     _, first_turn, rough, evidence = min(guesses, key=lambda guess: guess[0])
     up, zoom = calibrate(evidence, rough, clip.fps, scenery, _PAN_DOUBT if movement.focal else _USUAL_DOUBT, steady)
+    del guesses, evidence  # on a long clip they are large
     camera = camera_with(focal * zoom, first_turn @ _upright(up).T)
     if movement.travels:
         camera = _without_drift(camera, lift(track, camera, clip.fps, level=False, steady=False), clip)

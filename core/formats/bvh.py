@@ -18,13 +18,14 @@ def write_bvh(motion: Motion, path: Path) -> None:
     order: list[int] = []
     lines = ["HIERARCHY", *_joint(motion.skeleton, 0, order), "MOTION"]
     lines += [f"Frames: {len(motion.root)}", f"Frame Time: {1 / motion.fps:.9f}"]
-    turns = np.dstack([motion.rotations[..., :3] @ _Y_UP, motion.rotations[..., 3:]])[:, order]
-    angles = continuous_angles(
-        scipy.spatial.transform.Rotation.from_quat(turns).as_euler("ZXY", degrees=True, suppress_warnings=True)
-    )
-    channels = np.c_[100 * motion.root @ _Y_UP, angles.reshape(len(angles), -1)]
+    channels = np.hstack([100 * motion.root @ _Y_UP, *(_angles(motion.rotations[:, bone]) for bone in order)])
     with replacing(path) as scratch:
         np.savetxt(scratch, channels, "%.4f", header="\n".join(lines), comments="", encoding="utf-8")
+
+
+def _angles(quaternions: np.ndarray) -> np.ndarray:
+    turns = scipy.spatial.transform.Rotation.from_quat(np.c_[quaternions[:, :3] @ _Y_UP, quaternions[:, 3]])
+    return continuous_angles(turns.as_euler("ZXY", degrees=True, suppress_warnings=True))
 
 
 def _joint(skeleton: Skeleton, bone: int, order: list[int]) -> Iterator[str]:

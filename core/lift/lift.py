@@ -11,15 +11,15 @@ from ..evidence import RATE, Evidence, joined, stretches
 from ..geometry import from_axes, unit
 from ..humanoid import BONES, CONTACTS, MIRROR, humanoid
 from ..landmarks.track import LONGEST_GAP, Track
-from ..parallel import in_threads, over_windows
+from ..parallel import in_threads, windows
 from ..signals import change, interpolate, resample, sigmoid, smooth
 from ..skeleton import mirror_order
 from .features import FLIP, Sight, View, aim, features
-from .network import DILATIONS, OUTPUTS, dense, forward
+from .network import DILATIONS, dense, forward
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 _SHORTEST_STRETCH = 0.3  # seconds; a glimpse is more likely a mistake than a person
-_CHUNK = 512
+_CHUNK, _MARGIN = 1024, sum(DILATIONS) + 50  # samples; the margin also covers the smoothing before and after
 
 
 def lift(track: Track, camera: Camera, fps: float, *, level: bool, steady: bool, height: float = 1) -> Evidence:
@@ -28,17 +28,28 @@ def lift(track: Track, camera: Camera, fps: float, *, level: bool, steady: bool,
     lengths = [np.ptp(track.times[span]) for span in spans]
     kept = [span for span, length in zip(spans, lengths) if length >= min(_SHORTEST_STRETCH, max(lengths))]
 
-    def lifted(span: slice) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
+    def sample_times(span: slice) -> np.ndarray:
         start, end = track.times[span][[0, -1]]
         at_a_cut = np.diff(shot_numbers(np.array([end, end + 1 / RATE]), track.cuts)).any()
         steps = np.floor((end - start) * RATE + 0.01) if at_a_cut else np.ceil((end - start) * RATE - 0.01)
-        times = start + np.arange(max(int(steps) + 1, 3)) / RATE
-        sight = _sight(track.during(start - 1e-6, end + 1e-6), camera, fps, times, level, steady, height)
-        view = aim(sight)
-        outputs = _mean_of_both_hands(sight, view)
-        return times, _in_the_world(sight, view, outputs), outputs["offsets"]
+        return start + np.arange(max(int(steps) + 1, 3)) / RATE
 
-    parts = in_threads(lifted, kept)
+    def lifted(piece: tuple[slice, np.ndarray, slice, slice]) -> tuple[np.ndarray, dict[str, np.ndarray], np.ndarray]:
+        span, times, window, bare = piece
+        start, end = np.clip(times[window][[0, -1]] + [-2, 2], *track.times[span][[0, -1]])
+        sight = _sight(track.during(start - 1e-6, end + 1e-6), camera, fps, times[window], level, steady, height)
+        view, own = aim(sight), slice(bare.start - window.start, bare.stop - window.start)
+        outputs = _mean_of_both_hands(sight, view)
+        return (
+            times[bare],
+            {name: values[own] for name, values in _in_the_world(sight, view, outputs).items()},
+            outputs["offsets"][own],
+        )
+
+    sampled_spans = [(span, sample_times(span)) for span in kept]
+    parts = in_threads(
+        lifted, [(span, times, *part) for span, times in sampled_spans for part in windows(len(times), _CHUNK, _MARGIN)]
+    )
     skeleton = humanoid(np.median(np.concatenate([offsets for *_, offsets in parts]), axis=0))
     cuts = track.cuts if max(lengths) >= _SHORTEST_STRETCH else ()  # a lone glimpse is drawn out, maybe past one
     return joined([Evidence(skeleton, CONTACTS, times, **sampled, cuts=cuts) for times, sampled, _ in parts])
@@ -63,7 +74,9 @@ def _sight(track: Track, camera: Camera, fps: float, at: np.ndarray, level: bool
 def _mean_of_both_hands(sight: Sight, view: View) -> dict[str, np.ndarray]:
     """The network's answer, averaged with its answer to the mirror image."""
     mirrored = sight.mirrored()
-    outputs = _run(np.stack([features(sight, view), features(mirrored, aim(mirrored))], 1))
+    outputs = forward(
+        _weights(), np.stack([features(sight, view), features(mirrored, aim(mirrored))], 1), dense, _context
+    )
     other = {name: values[:, 1] for name, values in outputs.items()}
     for name in ("pose", "pose_spread", "image", "image_spread", "offsets"):
         other[name] = other[name][:, MIRROR]
@@ -72,17 +85,6 @@ def _mean_of_both_hands(sight: Sight, view: View) -> dict[str, np.ndarray]:
     other["axes"] = other["axes"][:, MIRROR[: len(BONES)]] * [-FLIP, FLIP]
     other["contacts"] = other["contacts"][:, mirror_order(CONTACTS)]
     return {name: (values[:, 0].astype(float) + other[name]) / 2 for name, values in outputs.items()}
-
-
-def _run(inputs: np.ndarray) -> dict[str, np.ndarray]:
-    margin, weights = sum(DILATIONS), _weights()
-    windows = over_windows(
-        lambda window: forward(weights, inputs[window], dense, _context), len(inputs), _CHUNK, margin
-    )
-    return {
-        name: np.concatenate([out[name][min(part.start, margin) :][: part.stop - part.start] for part, out in windows])
-        for name in OUTPUTS
-    }
 
 
 @cache

@@ -65,7 +65,9 @@ def _trunk(rig: Rig, meanings: Meanings, bones: dict[str, int]) -> dict[str, int
     if len(above := rig.lineage(hips)) > 1:
         found["Root"] = above[-1]
     if spine := line[: line.index(hips)][::-1]:
-        found |= {"Spine2": chest} | ({"Spine": spine[0]} if len(spine) > 1 else {})
+        found |= {"Spine2": chest} | dict(
+            zip(("Spine", "Spine1"), spine[: 2 if len(spine) == 3 else min(len(spine) - 1, 1)])
+        )
     head = _named(rig, meanings, ("", "Head"), rig.family(chest))
     head = _head_by_shape(rig, chest, bones) if head is None else head
     if head is not None:
