@@ -80,5 +80,10 @@ def read_json(path: Path, limit: int) -> Any:
 
     try:
         return json.loads(read_text(path, limit), object_pairs_hook=without_repeats)
+    except json.JSONDecodeError as error:
+        around = " ".join(error.doc[max(error.pos - 12, 0) : error.pos + 12].split())
+        raise FootfallError(
+            f"{path}: not valid JSON ({f'{error}, at {around!r}' if around else 'it is empty'})"
+        ) from error
     except (ValueError, RecursionError) as error:
         raise FootfallError(f"{path}: not valid JSON ({error})") from error

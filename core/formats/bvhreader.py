@@ -1,5 +1,6 @@
 """Reading BVH files of any hierarchy."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -19,7 +20,11 @@ def read_bvh(path: Path) -> Played:
 
 
 def parse_bvh(text: str, name: object) -> Played:
-    lines = (words for line in text.replace("{", "\n{\n").replace("}", "\n}\n").splitlines() if (words := line.split()))
+    lines = (
+        words
+        for line in text.replace("\0", "").replace("{", "\n{\n").replace("}", "\n}\n").splitlines()
+        if (words := line.split())
+    )
     try:
         skeleton, channels = _hierarchy(lines)
         count, seconds = int(next(lines)[-1].rpartition(":")[2]), float(next(lines)[-1].rpartition(":")[2])
@@ -52,7 +57,9 @@ def _hierarchy(lines: Iterator[list[str]]) -> tuple[Skeleton, list[list[str]]]:
             case "OFFSET":
                 (tails if in_end_site else offsets)[open_joints[-1]] = np.array(rest, float).reshape(3)
             case "CHANNELS":
-                channels[open_joints[-1]] = [channel.upper() for channel in rest[1:]]
+                channels[open_joints[-1]] = own = [channel.upper() for channel in rest[1:]]
+                if unknown := [channel for channel in own if not re.fullmatch("[XYZ](POSITION|ROTATION)", channel)]:
+                    raise ValueError(f"{names[open_joints[-1]]} has the unknown channel {unknown[0][:40]!r}")
             case "}" if in_end_site:
                 in_end_site = False
             case "}":

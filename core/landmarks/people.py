@@ -57,15 +57,17 @@ class _Person:
 
     def cost_of_being(self, other: "_Person") -> float:
         """A little less if the other's one trail takes up where one of ours left off; infinite if both are there."""
-        seen, bonus = other.parts[0], 0.0
+        seen, bonus, gap = other.parts[0], 0.0, np.inf
         for part in self.parts:
             end, start = (part[-1], seen[0]) if part[0].time < seen[0].time else (seen[-1], part[0])
             apart = float(np.linalg.norm(start.focus[0] - end.focus[0])) / end.reach
             if end.time - start.time >= min(_GLIMPSE, other.seconds) or (end.time >= start.time and apart > 1.5):
                 return np.inf
+            gap = min(gap, start.time - end.time)
             if start.time - end.time < 3 * LONGEST_GAP:
                 bonus = max(bonus, 0.04 * (1 - apart))
-        return unlikeness(self.look, other.look) - bonus
+        lone_and_vague = gap > LONGEST_GAP and other.clarity < min(self.clarity - 0.1, _SECOND_CLARITY)  # a shadow, say
+        return np.inf if lone_and_vague else unlikeness(self.look, other.look) - bonus
 
     def take_in(self, other: "_Person") -> None:
         own = [

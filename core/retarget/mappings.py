@@ -75,7 +75,7 @@ def mapped_bones(mapping: Mapping, rig: Rig, who: str) -> dict[str, int]:
 
 
 def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).strip()
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def _suggestion(word: str, choices: tuple[str, ...]) -> str:

@@ -8,6 +8,7 @@ from ..signals import change, runs, smooth
 from . import anatomy
 
 _NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
+_A_DROP = 0.4  # body heights: somebody who ends so much lower has come down from something
 _STILL = 0.1  # body heights a second
 _SHORTEST_GRIP = 6  # samples
 _LONGEST_FLIGHT = 1.2  # seconds
@@ -55,6 +56,8 @@ def floor_level(evidence: Evidence, points: np.ndarray) -> float:
     above = points[..., 2] - anatomy.clearances(evidence.skeleton)
     lowest = above[evidence.seen >= 0.9 * evidence.seen.max()].min(1)
     prints = above[footprints(evidence)]
+    if (landing := float(np.quantile(lowest, 0.03))) < np.quantile(lowest, 0.15) - _A_DROP:
+        return landing
     if not len(prints) or np.quantile(prints, 0.1) > np.quantile(lowest, 0.05) + 2 * _NEAR_THE_FLOOR:
         return float(np.quantile(lowest, 0.15))
     return float(np.median(prints[prints < np.quantile(prints, 0.1) + _NEAR_THE_FLOOR]))
