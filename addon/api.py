@@ -5,13 +5,12 @@ Each function works on the current scene, and returns its result or raises `Foot
 
 from ..core.corrections import Contact, Pin, Swap
 from ..core.errors import FootfallError
-from ..core.retarget.mappings import read_mapping, write_mapping
 from ..core.retarget.options import Retargeting
 from ..core.retarget.roles import Mapping
 from ..core.settings import Settings
 from .capturing import capture, start_adding_person, start_capture
 from .exporting import export
-from .files import export_camera, export_take, import_camera, import_take
+from .files import export_camera, export_take, import_camera, import_take, read_mapping, write_mapping
 from .learning import learn_gait
 from .markers import marker_clip
 from .polishing import make_loop, reduce_action

@@ -20,9 +20,8 @@ def open_file(path: Path) -> None:
             bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
     except RuntimeError as error:
         raise FootfallError(f"{path}: Blender cannot open it ({str(error).strip().splitlines()[-1]})") from error
-    for (
-        ob
-    ) in bpy.context.scene.objects:  # its clips stay in the file, and leave the scene free to take the footage's rate
+    # Its clips stay in the file, and leave the scene free to take the footage's rate.
+    for ob in bpy.context.scene.objects:
         for block in filter(None, (ob, getattr(ob.data, "shape_keys", None))):
             set_action_aside(block)
             for track in list(block.animation_data.nla_tracks) if block.animation_data else ():

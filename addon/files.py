@@ -1,4 +1,4 @@
-"""Takes and cameras, to and from their files."""
+"""Takes, cameras and mappings, to and from their files."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +9,8 @@ from ..core.camera.file import read_camera, write_camera
 from ..core.footage import open_clip
 from ..core.formats.outputs import write_output
 from ..core.formats.takefile import read_take
+from ..core.retarget import mappings
+from ..core.retarget.roles import Mapping
 from .cameras import frame_aspect, new_camera_object, read_camera_object, write_camera_object
 from .paths import full_path
 from .records import stored_take
@@ -55,3 +57,11 @@ def export_camera(camera: bpy.types.Object, filepath: Path | str, footage: Path 
         size, count = (scene.render.resolution_x, scene.render.resolution_y), scene.frame_end + 1 - scene.frame_start
         timing = Timing(scene.frame_start, 1, adopts=False)
     write_camera(read_camera_object(scene, camera, size, count, timing), full_path(filepath))
+
+
+def read_mapping(filepath: Path | str) -> Mapping:
+    return mappings.read_mapping(full_path(filepath))
+
+
+def write_mapping(mapping: Mapping, filepath: Path | str) -> None:
+    mappings.write_mapping(mapping, full_path(filepath))

@@ -14,9 +14,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 _MOST_THREADS = 4  # each holds a window's matrices
 
-single_threaded_blas = threadpool_limits.wrap(
-    limits=1
-)  # for small matrices, whose BLAS threads only wait on each other
+# For small matrices, whose BLAS threads only wait on each other.
+single_threaded_blas = threadpool_limits.wrap(limits=1)
 
 
 def windows(count: int, longest: int, margin: int) -> list[tuple[slice, slice]]:

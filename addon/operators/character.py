@@ -9,7 +9,6 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ...core.errors import FootfallError
 from ...core.retarget.options import Retargeting
-from ..paths import full_path
 from ..properties import PATH
 from ..properties.character import PLACES, TRAVELS
 from .common import ONCE, argument, captured_armature, load_api, needed_capture, object_argument, reporting, told
@@ -35,9 +34,7 @@ class FOOTFALL_OT_retarget(Operator):
         if not (target := object_argument(self, "target", panel.target)):
             raise FootfallError("Choose the character first")
         mapping = (
-            api.read_mapping(full_path(self.mapping))
-            if self.mapping
-            else panel.mapping_for(target) or api.propose_mapping(target)
+            api.read_mapping(self.mapping) if self.mapping else panel.mapping_for(target) or api.propose_mapping(target)
         )
         if mapping.doubts:
             panel.show(target, mapping)
@@ -76,7 +73,7 @@ class FOOTFALL_OT_load_mapping(_OnTheCharacter, Operator, ImportHelper):
     @reporting
     def execute(self, context: Context) -> set[str]:
         panel = context.scene.footfall.character
-        panel.show(panel.target, load_api().read_mapping(full_path(self.filepath)))
+        panel.show(panel.target, load_api().read_mapping(self.filepath))
         return {"FINISHED"}
 
 
@@ -89,7 +86,5 @@ class FOOTFALL_OT_save_mapping(_OnTheCharacter, Operator, ExportHelper):
     @reporting
     def execute(self, context: Context) -> set[str]:
         api, panel = load_api(), context.scene.footfall.character
-        api.write_mapping(
-            panel.mapping_for(panel.target) or api.propose_mapping(panel.target), full_path(self.filepath)
-        )
+        api.write_mapping(panel.mapping_for(panel.target) or api.propose_mapping(panel.target), self.filepath)
         return {"FINISHED"}

@@ -25,15 +25,7 @@ def draw_progress(row: UILayout, *operators: str) -> bool:
     if not running.work or running.operator.lower().replace("_ot_", ".") not in operators:
         return False
     done, total = running.work.job.worker.done, running.work.job.worker.total
-    stage = (
-        "Looking"
-        if total == 1
-        else "Starting"
-        if not total
-        else "Solving"
-        if done == total
-        else f"Frame {done} of {total}"
-    )
+    stage = {0: "Starting", 1: "Looking"}.get(total, "Solving" if done == total else f"Frame {done} of {total}")
     row.progress(factor=done / max(total, 1), text=stage)
     row.operator("footfall.cancel", text="", icon="CANCEL")
     return True

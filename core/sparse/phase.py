@@ -10,9 +10,8 @@ from .scene import Course, Sight
 
 _TRANSITIONS = np.log([0.15, 0.7, 0.15])  # stay, go on, skip one (eq. 3.21)
 _LIMBS, _EVERY = 10, 3  # the most unlike joints stand for all, and every third slot votes
-_PLACE_DOUBTS = np.array(
-    [0.3, 0.12], "f4"
-)  # body heights along and up, between a feature and the joint that it moves like
+# Body heights along and up, between a feature and the joint that it moves like.
+_PLACE_DOUBTS = np.array([0.3, 0.12], "f4")
 _NO_GAIT = 9.0  # the cost of a feature that follows no limb
 _TEMPER = 0.1  # features' errors are far from independent
 

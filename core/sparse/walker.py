@@ -8,9 +8,8 @@ from ..features import Features
 from ..signals import fill_gaps, smooth
 
 _PARTICLES, _FIRST_ROUNDS = 100, 7
-_WANDER = np.array(
-    [0.05, 0.03, 0.04]
-)  # in a step: across and down in the box's heights, and in that height's logarithm
+# In a step: across and down in the box's heights, and in that height's logarithm.
+_WANDER = np.array([0.05, 0.03, 0.04])
 _STRAY = 0.01  # how much thinner features lie outside the box than inside
 _TEMPER = 0.15
 _MARGIN = 0.15  # box heights beyond it in which the top and bottom are sought
