@@ -34,7 +34,8 @@ def record(repertoire: Repertoire, network: BlazePose, rng: np.random.Generator)
     body, side = random_body(rng), int(rng.choice([130, 200, 280, 360], p=[0.06, 0.16, 0.43, 0.35]))
     performance = repertoire.perform(body.skeleton, FRAMES, rng)
     place = camera_place(performance, rng)
-    stage = Stage([dress(body, 1, rng, grain=0.007)], (side, side), np.abs(place).max() + rng.uniform(2, 5), rng)
+    figure, reach = dress(body, 1, rng, grain=0.007), np.abs(place).max() + rng.uniform(2, 5)
+    stage = Stage([figure], (side, side), reach, rng, calm=rng.random() < 0.4)
     stage.casts_shadow = rng.random() < 0.15
     if rng.random() < 0.2:
         _add_obstacle(stage, performance, place, rng)
@@ -94,15 +95,15 @@ def main() -> None:
     parser.add_argument("--clips", type=int, nargs="+", default=[2000], help="stop, or start stop [step]")
     args = parser.parse_args()
     args.folder.mkdir(parents=True, exist_ok=True)
-    trials, network = load_trials(args.mocap), BlazePose(find_models(), streams=1, threads=1)
+    trials, network = load_trials(args.mocap), BlazePose(find_models())
     repertoires = {"train": Repertoire(trials), "validation": Repertoire(trials, validation=True)}
     for clip in trange(*args.clips):
         split = "train" if clip % VALIDATION_EVERY else "validation"
         path = args.folder / f"{split}-{clip:05}.npz"
         if not path.exists():
             arrays = record(repertoires[split], network, np.random.default_rng(clip))
-            with replacing(path) as scratch:
-                np.savez(scratch, **arrays)
+            with replacing(path) as scratch, scratch.open("wb") as file:
+                np.savez(file, **arrays)
 
 
 if __name__ == "__main__":

@@ -92,8 +92,8 @@ def main() -> None:
             tqdm.write(f"step {step}: training {_report(weights, batch)}; held out {_report(weights, validation)}")
             with replacing(checkpoint) as scratch:
                 torch.save([part.state_dict() for part in stateful], scratch)
-            with replacing(args.output) as scratch:
-                np.savez(scratch, **{name: values.detach().half().numpy() for name, values in weights.items()})
+            with replacing(args.output) as scratch, scratch.open("wb") as file:
+                np.savez(file, **{name: values.detach().half().numpy() for name, values in weights.items()})
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from footfall.core.geometry import UP, looking, unit
 from footfall.core.humanoid import BONES, CONTACTS, DEFAULT_HEIGHT, MIRROR, POINTS
 from footfall.core.landmarks.network import NAMES
 from footfall.core.lift.features import FLIP, Sight, aim, features
-from footfall.core.signals import change, fill_gaps, interpolate, smooth
+from footfall.core.signals import change, curve_through, fill_gaps, interpolate, smooth
 from footfall.core.skeleton import mirror_order
 from studio.body import random_body
 from studio.mocap import stillness
@@ -22,6 +22,7 @@ from .scenes import Performance, Repertoire, camera_place, wander
 FRAMES_IN_A_BATCH = 3456
 _RECORDED_SHARE = 0.3  # of the batches that are as long as a recording
 _SPLICED_SHARE = 0.2  # keeps the lift from guessing the arms by the legs alone
+_READ_STEPS = {1: 0.36, 1.2: 0.07, 1.5: 0.17, 2: 0.33, 2.4: 0.04, 3: 0.03}  # frames between readings, and the chances
 _POOL, _NEW_IN_THE_POOL = 1500, 5  # performances are slow to make, so each is seen from several cameras
 _TOUCHING = [POINTS.index(name) for name in CONTACTS]
 _OTHER_SIDE = np.array(mirror_order(NAMES))
@@ -155,9 +156,10 @@ def _spoiled(clip: Recording, rng: np.random.Generator) -> Recording:
         beyond = (rays @ outward - np.quantile(rays @ outward, rng.uniform(0.55, 0.97))).clip(0)
         shown *= beyond == 0
         rays = rays - rng.uniform(0, 0.6) * beyond[..., None] * outward
-    if rng.random() < 0.15:
-        kept = np.arange(0, len(frames), rng.choice([1.2, 1.25, 1.5, 2, 3])).astype(float)
-        rays, cues = (interpolate(frames, kept, interpolate(kept, frames, values)) for values in (rays, cues))
+    if (step := rng.choice(list(_READ_STEPS), p=list(_READ_STEPS.values()))) > 1:
+        kept = np.arange(rng.integers(2), len(frames), step)
+        kept = kept if step < 1.5 else kept.round()
+        rays, cues = (curve_through(frames, kept, interpolate(kept, frames, values)) for values in (rays, cues))
     if rng.random() < 0.15:
         gap = stretch(40)
         rays, shown[gap] = fill_gaps(frames, rays, ~gap), 0
