@@ -22,7 +22,7 @@ from .scenes import Performance, Repertoire, camera_place, wander
 FRAMES_IN_A_BATCH = 3456
 _RECORDED_SHARE = 0.3  # of the batches that are as long as a recording
 _SPLICED_SHARE = 0.2  # keeps the lift from guessing the arms by the legs alone
-_READ_STEPS = {1: 0.36, 1.2: 0.07, 1.5: 0.17, 2: 0.33, 2.4: 0.04, 3: 0.03}  # frames between readings, and the chances
+_READ_STEPS = {1: 0.3, 1.2: 0.06, 1.5: 0.1, 2: 0.4, 2.4: 0.05, 3: 0.09}  # frames between readings, and the chances
 _POOL, _NEW_IN_THE_POOL = 1500, 5  # performances are slow to make, so each is seen from several cameras
 _TOUCHING = [POINTS.index(name) for name in CONTACTS]
 _OTHER_SIDE = np.array(mirror_order(NAMES))
