@@ -8,7 +8,7 @@ from ..cuts import Cut
 from ..signals import smooth
 from .looks import unlikeness, usual_look
 from .network import NAMES
-from .sightings import Sighting
+from .sightings import LEAST_CLARITY, Sighting
 from .track import LONGEST_GAP, Track
 from .trail import Trail
 
@@ -51,9 +51,8 @@ class _Person:
         seen = self.seen
         middle = 1 - np.mean([min(abs(one.focus[0, 0] / size[0] - 0.5), 0.5) for one in seen])
         life = np.interp(self.life, (_LIFELESS, 1.5 * _LIFELESS, _LIVELY), (0.001, 0.3, 1))
-        return float(
-            (self.seconds + 0.01) ** 1.5 * np.median([one.reach for one in seen]) * middle * life * self.clarity**3
-        )
+        reach, clarity = np.median([(one.reach, one.clarity) for one in seen], 0)
+        return float((self.seconds + 0.01) ** 1.5 * reach * middle * life * (clarity - LEAST_CLARITY) ** 2.5)
 
     def cost_of_being(self, other: "_Person") -> float:
         """A little less if the other's one trail takes up where one of ours left off; infinite if both are there."""

@@ -9,7 +9,7 @@ from .network import PoseNetwork, Reading
 from .search import Tile
 
 _PRESENT, _SURE = 0.5, 0.9  # the presence that keeps a track, and that starts one
-_LEAST_CLARITY = 0.27  # below it the network has stayed on what the person left behind
+LEAST_CLARITY = 0.27  # below it the network has stayed on what the person left behind
 _FIRST_CLARITY = 0.45  # it also sees people in trees and furniture, but vaguely
 _OFF_CENTRE = 0.12  # of the focus's reach; beyond it the network looks again
 _COARSE, _COARSE_BONUS = (120, 300), 1.25  # short sides of pictures: in coarse ones, landmarks are less sharp by this
@@ -31,6 +31,11 @@ class Sighting:
     @property
     def reach(self) -> float:
         return reach(self.focus)
+
+    @property
+    def is_vague(self) -> bool:
+        """Too much so to start a trail. The network may have the body upside down, and would keep it so."""
+        return self.clarity < _FIRST_CLARITY
 
     def is_body_of(self, other: "Sighting") -> bool:
         """Also where the two disagree on left and right."""
@@ -69,7 +74,7 @@ def sight(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray)
     reading = network.read(rgb, focus)
     if reading.presence > _PRESENT and np.linalg.norm(reading.focus - focus, axis=1).max() > _OFF_CENTRE * reach(focus):
         reading = network.read(rgb, reading.focus)
-    return _judged(reading, rgb, time, _PRESENT, 0.15, _LEAST_CLARITY)
+    return _judged(reading, rgb, time, _PRESENT, 0.15, LEAST_CLARITY)
 
 
 def discover(

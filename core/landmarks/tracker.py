@@ -19,8 +19,8 @@ from .trail import Trail
 
 STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 MOST_AT_ONCE = 10  # people
-_QUICK_STEP, _CALM_STEP = 0.028, 0.055  # the least seconds between two pictures that the network reads
-_CALM, _BRISK = 0.6, 1.0  # reaches a second
+_QUICK_STEP, _USUAL_STEP, _CALM_STEP = 0.028, 0.055, 0.088  # the least seconds between pictures that the network reads
+_CALM, _QUICK = 0.35, 1.6  # reaches a second
 _KEEN_SECONDS, _IDLE_STEP = 0.4, 0.12  # somebody who is lost is sought in every picture at first, then once a step
 _REWIND_PIXELS, _REWIND_PICTURES = 60_000_000, 45  # how far back a person is followed from where they were found
 _STRANGER = 3.0  # the misfit of somebody else
@@ -62,7 +62,7 @@ class _Tracker:
         self._sought_at = -np.inf
 
     def questions(self, glances: Iterable[Glance]) -> Iterator[_Question]:
-        search, skipped, asked_at, kept_at, last_step = None, None, -np.inf, -np.inf, np.inf
+        search, skipped, asked_at, kept_at = None, None, -np.inf, -np.inf
         for glance in glances:
             picture, time = glance.picture, glance.picture.time
             self.size = picture.clip.size
@@ -79,8 +79,8 @@ class _Tracker:
                 if len(self._recent) > min(_REWIND_PICTURES, _REWIND_PIXELS / self.size.prod()):
                     self._recent.popleft()
             skipped = glance
-            if time - asked_at >= self._step(last_step):
-                asked_at, last_step, skipped = time, time - asked_at, None
+            if time - asked_at >= self._step():
+                asked_at, skipped = time, None
                 followed = [trail for trail in self._current() if time - trail.latest.time < _KEEN_SECONDS]
                 yield self._question(glance, search.tiles(time, [box_around(t.expected(time), 0.3) for t in followed]))
         if skipped:
@@ -91,7 +91,7 @@ class _Tracker:
             return question, {}, []
         rgb, time = question.picture.rgb(), question.picture.time
         seen = {trail: sight(self._network, rgb, time, focus) for trail, focus in question.foci.items()}
-        lost = [focus for trail, focus in question.foci.items() if not seen[trail]]
+        lost = [focus for trail, focus in question.foci.items() if not (one := seen[trail]) or one.is_vague]
         tiles = [*((focus[0].clip(0, self.size), 3 * reach(focus)) for focus in lost), *question.tiles]
         return question, seen, discover(self._network, rgb, time, tiles, [one.focus for one in seen.values() if one])
 
@@ -105,8 +105,9 @@ class _Tracker:
             self._open = [trail for trail in self._open if not trail.is_lifeless]
         just_seen = [trail for trail in self._open if self.looked[-2:][0] == trail.latest.time]
         for trail in just_seen:  # the question was put before the latest was known of them
-            if not seen.get(trail):
-                seen[trail] = sight(self._network, picture.rgb(), time, trail.expected(time))
+            if not (own := seen.get(trail)) or own.is_vaguer_than(trail.latest):
+                again = sight(self._network, picture.rgb(), time, trail.expected(time))
+                seen[trail] = max(filter(None, [own, again]), key=lambda one: one.clarity, default=None)
         bodies = _distinct([one for trail, one in seen.items() if one and trail in self._open], found)
         owners = self._owners(bodies, seen)
         for index, body in enumerate(bodies):
@@ -128,11 +129,10 @@ class _Tracker:
     def _current(self) -> list[Trail]:
         return self._open if self._shot == len(self.cuts) else []
 
-    def _step(self, last_step: float) -> float:
-        """Brisk motion gets a long step and a short one in turn."""
-        liveliness = max((trail.liveliness() for trail in self._current()), default=0)
-        calm = liveliness < _CALM or (liveliness < _BRISK and last_step < _CALM_STEP)
-        return max(_CALM_STEP if calm else _QUICK_STEP, self._least_step)
+    def _step(self) -> float:
+        liveliness = max((trail.liveliness() for trail in self._current()), default=_CALM)
+        step = _CALM_STEP if liveliness < _CALM else _USUAL_STEP if liveliness < _QUICK else _QUICK_STEP
+        return max(step, self._least_step)
 
     def _question(self, glance: Glance, tiles: list[Tile]) -> _Question:
         time, foci = glance.picture.time, {}

@@ -59,6 +59,28 @@ def test_what_never_looks_clearly_human_is_nobody(network):
     assert tracked(sample_pictures()[:10], Vague()) is None
 
 
+def test_one_muddled_reading_does_not_spoil_every_other_picture_after_it(network):
+    class Muddled:
+        """Sees one body upside down, and keeps it so wherever it is asked for it that way."""
+
+        detect = network.detect
+
+        def read(self, picture, focus):
+            upside_down = focus[1, 1] > focus[0, 1]
+            flip = np.array([[1, 0], [2, -1]])
+            reading = network.read(picture, flip @ focus if upside_down else focus)
+            if not upside_down and picture[0, 0].any():
+                return reading
+            cues = np.minimum(reading.cues, [1, 0.35, 1])
+            return replace(reading, focus=flip @ reading.focus, pixels=2 * focus[0] - reading.pixels, cues=cues)
+
+    rgbs = [rgb.copy() for rgb in sample_pictures()[:45]]
+    for index, rgb in enumerate(rgbs):
+        rgb[:16, :16] = 0 if index in (12, 13, 14) else 255
+    track = tracked(rgbs, Muddled())
+    assert track.times[-1] == 44 / 30 and track.cues[track.times > 0.8, :, 1].mean(1).min() > 0.5
+
+
 def test_full_precision_sees_the_same(network, monkeypatch):
     monkeypatch.setenv("FOOTFALL_PRECISION", "f32")
     exact, default = (tracked(sample_pictures()[:10], net) for net in (BlazePose(models.find_models()), network))
