@@ -7,7 +7,7 @@ import numpy as np
 
 from ..evidence import RATE
 from ..geometry import facing, unit
-from ..signals import change, smooth
+from ..signals import change, runs, smooth
 from .fit import refit
 from .flesh import Flesh, flesh_of, match
 from .ground import floor_under, ground_path
@@ -19,6 +19,7 @@ _TRAVELLING = 0.2  # body heights a second
 _KNOWN_FLOOR, _FOUND_FLOOR = 0.001, 0.3  # the spread of the floor's z
 _FLOOR_FITS = 0.25  # as a share of the camera's height
 _JUDGING = 1.3
+_ABOUT_TURN, _HALF_TURN = 2.3, 2 * RATE // 3  # radians, within these samples before and after
 _ROUGH, _FINE = (2.5, 2, 1.6), (1.6, 1.4, 1.2, 1, 1, 1)
 
 
@@ -37,7 +38,23 @@ def find_course(sight: Sight, models: tuple[GaitModel, ...], floor_known: bool, 
                 rough = refit(sight, flesh, replace(course, phases=phases + late), floor, _ROUGH)
                 starts.append((_score(sight, flesh, rough), flesh, rough, floor))
     _, flesh, course, floor = max(starts, key=lambda start: start[0])
+    for middle in _about_turns(course.headings):
+        both = (refit(sight, flesh, way, floor, _ROUGH) for way in (course, _other_way_round(course, middle)))
+        course = max(both, key=lambda way: _score(sight, flesh, way))
     return refit(sight, flesh, course, floor, _FINE)
+
+
+def _about_turns(headings: np.ndarray) -> list[int]:
+    """The middle sample of each. The path is too unsure in depth to tell which way round so tight a turn goes."""
+    padded = np.pad(headings, _HALF_TURN, "edge")
+    turned = abs(padded[2 * _HALF_TURN :] - padded[: -2 * _HALF_TURN])
+    return [start + int(turned[start:stop].argmax()) for start, stop in runs(turned > _ABOUT_TURN)]
+
+
+def _other_way_round(course: Course, middle: int) -> Course:
+    during = np.arange(len(course.headings)).clip(middle - _HALF_TURN, middle + _HALF_TURN)
+    turned = course.headings[during] - course.headings[during[0]]
+    return replace(course, headings=course.headings - 2 * np.pi * turned / abs(turned[-1]))
 
 
 def _score(sight: Sight, flesh: Flesh, course: Course) -> float:

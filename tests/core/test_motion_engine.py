@@ -16,6 +16,8 @@ from footfall.core.formats.preview import preview_pictures
 from footfall.core.formats.takefile import TAKE_FILE
 from footfall.core.reconstruct import reconstruct
 from footfall.core.settings import Settings
+from footfall.core.sparse import course
+from footfall.core.sparse.scene import Course
 from support import (
     CAMOUFLAGE,
     DATA,
@@ -86,6 +88,15 @@ def test_a_turning_walk_is_followed():
     seen = np.isfinite(take.motion.phase)
     assert seen.mean() > 0.7
     assert pose_error(take.motion.points()[seen], truth()["joints"][seen]) < 0.08
+
+
+@given(strategies.floats(2.6, 3.6), strategies.sampled_from([-1, 1]))
+def test_an_about_turn_is_also_tried_the_other_way_round(angle, way):
+    headings = 0.4 + way * np.interp(np.arange(120), [50, 74], [0, angle])
+    (middle,) = course._about_turns(headings)
+    other = course._other_way_round(Course(None, None, headings, None, None, None, 0, True), middle).headings
+    assert np.allclose(other[:50], 0.4) and np.allclose(other[74:], headings[-1] - way * 2 * np.pi)
+    assert (way * np.diff(other[50:75]) < 0).all() and not course._about_turns(headings / 2)
 
 
 def test_auto_takes_over_where_the_network_goes_blind(tmp_path):
