@@ -15,7 +15,7 @@ from ..landmarks.models import HAND, find_models
 from ..landmarks.track import Track
 from ..lift.sides import with_true_sides
 from ..parallel import in_order
-from ..signals import runs
+from ..signals import interpolate, runs
 from .readings import POINTS, Hands
 
 if TYPE_CHECKING:
@@ -41,20 +41,17 @@ def watch_hands(clip: Clip, track: Track, models: Path | None) -> Hands | None:
     def due() -> Iterator[tuple[Picture, int]]:
         latest = -np.inf
         for picture in pictures(clip, *spans):
-            row = min(int(np.searchsorted(track.times, picture.time - 1e-6)), len(track.times) - 1)
-            if abs(track.times[row] - picture.time) < 1e-6 and picture.time - latest >= _STEP:
+            row = int(np.rint(np.interp(picture.time, track.times, np.arange(len(track.times)))))
+            if abs(track.times[row] - picture.time) < _STEP and picture.time - latest >= _STEP:
                 latest = picture.time
                 yield picture, row
 
     def read(job: tuple[Picture, int]) -> tuple[float, np.ndarray, np.ndarray]:
         (picture, row), points, sureness = job, np.zeros((2, POINTS, 3), "f4"), np.zeros(2, "f4")
-        rgb = picture.rgb()
+        rgb, (pixels,) = picture.rgb(), interpolate(np.array([picture.time]), track.times, track.pixels)
         for side in np.flatnonzero(readable[row]):
-            arm = (
-                track.pixels[row, track.names.index(SIDES[side] + name)]
-                for name in ("ForeArm", "Hand", "Index", "Pinky")
-            )
-            points[side], sureness[side] = _read_hand(network, rgb, np.array(list(arm)), sizes[row], right=bool(side))
+            arm = pixels[[track.names.index(SIDES[side] + name) for name in ("ForeArm", "Hand", "Index", "Pinky")]]
+            points[side], sureness[side] = _read_hand(network, rgb, arm, sizes[row], right=bool(side))
         return picture.time, points, sureness
 
     rows = list(in_order(read, due(), 4))
