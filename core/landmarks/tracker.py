@@ -1,13 +1,13 @@
 """Following everybody from picture to picture. A trail ends at a cut or a long loss; `people.py` joins them up."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from ..cuts import Cut
-from ..footage import Picture
 from ..footage.glances import Glance, changed_pixels
 from ..parallel import in_order
 from .network import PoseNetwork
@@ -29,7 +29,8 @@ _CLEARER = 0.12  # by this a new sighting of the same body replaces a muddled on
 
 @dataclass(frozen=True)
 class _Question:
-    picture: Picture
+    time: float
+    rgb: Callable[[], np.ndarray]  # converts the picture, once
     changed: np.ndarray  # pixels of the overview, since a second or two ago
     shot: int
     foci: dict[Trail, np.ndarray]
@@ -89,14 +90,14 @@ class _Tracker:
     def answer(self, question: _Question) -> _Answer:
         if not question.foci and not question.tiles:
             return question, {}, []
-        rgb, time = question.picture.rgb(), question.picture.time
+        rgb, time = question.rgb(), question.time
         seen = {trail: sight(self._network, rgb, time, focus) for trail, focus in question.foci.items()}
         lost = [focus for trail, focus in question.foci.items() if not (one := seen[trail]) or one.is_vague]
         tiles = [*((focus[0].clip(0, self.size), 3 * reach(focus)) for focus in lost), *question.tiles]
         return question, seen, discover(self._network, rgb, time, tiles, [one.focus for one in seen.values() if one])
 
     def accept(self, question: _Question, seen: dict[Trail, Sighting | None], found: list[Sighting]) -> None:
-        picture, time = question.picture, question.picture.time
+        time = question.time
         self.looked.append(time)
         if question.shot != self._shot:
             self._shot, self._open = question.shot, []
@@ -106,7 +107,7 @@ class _Tracker:
         just_seen = [trail for trail in self._open if self.looked[-2:][0] == trail.latest.time]
         for trail in just_seen:  # the question was put before the latest was known of them
             if not (own := seen.get(trail)) or own.is_vaguer_than(trail.latest):
-                again = sight(self._network, picture.rgb(), time, trail.expected(time))
+                again = sight(self._network, question.rgb(), time, trail.expected(time))
                 seen[trail] = max(filter(None, [own, again]), key=lambda one: one.clarity, default=None)
         bodies = _distinct([one for trail, one in seen.items() if one and trail in self._open], found)
         owners = self._owners(bodies, seen)
@@ -142,7 +143,8 @@ class _Tracker:
             if seek or time - trail.latest.time < _KEEN_SECONDS + 2 * self._least_step:
                 foci[trail] = trail.expected(time)
         earlier = next((old for old, shot in self._recent if shot == len(self.cuts)), glance)
-        return _Question(glance.picture, changed_pixels(earlier.overview, glance.overview), len(self.cuts), foci, tiles)
+        changed = changed_pixels(earlier.overview, glance.overview)
+        return _Question(time, cache(glance.picture.rgb), changed, len(self.cuts), foci, tiles)
 
     def _owners(self, bodies: list[Sighting], seen: dict[Trail, Sighting | None]) -> dict[int, Trail]:
         """Best fit first. Somebody alone keeps whatever was found where they were, however they leap or turn."""
