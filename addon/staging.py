@@ -99,7 +99,7 @@ def rekey_take(
     )
     seal(keys.action)
     if old and is_edited(old):
-        remarks.append(f"the keys that you changed are kept in the action {old.name}")
+        remarks.append(f"the earlier keys may hold your changes, and are kept in the action {old.name}")
     elif old and not keep_old and old.users == 1:
         name = old.name
         bpy.data.actions.remove(old)
