@@ -71,7 +71,7 @@ def _compared(pictures: Iterable[Picture]) -> Iterator[Glance]:
     """Blank pictures are passed over."""
     latest: tuple[float, np.ndarray] | None = None
     for picture in pictures:
-        overview = cv2.blur(picture.grey(picture.clip.shrunk(_SIDE), "POINT"), (2, 2))
+        overview = cv2.blur(picture.grey(picture.clip.shrunk(_SIDE), "neighbor"), (2, 2))
         blank = cv2.meanStdDev(overview)[1].item() < _BLANK
         if blank or latest is None:
             yield Glance(picture, overview, 0 * overview, np.zeros(2), 1)

@@ -3,11 +3,12 @@
 import threading
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import ColorTrc, VideoReformatter
+from av.video.reformatter import ColorTrc
 
 from ..clip import Clip
 
@@ -24,17 +25,17 @@ class Picture:
 
     def rgb(self, size: tuple[int, int] | None = None) -> np.ndarray:
         """(height, width, 3) bytes, upright."""
-        green, blue, red = self._planes("gbrp", size, "AREA")  # FFmpeg is four times slower to give them interleaved
+        green, blue, red = self._planes("gbrp", size, "area")  # FFmpeg is four times slower to give them interleaved
         return self._upright(cv2.merge([red, green, blue]))
 
-    def grey(self, size: tuple[int, int] | None = None, method: str = "AREA") -> np.ndarray:
+    def grey(self, size: tuple[int, int] | None = None, method: str = "area") -> np.ndarray:
         return self._upright(np.ascontiguousarray(self._planes("gray", size, method)[0]))
 
     def _planes(self, form: str, size: tuple[int, int] | None, method: str) -> list[np.ndarray]:
         width, height = (size or (self.clip.width, self.clip.height))[:: -1 if self.clip.quarter_turns % 2 else 1]
         deep = self.frame.color_trc in (ColorTrc.LINEAR, ColorTrc.SMPTE2084)
-        reformatter = vars(_thread).setdefault(f"{form}{size}{method}", VideoReformatter())
-        frame = reformatter.reformat(self.frame, width, height, form + "16le" * deep, interpolation=method, threads=1)
+        flags = method + "+accurate_rnd" * bool(self.frame.width % 8)  # the quick way leaves the last columns unwritten
+        frame = _converted(self.frame, f"{width}:{height}:flags={flags}", form + "16le" * deep)
         planes = [
             np.frombuffer(plane, "<u2" if deep else "u1").reshape(height, -1)[:, :width] for plane in frame.planes
         ]
@@ -43,6 +44,22 @@ class Picture:
     def _upright(self, pixels: np.ndarray) -> np.ndarray:
         turns = self.clip.quarter_turns
         return cv2.rotate(pixels, _QUARTER_TURNS[turns]) if turns else pixels
+
+
+def _converted(frame: av.VideoFrame, scaling: str, form: str) -> Any:
+    """A graph reuses its buffers. `reformat` takes a new one each time, and glibc before 2.38 then leaks gigabytes."""
+    source = (
+        f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1"
+        f":colorspace={frame.colorspace}:range={frame.color_range}"
+    )
+    if not (graph := vars(_thread).get(key := f"{source} {scaling} {form}")):
+        graph = vars(_thread)[key] = av.filter.Graph()
+        graph.threads = 1
+        untagged = "color_primaries=unknown:color_trc=unknown"  # the scaler refuses some
+        filters = ("buffer", source), ("setparams", untagged), ("scale", scaling), ("format", form), ("buffersink",)
+        graph.link_nodes(*(graph.add(*one) for one in filters)).configure()
+    graph.vpush(frame)
+    return graph.vpull()
 
 
 @cache

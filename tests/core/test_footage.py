@@ -23,6 +23,13 @@ def test_every_picture_comes_with_its_time(tmp_path, name):
     np.testing.assert_allclose([picture.time for picture in pictures(clip)], clip.times, atol=1e-3)
 
 
+@pytest.mark.parametrize("width", [64, 66, 68, 72, 78, 1080])
+def test_colours_reach_the_right_edge_at_any_width(tmp_path, width):
+    colour = np.array([200, 90, 40], np.uint8)
+    clip = open_clip(write_video(tmp_path / "clip.mp4", [np.tile(colour, (48, width, 1))] * 3))
+    assert abs(next(pictures(clip)).rgb().astype(int) - colour).max() < 6
+
+
 def test_times_count_from_the_first_picture_and_may_be_uneven(tmp_path):
     times = np.array([0, 1, 2, 3, 6, 9, 10, 11]) / 30
     clip = open_clip(write_video(tmp_path / "clip.mp4", grey_pictures(8), times=times + 2))
