@@ -34,10 +34,12 @@ class Picture:
     def _planes(self, form: str, size: tuple[int, int] | None, method: str) -> list[np.ndarray]:
         width, height = (size or (self.clip.width, self.clip.height))[:: -1 if self.clip.quarter_turns % 2 else 1]
         deep = self.frame.color_trc in (ColorTrc.LINEAR, ColorTrc.SMPTE2084)
-        flags = method + "+accurate_rnd" * bool(self.frame.width % 8)  # the quick way leaves the last columns unwritten
-        frame = _converted(self.frame, f"{width}:{height}:flags={flags}", form + "16le" * deep)
+        sizing = "scale", f"{width}:{height}:flags={method}"
+        if (width, height) == (self.frame.width, self.frame.height) and width % 16 and not deep:
+            sizing = "pad", "ceil(iw/16)*16:ceil(ih/4)*4"  # FFmpeg's quick conversion skips the columns past those
         planes = [
-            np.frombuffer(plane, "<u2" if deep else "u1").reshape(height, -1)[:, :width] for plane in frame.planes
+            np.frombuffer(plane, "<u2" if deep else "u1").reshape(plane.height, -1)[:height, :width]
+            for plane in _converted(self.frame, sizing, form + "16le" * deep).planes
         ]
         return [_display_curve(self.frame.color_trc).take(plane) for plane in planes] if deep else planes
 
@@ -46,17 +48,17 @@ class Picture:
         return cv2.rotate(pixels, _QUARTER_TURNS[turns]) if turns else pixels
 
 
-def _converted(frame: av.VideoFrame, scaling: str, form: str) -> Any:
+def _converted(frame: av.VideoFrame, sizing: tuple[str, str], form: str) -> Any:
     """A graph reuses its buffers. `reformat` takes a new one each time, and glibc before 2.38 then leaks gigabytes."""
     source = (
         f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1"
         f":colorspace={frame.colorspace}:range={frame.color_range}"
     )
-    if not (graph := vars(_thread).get(key := f"{source} {scaling} {form}")):
+    if not (graph := vars(_thread).get(key := f"{source} {sizing} {form}")):
         graph = vars(_thread)[key] = av.filter.Graph()
         graph.threads = 1
         untagged = "color_primaries=unknown:color_trc=unknown"  # the scaler refuses some
-        filters = ("buffer", source), ("setparams", untagged), ("scale", scaling), ("format", form), ("buffersink",)
+        filters = ("buffer", source), ("setparams", untagged), sizing, ("format", form), ("buffersink",)
         graph.link_nodes(*(graph.add(*one) for one in filters)).configure()
     graph.vpush(frame)
     return graph.vpull()

@@ -3,6 +3,7 @@ import socket
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 import pytest
 
@@ -28,6 +29,15 @@ def test_colours_reach_the_right_edge_at_any_width(tmp_path, width):
     colour = np.array([200, 90, 40], np.uint8)
     clip = open_clip(write_video(tmp_path / "clip.mp4", [np.tile(colour, (48, width, 1))] * 3))
     assert abs(next(pictures(clip)).rgb().astype(int) - colour).max() < 6
+
+
+def test_images_of_odd_size_come_whole(tmp_path):
+    rgb = cv2.resize(np.random.default_rng(0).integers(90, 160, (3, 3, 3), np.uint8), (67, 49))
+    for ending in ("png", "jpg"):
+        for number in (1, 2):
+            cv2.imwrite(str(tmp_path / f"{number}.{ending}"), rgb[..., ::-1])
+        found = next(pictures(open_clip(tmp_path / f"1.{ending}", 30))).rgb()
+        assert found.shape == rgb.shape and abs(found.astype(int) - rgb)[:-1, :-1].max() < 12
 
 
 def test_times_count_from_the_first_picture_and_may_be_uneven(tmp_path):
