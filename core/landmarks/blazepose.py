@@ -7,7 +7,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from ..parallel import in_threads
 from ..signals import sigmoid
 from .crops import apply, brightened, cut_square
 from .models import DETECTOR, LANDMARKER
@@ -31,11 +30,9 @@ class BlazePose:
     def __init__(self, models: Path, outlines: bool = False) -> None:
         """With `outlines`, readings have one. That takes a third longer."""
         precision = fastest_precision()
-        trunk = partial(Runner, models / LANDMARKER, partial(_trunk, outlines=outlines), f"trunk {outlines}", precision)
-        detector = partial(
-            Runner, models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", precision, 127.5, 127.5
-        )
-        self._landmarker, self._detector = in_threads(lambda build: build(), [trunk, detector])
+        trunk = partial(_trunk, outlines=outlines)
+        self._landmarker = Runner(models / LANDMARKER, trunk, f"trunk {outlines}", precision)
+        self._detector = Runner(models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", precision, 127.5, 127.5)
 
     def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
         square, to_picture = cut_square(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, cv2.BORDER_CONSTANT)

@@ -23,6 +23,7 @@ sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 
 _STREAMS = 2
+_STARTING = threading.Lock()  # two threads that make a process's first inference at once deadlock
 Trim = Callable[[Any], tuple[list[Any], dict[str, np.ndarray]]]  # from a model to its outputs, and numbers to keep
 
 
@@ -57,9 +58,11 @@ class Runner:
             str([SHA256[path.name], variant, config, processor, ov.get_version()]).encode()
         ).hexdigest()
         kept = (folder := compiled_folder(path.parent)) and folder / f"{path.stem}-{key[:16]}.npz"
-        self._compiled, self.numbers = (kept and _load(kept, config)) or _compile(path, trim, mean, scale, config, kept)
-        self._thread, side = threading.local(), self._compiled.input().shape[1]
-        self.run(np.zeros((side, side, 3), np.uint8))  # two threads that make the first inference at once deadlock
+        with _STARTING:
+            loaded = kept and _load(kept, config)
+            self._compiled, self.numbers = loaded or _compile(path, trim, mean, scale, config, kept)
+            self._thread, side = threading.local(), self._compiled.input().shape[1]
+            self.run(np.zeros((side, side, 3), np.uint8))
 
     def run(self, square: np.ndarray) -> list[np.ndarray]:
         """The outputs, valid until this thread's next call."""
