@@ -40,7 +40,10 @@ class Identification(Verdict):
 
 
 class Search(Generic[Outcome]):
-    """For walks. End it with its `finish()` or `job.cancel()`."""
+    """For walks. End it with its `finish()` or `job.cancel()`.
+
+    Quote it in annotations: typing's cache would keep bpy alive, and the module bpy 4.2 then crashes at exit.
+    """
 
     def __init__(self, videos: Videos, then: Callable[[tuple[Finding, ...]], Outcome]) -> None:
         paths = [full_path(video) for video in ([videos] if isinstance(videos, Path | str) else videos)]
@@ -50,7 +53,7 @@ class Search(Generic[Outcome]):
         return self._then(self.job.result())
 
 
-def start_enrolling(gallery: Path | str, name: str, videos: Videos) -> Search[Enrolment]:
+def start_enrolling(gallery: Path | str, name: str, videos: Videos) -> "Search[Enrolment]":
     galleries.check_enrolment(path := full_path(gallery), name)
     return Search(
         videos,
@@ -62,7 +65,7 @@ def start_enrolling(gallery: Path | str, name: str, videos: Videos) -> Search[En
 
 def start_identifying(
     gallery: Path | str, video: Path | str, method: str = "fused", preview: Path | str = ""
-) -> Search[Identification]:
+) -> "Search[Identification]":
     check_method(method)
     people, movie = galleries.read_people(full_path(gallery)), full_path(preview) if preview else None
     if movie:
