@@ -49,7 +49,7 @@ class Picture:
 
 
 def _converted(frame: av.VideoFrame, sizing: tuple[str, str], form: str) -> Any:
-    """A graph reuses its buffers. `reformat` takes a new one each time, and glibc before 2.38 then leaks gigabytes."""
+    """A graph reuses its buffers. `reformat` takes a new one each time, which fragments the heap by gigabytes."""
     source = (
         f"video_size={frame.width}x{frame.height}:pix_fmt={frame.format.name}:time_base=1"
         f":colorspace={frame.colorspace}:range={frame.color_range}"

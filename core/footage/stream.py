@@ -40,7 +40,12 @@ def open_clip(path: Path, sequence_fps: float | None = None) -> Clip:
     if count > MAX_FRAMES or count > MAX_SECONDS * fps:
         limit = f"{MAX_FRAMES} frames and {MAX_SECONDS // 3600} hours"
         raise FootfallError(f"{path}: it has {count} frames at {fps:.4g} fps; the limit is {limit}. Cut it into parts")
-    return Clip(path.absolute(), width, height, fps, count, turns, shown / first.width, still, whole * (not still))
+    clip = Clip(path.absolute(), width, height, fps, count, turns, shown / first.width, still, whole * (not still))
+    try:
+        Picture(0, first, clip).rgb((16, 16))
+    except av.FFmpegError as error:
+        raise FootfallError(f"{path}: its colour space cannot be converted; save it as Rec. 709") from error
+    return clip
 
 
 def pictures(clip: Clip, *spans: tuple[float, float]) -> Iterator[Picture]:

@@ -85,3 +85,10 @@ def test_a_sequence_needs_its_rate_and_may_have_gaps(tmp_path):
 def test_a_picture_past_the_limit_is_refused(tmp_path):
     with pytest.raises(FootfallError, match="9000x64; the limit is 8192"):
         open_clip(converted(tmp_path, "a.mkv", "-frames:v 2 -vf scale=9000:64 -c:v ffv1"))
+
+
+def test_a_colour_space_that_cannot_be_converted_is_named(tmp_path):
+    tagging = "-c", "copy", "-bsf:v", "h264_metadata=matrix_coefficients=8"  # YCgCo
+    subprocess.run(["ffmpeg", "-v", "error", "-i", SAMPLE, *tagging, tmp_path / "a.mp4"], check=True)
+    with pytest.raises(FootfallError, match="colour space"):
+        open_clip(tmp_path / "a.mp4")
