@@ -10,7 +10,7 @@ from ..core.formats.gaitfile import GAIT_FILE
 from ..core.sparse.marks import marked_cycles
 from ..core.sparse.model import GaitModel
 from ..core.sparse.sources import body_bones, learn_from_files, learned, rig_cycles
-from .actions import whole_frames
+from .actions import active_action, whole_frames
 from .paths import full_path
 from .sampling import played
 
@@ -27,9 +27,9 @@ def learn_gait(source: bpy.types.Object | bpy.types.MovieClip | list[Path], file
 
 
 def _from_action(name: str, ob: bpy.types.Object) -> GaitModel:
-    if ob.type != "ARMATURE" or not (ob.animation_data and ob.animation_data.action):
+    if ob.type != "ARMATURE" or not (action := active_action(ob)):
         raise FootfallError(f"{ob.name}: not an armature with an action")
-    rig = played(ob, whole_frames(ob.animation_data.action))
+    rig = played(ob, whole_frames(action))
     return learned(name, {ob.name: rig_cycles(rig, body_bones(rig.skeleton))})
 
 

@@ -67,6 +67,9 @@ class Corrections:
     def all(self) -> tuple[Correction, ...]:
         return *self.pins, *self.swaps, *self.contacts
 
+    def pins_by_joint(self) -> list[list[Pin]]:
+        return [[pin for pin in self.pins if pin.joint == joint] for joint in sorted({pin.joint for pin in self.pins})]
+
     def plus(self, *new: Correction) -> "Corrections":
         """A pin replaces that of its joint and frame, a later contact overrules, and the same swap again undoes it."""
         both = *self.all, *new

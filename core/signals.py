@@ -61,6 +61,7 @@ def without_sign_jumps(quaternions: np.ndarray) -> np.ndarray:
 
 
 def sigmoid(logits: np.ndarray) -> np.ndarray:
+    """Not SciPy's, which the first pictures would have to wait for."""
     return 1 / (1 + np.exp(-logits.clip(-60, 60)))
 
 

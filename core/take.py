@@ -48,7 +48,7 @@ class Take:
         return [frame for frame in frames if first < frame <= last]
 
     def shots(self) -> dict[int, "Take"]:
-        """By their numbers from 1, those in which the person is seen. Each is solved again from its own frames."""
+        """By their numbers from 1, those in which the person is seen. Each keeps only its own observations."""
         (first, last), fps, shots = self.observations.frames, self.clip.fps, {}
         for number, (start, stop) in enumerate(pairwise([first, *self.cut_frames(), last + 1]), 1):
             if self.motion.confidence[start - 1 : stop - 1].any():

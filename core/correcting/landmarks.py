@@ -33,8 +33,8 @@ def with_rows_at(track: Track, times: np.ndarray) -> Track:
 def corrected(track: Track, corrections: Corrections, fps: float) -> Track:
     for swap in corrections.swaps:
         track = _swapped(track, swap, fps)
-    for joint in sorted({pin.joint for pin in corrections.pins}):
-        track = _pinned(track, [pin for pin in corrections.pins if pin.joint == joint], fps)
+    for pins in corrections.pins_by_joint():
+        track = _pinned(track, pins, fps)
     return track
 
 

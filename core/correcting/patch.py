@@ -109,8 +109,8 @@ def _evidence(take: Take, track: Track, corrections: Corrections) -> Evidence:
     size = take.motion.skeleton.length / _HIGHEST_JOINT
     track = corrected(track, corrections, fps)
     evidence = lift(track, camera, fps, level=True, steady=steady, height=size)
-    for joint in sorted({pin.joint for pin in corrections.pins}):
-        _hold_to_pins(evidence, track, [pin for pin in corrections.pins if pin.joint == joint], camera, fps)
+    for pins in corrections.pins_by_joint():
+        _hold_to_pins(evidence, track, pins, camera, fps)
     for contact in corrections.contacts:
         within = (
             abs(evidence.times * fps + 1 - (contact.first + contact.last) / 2) < (contact.last - contact.first + 1) / 2

@@ -50,7 +50,7 @@ def on_screen(clip: Clip, first: int, last: int) -> Iterator[tuple[int, np.ndarr
     frame, fps = first - 1, clip.fps
     for picture, following in pairwise(chain(pictures(clip, (frame / fps, last / fps)), [None])):
         while picture and frame < last and (following is None or frame / fps < following.time - 1e-3):
-            yield frame, picture.rgb(shown_size(clip)).copy()
+            yield frame, picture.rgb(shown_size(clip))
             frame += 1
 
 

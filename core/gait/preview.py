@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ..formats.movie import line, on_screen, to_shown, write_movie
+from ..landmarks.crops import apply
 from .curves import LENGTH
 from .findings import Finding
 
@@ -29,7 +30,7 @@ def gait_pictures(finding: Finding) -> Iterator[np.ndarray]:
             if misses.min() < 0.03:
                 affine, curves = seen.to_picture[misses.argmin()], seen.walk.curves[:_SHOWN].astype(float)
                 now = round(seen.walk.phases[misses.argmin()] * LENGTH) % LENGTH
-                for curve, pixels in zip(curves, to_shown(curves @ affine[:, :2].T + affine[:, 2], clip)):
+                for curve, pixels in zip(curves, to_shown(apply(affine, curves), clip)):
                     line(rgb, np.r_[pixels, pixels[:1]], colours[int(np.clip(255 * curve[:, 1].mean(), 20, 235))], 1)
                     line(rgb, pixels[[now, now]], (255, 255, 255), 3)
         yield rgb

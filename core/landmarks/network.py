@@ -13,6 +13,7 @@ from ..humanoid import SIDES
 
 _PAIRED = ("Eye", "Ear", "Arm", "ForeArm", "Hand", "Pinky", "Index", "UpLeg", "Leg", "Foot", "Heel", "Toe")
 NAMES = ("Nose", *(side + name for name in _PAIRED for side in SIDES))
+STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 CROP_MARGIN = 1.25  # the square that is looked at is this much larger than the focus's circle
 
 

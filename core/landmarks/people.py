@@ -10,9 +10,9 @@ from .looks import unlikeness, usual_look
 from .network import NAMES
 from .sightings import LEAST_CLARITY, Sighting
 from .track import LONGEST_GAP, Track
-from .trail import Trail
+from .trail import CLEAR, FEWEST_STIRS, Trail
 
-_HUMAN_CLARITY, _SECOND_CLARITY = 0.5, 0.62  # a person reaches it in a tenth of the pictures; a cow does not
+_HUMAN_CLARITY = 0.5  # a person reaches it in a tenth of the pictures; a cow does not
 _SAME_LOOK, _SAME_LOOK_ALONE = 0.13, 0.2  # the second where no two people are ever seen together
 _GLIMPSE = 0.6  # seconds
 _LIFELESS, _LIVELY = 0.011, 0.08  # how far a pose strays from its mean, in reaches
@@ -44,7 +44,7 @@ class _Person:
         poses -= poses.mean(1, keepdims=True)
         poses = smooth(poses / np.sqrt((abs(poses) ** 2).mean(1, keepdims=True)), 1.5)
         strays = abs(poses - np.median(poses.real, 0) - 1j * np.median(poses.imag, 0)).mean(1)
-        return float(np.quantile(strays, 0.8)) / 2 * (self.stirs > 0.05 * len(seen))
+        return float(np.quantile(strays, 0.8)) / 2 * (self.stirs > FEWEST_STIRS * len(seen))
 
     def prominence(self, size: np.ndarray) -> float:
         """The main performer stays long, is large, clear and near the middle, and moves."""
@@ -65,7 +65,7 @@ class _Person:
             gap = min(gap, start.time - end.time)
             if start.time - end.time < 3 * LONGEST_GAP:
                 bonus = max(bonus, 0.04 * (1 - apart))
-        lone_and_vague = gap > LONGEST_GAP and other.clarity < min(self.clarity - 0.1, _SECOND_CLARITY)  # a shadow, say
+        lone_and_vague = gap > LONGEST_GAP and other.clarity < min(self.clarity - 0.1, CLEAR)  # a shadow, say
         return np.inf if lone_and_vague else unlikeness(self.look, other.look) - bonus
 
     def take_in(self, other: "_Person") -> None:
@@ -84,7 +84,7 @@ def gather_people(trails: list[Trail], looked: np.ndarray, cuts: list[Cut], size
 
 
 def _is_somebody(person: _Person) -> bool:
-    return person.seconds > _GLIMPSE and person.clarity > _SECOND_CLARITY and person.life > _LIFELESS
+    return person.seconds > _GLIMPSE and person.clarity > CLEAR and person.life > _LIFELESS
 
 
 def _joined(trails: list[Trail]) -> list[_Person]:

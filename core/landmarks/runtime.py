@@ -17,12 +17,12 @@ import numpy as np
 from ..errors import FootfallError
 from ..files import replacing
 from .models import SHA256, compiled_folder
+from .network import STREAMS
 
 # OpenVINO's model converter, which we do not use, is what loads its telemetry. OpenVINO imports without it.
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 
-_STREAMS = 2
 _STARTING = threading.Lock()  # two threads that make a process's first inference at once deadlock
 Trim = Callable[[Any], tuple[list[Any], dict[str, np.ndarray]]]  # from a model to its outputs, and numbers to keep
 
@@ -48,8 +48,8 @@ class Runner:
         self, path: Path, trim: Trim, variant: str, precision: str, mean: float = 0, scale: float = 255
     ) -> None:
         config = {
-            "NUM_STREAMS": _STREAMS,
-            "INFERENCE_NUM_THREADS": os.cpu_count() or _STREAMS,
+            "NUM_STREAMS": STREAMS,
+            "INFERENCE_NUM_THREADS": os.cpu_count() or STREAMS,
             "ENABLE_CPU_PINNING": False,
             "INFERENCE_PRECISION_HINT": precision,
         }

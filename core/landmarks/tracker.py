@@ -10,14 +10,13 @@ import numpy as np
 from ..cuts import Cut
 from ..footage.glances import Glance, changed_pixels
 from ..parallel import in_order
-from .network import PoseNetwork
+from .network import STREAMS, PoseNetwork
 from .people import gather_people
 from .search import Search, Tile, within
 from .sightings import Sighting, box_around, discover, overlap, reach, sight
 from .track import LONGEST_GAP, Track
 from .trail import Trail
 
-STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 MOST_AT_ONCE = 10  # people
 _QUICK_STEP, _USUAL_STEP, _CALM_STEP = 0.028, 0.055, 0.088  # the least seconds between pictures that the network reads
 _CALM, _QUICK = 0.35, 1.6  # reaches a second

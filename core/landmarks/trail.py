@@ -12,6 +12,8 @@ _LOOK_MEMORY = 0.9
 _DRIFT_SECONDS, _COURSE_SECONDS = 0.1, 0.5  # over which velocity is measured: to the next picture, and across a gap
 _WANDER, _SWERVE = 0.3, 1.5  # how far a person may be from where they are expected: in reaches, and more each second
 _LOOK_SPREAD = 0.08
+CLEAR = 0.62  # the clarity from which a figure is not vague
+FEWEST_STIRS = 0.05  # of somebody alive, as a share of their sightings
 _PATIENCE = 0.5, 3.0  # seconds, with a vague figure and with a clear one
 
 
@@ -28,9 +30,8 @@ class Trail:
     @property
     def is_lifeless(self) -> bool:
         """As a poster or a pile of clothes is, before a camera at rest."""
-        return self.latest.time - self.seen[0].time > _PATIENCE[self.latest.clarity > 0.62] and self.stirs < 0.05 * len(
-            self.seen
-        )
+        watched = self.latest.time - self.seen[0].time > _PATIENCE[self.latest.clarity > CLEAR]
+        return watched and self.stirs < FEWEST_STIRS * len(self.seen)
 
     def add(self, seen: Sighting, crowded: bool, stirred: bool) -> None:
         self.seen.append(seen)

@@ -11,10 +11,9 @@ import numpy as np
 
 from ..errors import FootfallError
 from ..files import read_json, replacing
-from ..humanoid import SIDES
 from ..rigs import Rig
 from .rigify import MACHINERY, is_rigify
-from .roles import ARM, LEG, NEEDED, ROLES, Mapping
+from .roles import LIMBS, NEEDED, ROLES, Mapping
 
 VERSION, MAX_BYTES = 1, 1_000_000
 
@@ -64,7 +63,7 @@ def mapped_bones(mapping: Mapping, rig: Rig, who: str) -> dict[str, int]:
         if is_rigify(rig) and rig.names[bone].startswith(MACHINERY):
             raise FootfallError(f"{who}: {name} is not one of Rigify's controls")
         bones[role] = bone
-    for roles in ([side + part for part in limb] for side in SIDES for limb in (ARM, LEG)):
+    for roles in LIMBS:
         upper, lower, end = (bones[role] for role in roles)
         lengths = np.linalg.norm(np.diff(rig.heads[[upper, lower, end]], axis=0), axis=1)
         if lengths.min() <= 0.05 * lengths.max() or lower in rig.lineage(upper) or end in rig.lineage(lower):

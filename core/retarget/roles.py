@@ -6,6 +6,7 @@ from ..hands.skeleton import FINGER_BONES
 from ..humanoid import BONES, SIDES
 
 ARM, LEG = ("Arm", "ForeArm", "Hand"), ("UpLeg", "Leg", "Foot")
+LIMBS = [[side + part for part in limb] for side in SIDES for limb in (ARM, LEG)]
 NEEDED = "Hips", *(side + part for limb in (ARM, LEG) for side in SIDES for part in limb)
 ROLES = "Root", *BONES, *FINGER_BONES
 

@@ -13,7 +13,7 @@ from ..rigs import Posing, Rig, between
 from ..signals import travel
 from . import rigify
 from .options import Retargeting
-from .roles import ARM, LEG
+from .roles import LEG, LIMBS
 from .tpose import Stance, stance_of
 
 _SPINE = "Hips", "Spine", "Spine1", "Spine2"
@@ -120,7 +120,7 @@ def _turn_bones(posing: Posing, source: Source, stance: Stance, bones: dict[str,
         below, share = divmod(index * (len(_SPINE) - 1) / len(spine) - 1e-9, 1)
         lower, upper = (source.turns[role] for role in _SPINE[int(below) :][:2])
         posing.turns[bone] = between(lower, upper, share) @ stance.axes.T
-    for roles in ([side + part for part in limb] for side in SIDES for limb in (ARM, LEG)):
+    for roles in LIMBS:
         for role, following in zip(roles, roles[1:]):  # an object that is scaled unevenly bends directions
             turn, segment = posing.turns[bones[role]], rig.heads[bones[following]] - rig.heads[bones[role]]
             posing.turns[bones[role]] = arc(turn @ segment, source.points[following] - source.points[role]) @ turn
@@ -164,7 +164,7 @@ def _plant_feet(
 
 def _attach_loose_bones(posing: Posing, bones: dict[str, int]) -> None:
     """Such as feet that hang from the root, for IK."""
-    for limb in ([bones[side + part] for part in limb] for side in SIDES for limb in (ARM, LEG)):
+    for limb in ([bones[role] for role in roles] for roles in LIMBS):
         joints = _limb_joints(posing, limb)
         posing.places |= {limb[at]: joints[:, at] for at in (1, 2) if limb[at - 1] not in posing.rig.lineage(limb[at])}
     posing.forget()
