@@ -72,10 +72,13 @@ class _OverFrames:
         return context.window_manager.invoke_props_dialog(self)
 
     def footage_frames(self, context: Context) -> tuple[int, int]:
-        record, first = needed_capture(context)[RECORD], argument(self, "first", context.scene.frame_current)
+        from ..records import recorded_timing, stored_take
+
+        armature, first = needed_capture(context), argument(self, "first", context.scene.frame_current)
         if (last := argument(self, "last", first)) < first:
             raise FootfallError(f"the last frame, {last}, is before the first, {first}")
-        return tuple(round((frame - record["start"]) / record.get("step", 1)) + 1 for frame in (first, last))
+        timing = recorded_timing(armature, stored_take(armature))
+        return tuple(round((frame - timing.start) / timing.step) + 1 for frame in (first, last))
 
 
 class FOOTFALL_OT_swap_sides(_OverFrames, Operator):

@@ -119,3 +119,11 @@ def test_a_capture_as_the_first_release_stored_it_is_solved_again_and_keeps_its_
     assert bpy.ops.footfall.solve() == {"FINISHED"}
     assert armature.animation_data.action.name != name and bpy.data.actions[name].use_fake_user
     assert distance(joints(armature, 3), before).max() < 0.1
+
+
+def test_a_first_release_capture_is_corrected_at_the_scenes_rate(scene, take_file):
+    armature = api.import_take(take_file).armature
+    del armature[RECORD]["step"]
+    scene.render.fps = 60
+    assert bpy.ops.footfall.swap_sides(first=81, last=101) == {"FINISHED"}
+    assert api.stored_take(armature).observations.corrections.swaps == (api.Swap(41, 51),)
