@@ -32,7 +32,8 @@ _FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2
 Block = tuple[int, str, np.ndarray]  # its bone, its colour, and its eight corners
 
 
-def new_mannequin(armature: bpy.types.Object) -> bpy.types.Object:
+def new_mannequin(armature: bpy.types.Object, motion: Motion) -> bpy.types.Object:
+    """For an armature that has its bones: Blender 5.3 can crash while it deforms a mesh that is weighted to none."""
     ob = bpy.data.objects.new(f"{armature.name} body", bpy.data.meshes.new(f"{armature.name} body"))
     armature.users_collection[0].objects.link(ob)
     ob.parent = armature
@@ -46,6 +47,7 @@ def new_mannequin(armature: bpy.types.Object) -> bpy.types.Object:
                 if node.type == "BSDF_PRINCIPLED":
                     node.inputs[0].default_value = colour
         ob.data.materials.append(material)
+    shape_mannequin(ob, motion)
     return ob
 
 

@@ -48,10 +48,11 @@ def stage_takes(
         armature = bpy.data.objects.new(take.title, bpy.data.armatures.new(take.title))
         armature.data.display_type = "STICK"
         collection.objects.link(armature)
-        armature[RECORD] = {"body": new_mannequin(armature), "owns_camera": camera is None, "markers": ""}
+        armature[RECORD] = {"owns_camera": camera is None, "markers": ""}
         armature[RECORD]["camera"] = camera = camera or new_camera_object(f"{collection.name} camera", collection)
         armature[RECORD]["leads"] = not (results or beside)
         results.append(restage_take(scene, armature, take, timing))
+        armature[RECORD]["body"] = new_mannequin(armature, take.whole_motion()[:1])
     list_people([(result.armature, result.take) for result in results], beside)
     bpy.context.view_layer.objects.active = results[0].armature
     return replace(results[0], others=tuple(results[1:]))

@@ -78,6 +78,22 @@ def test_the_body_follows_and_shows_contacts(take, take_file):
         assert opened.tolist() == take.motion.contacts[frame - 1].tolist()
 
 
+def test_no_body_is_evaluated_without_a_bone_to_wait_for(take_file):
+    """Blender 5.3 would deform it while it poses the armature, and crash now and then."""
+    waits = []
+
+    def watch(scene, _):
+        for body in (ob for ob in scene.objects if ob.modifiers):
+            waits.append(any(group.name in body.parent.pose.bones for group in body.vertex_groups))
+
+    bpy.app.handlers.depsgraph_update_post.append(watch)
+    try:
+        api.solve_again(api.import_take(take_file).armature, api.Settings(fingers=False))
+    finally:
+        bpy.app.handlers.depsgraph_update_post.remove(watch)
+    assert waits and all(waits)
+
+
 def test_weak_stretches_get_markers_and_missing_footage_a_remark(scene, take, tmp_path):
     confidence = take.motion.confidence.copy()
     confidence[40:60] = 0
