@@ -68,7 +68,7 @@ def capture_people(
         raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")
     chosen = [seen for seen in everybody if people is None or seen.person in people]
     chosen = name_walkers(chosen) if gallery else chosen
-    first, *others = [_with_hands(seen, models) for seen in chosen] if settings.fingers else chosen
+    first, *others = _with_hands(clip, chosen, models) if settings.fingers else chosen
     if others and not camera and (lead := _lead(chosen)):
         camera = reconstruct(replace(first, track=lead), settings, performer).camera
         first = replace(first, camera=camera, scenery=None)
@@ -80,11 +80,12 @@ def capture_people(
     ]
 
 
-def _with_hands(seen: Observations, models: Path | None) -> Observations:
+def _with_hands(clip: Clip, people: list[Observations], models: Path | None) -> list[Observations]:
     try:
-        return replace(seen, hands=watch_hands(seen.clip, seen.track, models) if seen.track else None)
+        hands = watch_hands(clip, [seen.track for seen in people], models)
     except FootfallError as error:  # a folder of models may hold only the pose network
-        return replace(seen, notes=(*seen.notes, f"the fingers are left relaxed: {error}"))
+        return [replace(seen, notes=(*seen.notes, f"the fingers are left relaxed: {error}")) for seen in people]
+    return [replace(seen, hands=own) for seen, own in zip(people, hands)]
 
 
 def _lead(people: list[Observations]) -> Track | None:

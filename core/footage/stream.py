@@ -49,7 +49,7 @@ def open_clip(path: Path, sequence_fps: float | None = None) -> Clip:
 
 
 def pictures(clip: Clip, *spans: tuple[float, float]) -> Iterator[Picture]:
-    """The pictures that are on screen during these spans of seconds, which are in order. By default, all."""
+    """The pictures that are on screen during these spans of seconds, in the order of their starts. By default, all."""
     due, held = list(spans or [(0, float("inf"))]), None
     for time, frame in _sequence(clip, due) if clip.sequence else _video(clip):
         if held and time <= held.time:

@@ -1,6 +1,6 @@
 """A second look at the footage, only where a person's hands are large enough to read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,35 +27,58 @@ _FIRST_CROPS = (1.6, 0.4), (2.3, 0.6), (1.2, 0.2)  # tried in turn: the side, an
 _SECOND_CROP = 1.8  # in sizes of the box around the points that were found
 _GLIMPSED, _SURE = 0.05, 0.8
 
+_Reading = tuple[float, np.ndarray, np.ndarray]  # a row of `Hands`
 
-def watch_hands(clip: Clip, track: Track, models: Path | None) -> Hands | None:
-    sizes = _hand_lengths(track)
-    readable = (sizes >= SMALLEST)[:, None] & _hands_show(track, clip)
-    ends = [track.times[[start, stop - 1]] for start, stop in runs(readable.any(1))]
-    if not (spans := [(start, end + 1e-3) for start, end in ends if end - start >= _SHORTEST_LOOK]):
-        return None
+
+def watch_hands(clip: Clip, tracks: Sequence[Track | None], models: Path | None) -> list[Hands | None]:
+    """Each person's, in one pass over the footage."""
+    people = {index: _Person(track, clip) for index, track in enumerate(tracks) if track}
+    if not (spans := sorted(span for person in people.values() for span in person.spans)):
+        return [None] * len(tracks)
     from .network import HandNetwork  # OpenVINO is slow to import
 
-    network, track = HandNetwork(find_models(models, (HAND,))), with_true_sides(track)
+    network = HandNetwork(find_models(models, (HAND,)))
 
-    def due() -> Iterator[tuple[Picture, int]]:
-        latest = -np.inf
+    def due() -> Iterator[tuple[Picture, list[int]]]:
+        latest = [-np.inf] * len(tracks)
         for picture in pictures(clip, *spans):
-            row = int(np.rint(np.interp(picture.time, track.times, np.arange(len(track.times)))))
-            if abs(track.times[row] - picture.time) < _STEP and picture.time - latest >= _STEP:
-                latest = picture.time
-                yield picture, row
+            time = picture.time
+            if chosen := [index for index, one in people.items() if time - latest[index] >= _STEP and one.shows(time)]:
+                latest = [time if index in chosen else earlier for index, earlier in enumerate(latest)]
+                yield picture, chosen
 
-    def read(job: tuple[Picture, int]) -> tuple[float, np.ndarray, np.ndarray]:
-        (picture, row), points, sureness = job, np.zeros((2, POINTS, 3), "f4"), np.zeros(2, "f4")
-        rgb, (pixels,) = picture.rgb(), interpolate(np.array([picture.time]), track.times, track.pixels)
-        for side in np.flatnonzero(readable[row]):
+    def read(job: tuple[Picture, list[int]]) -> dict[int, _Reading]:
+        picture, chosen = job
+        rgb = picture.rgb()
+        return {index: people[index].read(network, rgb, picture.time) for index in chosen}
+
+    found = list(in_order(read, due(), 4))
+    readings = ([each[index] for each in found if index in each] for index in range(len(tracks)))
+    return [Hands(*map(np.array, zip(*own))) if own else None for own in readings]
+
+
+class _Person:
+    def __init__(self, track: Track, clip: Clip) -> None:
+        self._sizes = _hand_lengths(track)
+        self._readable = (self._sizes >= SMALLEST)[:, None] & _hands_show(track, clip)
+        ends = [track.times[[start, stop - 1]] for start, stop in runs(self._readable.any(1))]
+        self.spans = [(start, end + 1e-3) for start, end in ends if end - start >= _SHORTEST_LOOK]
+        self._track = with_true_sides(track) if self.spans else track
+
+    def shows(self, time: float) -> bool:
+        within = any(start <= time < end for start, end in self.spans)
+        return within and abs(self._track.times[self._row(time)] - time) < _STEP
+
+    def read(self, network: "HandNetwork", rgb: np.ndarray, time: float) -> _Reading:
+        track, row, points, sureness = self._track, self._row(time), np.zeros((2, POINTS, 3), "f4"), np.zeros(2, "f4")
+        (pixels,) = interpolate(np.array([time]), track.times, track.pixels)
+        for side in np.flatnonzero(self._readable[row]):
             arm = pixels[[track.names.index(SIDES[side] + name) for name in ("ForeArm", "Hand", "Index", "Pinky")]]
-            points[side], sureness[side] = _read_hand(network, rgb, arm, sizes[row], right=bool(side))
-        return picture.time, points, sureness
+            points[side], sureness[side] = _read_hand(network, rgb, arm, self._sizes[row], right=bool(side))
+        return time, points, sureness
 
-    rows = list(in_order(read, due(), 4))
-    return Hands(*map(np.array, zip(*rows))) if rows else None
+    def _row(self, time: float) -> int:
+        return int(np.rint(np.interp(time, self._track.times, np.arange(len(self._track.times)))))
 
 
 def _hand_lengths(track: Track) -> np.ndarray:

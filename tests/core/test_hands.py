@@ -11,6 +11,7 @@ from footfall.core.capture import capture
 from footfall.core.hands import solve
 from footfall.core.hands.readings import Hands
 from footfall.core.hands.skeleton import FINGER_BONES
+from footfall.core.hands.watch import watch_hands
 from footfall.core.landmarks import models
 from footfall.core.reconstruct import reconstruct
 from footfall.core.settings import Settings
@@ -47,6 +48,16 @@ def test_a_pointing_hand_points(pointing, mirrored):
         ).max()
         < 20
     )
+
+
+def test_hands_are_read_alike_alone_and_in_company(pointing):
+    whole = pointing.observations.track
+    part = whole.during(0.15, 0.6)
+    early, nobody, throughout = watch_hands(pointing.clip, [part, None, whole], None)
+    (alone,) = watch_hands(pointing.clip, [part], None)
+    assert nobody is None and throughout.times[0] < 0.15 <= early.times[0] and early.times[-1] < throughout.times[-1]
+    np.testing.assert_array_equal(early.points, alone.points)
+    np.testing.assert_array_equal(throughout.points, pointing.observations.hands.points)
 
 
 def test_small_hands_are_not_read_and_stay_relaxed(take):
