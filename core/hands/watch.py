@@ -32,28 +32,29 @@ _Reading = tuple[float, np.ndarray, np.ndarray]  # a row of `Hands`
 
 def watch_hands(clip: Clip, tracks: Sequence[Track | None], models: Path | None) -> list[Hands | None]:
     """Each person's, in one pass over the footage."""
-    people = {index: _Person(track, clip) for index, track in enumerate(tracks) if track}
-    if not (spans := sorted(span for person in people.values() for span in person.spans)):
-        return [None] * len(tracks)
+    people = [_Person(track, clip) if track else None for track in tracks]
+    watched = [person for person in people if person and person.spans]
+    if not watched:
+        return [None] * len(people)
     from .network import HandNetwork  # OpenVINO is slow to import
 
     network = HandNetwork(find_models(models, (HAND,)))
 
-    def due() -> Iterator[tuple[Picture, list[int]]]:
-        latest = [-np.inf] * len(tracks)
-        for picture in pictures(clip, *spans):
+    def due() -> Iterator[tuple[Picture, list[_Person]]]:
+        latest = dict.fromkeys(watched, -np.inf)
+        for picture in pictures(clip, *sorted(span for person in watched for span in person.spans)):
             time = picture.time
-            if chosen := [index for index, one in people.items() if time - latest[index] >= _STEP and one.shows(time)]:
-                latest = [time if index in chosen else earlier for index, earlier in enumerate(latest)]
+            if chosen := [person for person in watched if time - latest[person] >= _STEP and person.shows(time)]:
+                latest |= dict.fromkeys(chosen, time)
                 yield picture, chosen
 
-    def read(job: tuple[Picture, list[int]]) -> dict[int, _Reading]:
+    def read(job: tuple[Picture, list[_Person]]) -> dict[_Person, _Reading]:
         picture, chosen = job
         rgb = picture.rgb()
-        return {index: people[index].read(network, rgb, picture.time) for index in chosen}
+        return {person: person.read(network, rgb, picture.time) for person in chosen}
 
     found = list(in_order(read, due(), 4))
-    readings = ([each[index] for each in found if index in each] for index in range(len(tracks)))
+    readings = ([each[person] for each in found if person in each] for person in people)
     return [Hands(*map(np.array, zip(*own))) if own else None for own in readings]
 
 
