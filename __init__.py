@@ -2,12 +2,12 @@
 
 
 def register() -> None:
-    from .addon import registration
+    from .addon.ui import registration
 
     registration.register()
 
 
 def unregister() -> None:
-    from .addon import registration
+    from .addon.ui import registration
 
     registration.unregister()

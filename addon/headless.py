@@ -8,19 +8,19 @@ from pathlib import Path
 
 import bpy
 
-from ..core.errors import FootfallError
+from ..core.base.errors import FootfallError
+from ..core.base.worker import report_refusal, report_remark
+from ..core.formats.export_options import Recipe
 from ..core.formats.takefile import read_take
-from ..core.recipe import Recipe
-from ..core.take import Take
-from ..core.worker import report_refusal, report_remark
+from ..core.model.take import Take
 from . import api
-from .actions import add_strip, needed_action
-from .characters import open_character, open_file
-from .exporting import write_through
-from .records import recorded_timing
-from .retargeting import check_mapping
-from .staging import stage_takes
-from .timing import plan_timing
+from .api.exporting import write_through
+from .api.retargeting import check_mapping
+from .api.staging import stage_takes
+from .blender.actions import add_strip, needed_action
+from .blender.open_files import open_character, open_file
+from .blender.timing import plan_timing
+from .scene.records import recorded_timing
 
 
 def main(arguments: list[str]) -> int:

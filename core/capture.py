@@ -7,19 +7,19 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .camera.model import Camera
-from .clip import Clip
-from .cuts import setups
-from .errors import FootfallError
+from .base.errors import FootfallError
 from .footage import open_clip
-from .formats.gaitfile import read_gaits
-from .hands.watch import watch_hands
-from .landmarks.track import Track, joined_tracks
-from .observations import Observations
-from .observe import Progress, observe
+from .formats.gait_model_file import read_gaits
+from .model.camera import Camera
+from .model.clip import Clip
+from .model.cuts import setups
+from .model.keypoints import Track, joined_tracks
+from .model.observations import Observations
+from .model.skeleton import Skeleton
+from .model.take import Take
+from .pipeline.observe import Progress, observe
 from .settings import Settings
-from .skeleton import Skeleton
-from .take import Take
+from .tracking.hands import watch_hands
 
 
 def capture(
@@ -56,13 +56,13 @@ def capture_people(
     clip, settings = video if isinstance(video, Clip) else open_clip(Path(video), fps), settings or Settings()
     camera, gaits = camera and camera.fitted_to(clip), read_gaits(gait_model) if gait_model else ()
     if gallery:
-        from .gait.naming import namer  # most captures need none of it
+        from .identify.naming import namer  # most captures need none of it
 
         name_walkers = namer(gallery, models)
     with ThreadPoolExecutor(1) as meanwhile:  # looking at the footage needs no SciPy, which takes long to import
-        meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.reconstruct"))
+        meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.pipeline.reconstruct"))
         everybody = observe(clip, clip.frame_range(frames), camera, engine, gaits, models, progress)
-    from .reconstruct import reconstruct
+    from .pipeline.reconstruct import reconstruct
 
     if missing := [number for number in people or () if not 1 <= number <= len(everybody)]:
         raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")

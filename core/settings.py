@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .errors import FootfallError
+from .base.errors import FootfallError
 
 HEIGHTS = 0.5, 2.75
 _UNITS = {"cm": 0.01, "mm": 0.001, "feet": 0.3048, "inches": 0.0254}

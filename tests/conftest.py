@@ -6,8 +6,8 @@ import bpy  # noqa: F401  (before OpenVINO: the two carry different builds of on
 import pytest
 from hypothesis import settings
 
-from footfall.core.camera.file import read_camera
 from footfall.core.capture import capture
+from footfall.core.formats.camera_json import read_camera
 from footfall.core.formats.takefile import write_take
 from support import SAMPLE, SAMPLE_CAMERA
 

@@ -5,7 +5,7 @@ import numpy as np
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
-from footfall.core.humanoid import BONES
+from footfall.core.model.humanoid import BONES
 
 
 def go_to(frame):

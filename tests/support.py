@@ -10,9 +10,9 @@ import numpy as np
 from hypothesis import strategies
 from scipy.spatial.transform import Rotation
 
-from footfall.core.clip import Clip
 from footfall.core.footage import Picture
-from footfall.core.humanoid import BONES, LIMB_JOINTS, POINTS, humanoid
+from footfall.core.model.clip import Clip
+from footfall.core.model.humanoid import BONES, LIMB_JOINTS, POINTS, humanoid
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"

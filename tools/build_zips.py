@@ -45,7 +45,7 @@ def stage_sources(stage: Path) -> None:
 
 def stage_models(stage: Path) -> None:
     sys.path.insert(0, str(ROOT))
-    from core.landmarks.models import BUNDLED, download_models
+    from core.networks.downloads import BUNDLED, download_models
 
     folder = stage / BUNDLED.relative_to(ROOT)
     download_models(folder)

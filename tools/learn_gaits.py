@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.formats.gaitfile import GAIT_FILE, SHIPPED
-from footfall.core.humanoid import BONES, CONTACTS, MIRROR, POINTS
-from footfall.core.skeleton import split_side
-from footfall.core.sparse.cycles import Cycle, Exemplar, cut_cycles
-from footfall.core.sparse.learn import learn_gait
+from footfall.core.formats.gait_model_file import GAIT_FILE, SHIPPED
+from footfall.core.model.humanoid import BONES, CONTACTS, MIRROR, POINTS
+from footfall.core.model.skeleton import split_side
+from footfall.core.motion_engine.learning.cycles import Cycle, Exemplar, cut_cycles
+from footfall.core.motion_engine.learning.learn import learn_gait
 from studio import quadruped
 from studio.body import random_body
 from studio.mocap import FPS, HELD_OUT_SUBJECTS, Trial, leg_length, load_trials

@@ -13,11 +13,11 @@ import cv2
 import numpy as np
 from tqdm import trange
 
-from footfall.core.files import replacing
-from footfall.core.geometry import looking, unit
-from footfall.core.humanoid import BONES
-from footfall.core.landmarks.blazepose import BlazePose
-from footfall.core.landmarks.models import find_models
+from footfall.core.base.files import replacing
+from footfall.core.base.geometry import looking, unit
+from footfall.core.model.humanoid import BONES
+from footfall.core.networks.blazepose import BlazePose
+from footfall.core.networks.downloads import find_models
 from studio import textures
 from studio.body import random_body
 from studio.mocap import load_trials

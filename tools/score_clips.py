@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.camera.file import read_camera
+from footfall.core.base.geometry import unit
 from footfall.core.capture import capture
-from footfall.core.geometry import unit
-from footfall.core.humanoid import BONES
-from footfall.core.motion import WEAK
+from footfall.core.formats.camera_json import read_camera
+from footfall.core.model.humanoid import BONES
+from footfall.core.model.motion import WEAK
+from footfall.core.model.skeleton import split_side
 from footfall.core.settings import Settings
-from footfall.core.skeleton import split_side
 
 
 def errors(video: Path) -> dict[str, np.ndarray]:

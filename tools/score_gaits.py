@@ -11,18 +11,18 @@ from pathlib import Path
 import numpy as np
 from scipy.signal import find_peaks
 
-from footfall.core.camera.file import read_camera
-from footfall.core.evidence import RATE
+from footfall.core.base.geometry import unit
+from footfall.core.base.signals import change, smooth
 from footfall.core.footage import open_clip, pictures
-from footfall.core.formats.gaitfile import read_gaits
-from footfall.core.geometry import unit
-from footfall.core.humanoid import LIMB_JOINTS
-from footfall.core.klt import track_features
-from footfall.core.signals import change, smooth
-from footfall.core.sparse.course import find_course
-from footfall.core.sparse.engine import find_passages
-from footfall.core.sparse.scene import Course, sight_of
-from footfall.core.sparse.volumes import search_volumes
+from footfall.core.formats.camera_json import read_camera
+from footfall.core.formats.gait_model_file import read_gaits
+from footfall.core.model.evidence import RATE
+from footfall.core.model.humanoid import LIMB_JOINTS
+from footfall.core.motion_engine.course import find_course
+from footfall.core.motion_engine.engine import find_passages
+from footfall.core.motion_engine.scene import Course, sight_of
+from footfall.core.motion_engine.volumes import search_volumes
+from footfall.core.tracking.optical_flow import track_features
 
 
 def pose_mm(course: Course, own: np.ndarray, truth: np.ndarray) -> float:

@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.camera.file import read_camera
 from footfall.core.capture import capture_people
-from footfall.core.hands.skeleton import FINGER_BONES
-from footfall.core.humanoid import BONES, LIMB_JOINTS, POINTS
-from footfall.core.take import Take
+from footfall.core.formats.camera_json import read_camera
+from footfall.core.model.fingers import FINGER_BONES
+from footfall.core.model.humanoid import BONES, LIMB_JOINTS, POINTS
+from footfall.core.model.take import Take
 from studio.filming import Part, Shot, film_scene
 from studio.gestures import GESTURES
 from studio.mocap import Trial, load_trials

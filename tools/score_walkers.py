@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
-from footfall.core.gait.findings import look_for_walks
-from footfall.core.gait.gallery import Gallery, fitted
-from footfall.core.gait.identify import identify
+from footfall.core.identify.findings import look_for_walks
+from footfall.core.identify.gallery import Gallery, fitted
+from footfall.core.identify.identify import identify
 from footfall.core.settings import METHODS
 from studio.filming import Part, Shot, film_scene
 from studio.mocap import Trial, load_trials

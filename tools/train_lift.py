@@ -14,8 +14,8 @@ import torch
 from torch.optim.lr_scheduler import LambdaLR
 from tqdm import tqdm
 
-from footfall.core.files import replacing
-from footfall.core.humanoid import DEFAULT_HEIGHT
+from footfall.core.base.files import replacing
+from footfall.core.model.humanoid import DEFAULT_HEIGHT
 from studio.mocap import load_trials
 from training.batches import Batch, Batches, assemble
 from training.loops import looped
@@ -23,7 +23,7 @@ from training.model import LIMBS, losses, new_weights, predict
 from training.recordings import load_recordings
 from training.scenes import Repertoire
 
-WEIGHTS = Path(__file__).parents[1] / "core/lift/weights.npz"
+WEIGHTS = Path(__file__).parents[1] / "core/lift/weights/blazepose.npz"
 _CHECKPOINT_EVERY = 500
 _GOING_ON_RATE = 0.45  # of the learning rate of a fresh start
 

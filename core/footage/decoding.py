@@ -7,7 +7,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
-from ..errors import FootfallError
+from ..base.errors import FootfallError
 
 MAX_SIDE = 8192  # pixels
 # Neither the name nor anything in the file, such as a playlist, may lead to the network. A % is only a character.

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorTrc
 
-from ..clip import Clip
+from ..model.clip import Clip
 
 _QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _PQ_WHITE = 203 / 10_000  # of BT.2408

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import av
 
-from ..clip import Clip
-from ..errors import FootfallError
+from ..base.errors import FootfallError
+from ..model.clip import Clip
 from .decoding import frames, is_still, opened, packets
 from .picture import Picture
 from .sequences import sequence_from

@@ -15,8 +15,8 @@ from typing import Any, Generic, TypeVar, get_args, get_origin
 
 import numpy as np
 
-from ..errors import FootfallError
-from ..files import read_bytes, replacing
+from ..base.errors import FootfallError
+from ..base.files import read_bytes, replacing
 
 Stored = TypeVar("Stored")
 Migration = Callable[[dict[str, Any], dict[str, np.ndarray]], None]  # changes the header's tree and the arrays

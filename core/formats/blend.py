@@ -6,10 +6,10 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 
-from ..errors import FootfallError
-from ..recipe import Recipe
-from ..take import Take
-from ..worker import Worker
+from ..base.errors import FootfallError
+from ..base.worker import Worker
+from ..model.take import Take
+from .export_options import Recipe
 from .takefile import write_take
 
 CHARACTERS = ".blend", ".fbx", ".glb", ".gltf", ".vrm"

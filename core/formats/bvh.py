@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import scipy
 
-from ..files import replacing
-from ..motion import Motion
-from ..signals import continuous_angles
-from ..skeleton import Skeleton
+from ..base.files import replacing
+from ..base.signals import continuous_angles
+from ..model.motion import Motion
+from ..model.skeleton import Skeleton
 
 _Y_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])  # on the right of row vectors
 

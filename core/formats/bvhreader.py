@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..errors import FootfallError
-from ..files import read_text
-from ..skeleton import Played, Skeleton
+from ..base.errors import FootfallError
+from ..base.files import read_text
+from ..model.skeleton import Played, Skeleton
 
 MAX_BYTES, MAX_JOINTS = 200_000_000, 1000
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import FootfallError
-from ..files import read_json
+from ..base.errors import FootfallError
+from ..base.files import read_json
 
 MAX_BYTES, MAX_JOINTS = 50_000_000, 50
 

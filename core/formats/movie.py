@@ -9,10 +9,10 @@ import av
 import cv2
 import numpy as np
 
-from ..clip import Clip
-from ..errors import FootfallError
-from ..files import check_writable, replacing
+from ..base.errors import FootfallError
+from ..base.files import check_writable, replacing
 from ..footage import pictures
+from ..model.clip import Clip
 
 HEIGHT = 720
 _WIDEST, _SUBPIXEL_BITS = 3840, 4

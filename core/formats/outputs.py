@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import FootfallError
-from ..files import check_writable
-from ..recipe import Recipe
-from ..take import Take
+from ..base.errors import FootfallError
+from ..base.files import check_writable
+from ..model.take import Take
 from .blend import check_blender, check_character, write_in_blender
 from .bvh import write_bvh
+from .export_options import Recipe
 from .takefile import write_take
 
 _FOR_ONE, _FOR_MANY = (".take", ".bvh"), (".blend", ".fbx", ".glb")
@@ -79,7 +79,7 @@ def _write(takes: list[Take], paths: list[Path], recipe: Recipe) -> list[str]:
             first, last = take.observations.frames if recipe.trimmed else (1, take.clip.frame_count)
             motion = take.whole_motion()[first - 1 : last]
             if recipe.loop:
-                from ..loops.closing import make_loop
+                from ..editing.loops.closing import make_loop
 
                 loop = make_loop(motion, recipe.loop == "in_place", name=take.title)
                 motion, remarks = loop.motion, [loop.describe()]

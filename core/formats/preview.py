@@ -6,13 +6,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..clip import Clip
-from ..features import Labels
-from ..geometry import UP, looking, rotate, unit
-from ..motion import WEAK, Motion
-from ..signals import smooth
-from ..skeleton import split_side
-from ..take import Take
+from ..base.geometry import UP, looking, rotate, unit
+from ..base.signals import smooth
+from ..model.clip import Clip
+from ..model.features import Labels
+from ..model.motion import WEAK, Motion
+from ..model.skeleton import split_side
+from ..model.take import Take
 from .movie import HEIGHT, line, on_screen, to_shown, write_movie
 
 _SIDE_WIDTH = 560

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..hands.skeleton import FINGER_BONES
-from ..take import Take
-from . import gaitfile
+from ..model.fingers import FINGER_BONES
+from ..model.take import Take
+from . import gait_model_file as gaitfile
 from .archive import Archive
 
 

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from ..camera.model import Camera
-from ..cuts import shot_numbers
-from ..evidence import RATE, Evidence, joined, stretches
-from ..geometry import from_axes, unit
-from ..humanoid import BONES, CONTACTS, MIRROR, humanoid
-from ..landmarks.track import LONGEST_GAP, Track
-from ..parallel import in_threads, windows
-from ..signals import change, interpolate, resample, sigmoid, smooth
-from ..skeleton import mirror_order
-from .features import FLIP, Sight, View, aim, features
+from ..base.geometry import from_axes, unit
+from ..base.parallel import in_threads, windows
+from ..base.signals import change, interpolate, resample, sigmoid, smooth
+from ..model.camera import Camera
+from ..model.cuts import shot_numbers
+from ..model.evidence import RATE, Evidence, joined, stretches
+from ..model.humanoid import BONES, CONTACTS, MIRROR, humanoid
+from ..model.keypoints import LONGEST_GAP, Track
+from ..model.skeleton import mirror_order
+from .inputs import FLIP, Sight, View, aim, features
 from .network import DILATIONS, dense, forward
 
-WEIGHTS = Path(__file__).with_name("weights.npz")
+WEIGHTS = Path(__file__).parent / "weights/blazepose.npz"
 _SHORTEST_STRETCH = 0.3  # seconds; a glimpse is more likely a mistake than a person
 _CHUNK, _MARGIN = 1024, sum(DILATIONS) + 50  # samples; the margin also covers the smoothing before and after
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from math import prod
 from typing import Any
 
-from ..humanoid import BONES, CONTACTS, POINTS
+from ..model.humanoid import BONES, CONTACTS, POINTS
 
 DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9)
 

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..evidence import stretches
-from ..landmarks.network import NAMES
-from ..landmarks.track import LONGEST_GAP, Track
+from ..model.evidence import stretches
+from ..model.keypoints import LONGEST_GAP, NAMES, Track
 
 _GROUPS = ("Leg", "Foot", "Heel", "Toe"), ("ForeArm", "Hand", "Pinky", "Index"), ("Arm", "UpLeg", "Ear", "Eye")
 _LEFT, _RIGHT = (

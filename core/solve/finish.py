@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..evidence import RATE
-from ..geometry import UP, rotate, unit
-from ..signals import smooth
-from . import anatomy
-from .rig import Rig
+from ..base.geometry import UP, rotate, unit
+from ..base.signals import smooth
+from ..model import anatomy
+from ..model.evidence import RATE
+from .parameters import Rig
 
 _FASTEST_TURN = np.radians(1650) / RATE
 

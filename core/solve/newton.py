@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from scipy.linalg import solveh_banded
 
-from ..geometry import rotate
-from .rig import Pose, Rig
+from ..base.geometry import rotate
+from .parameters import Pose, Rig
 
 POSITION, VELOCITY, ACCELERATION = (1.0,), (-1.0, 1.0), (1.0, -2.0, 1.0)
 _REACH = len(ACCELERATION)

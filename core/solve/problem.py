@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..evidence import Evidence
+from ..model.evidence import Evidence
 from ..settings import Settings
-from .rig import Rig
+from .parameters import Rig
 
 
 @dataclass(frozen=True)

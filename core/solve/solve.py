@@ -1,21 +1,19 @@
 """From evidence to motion on the clip's frames."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ..cuts import shot_numbers
-from ..evidence import RATE, Evidence
-from ..geometry import UP, unit
-from ..motion import Motion
-from ..parallel import in_threads, over_windows
+from ..base.geometry import UP, unit
+from ..base.parallel import in_threads, over_windows
+from ..base.signals import curve_through, interpolate, smooth, travel, without_sign_jumps
+from ..model.cuts import shot_numbers
+from ..model.evidence import RATE, Evidence, Placement
+from ..model.motion import Motion
 from ..settings import Settings
-from ..signals import curve_through, interpolate, smooth, travel, without_sign_jumps
 from . import finish, support
 from .newton import newton_step
+from .parameters import Rig
 from .problem import Problem
-from .rig import Rig
 from .terms import TERMS
 
 _GRAVITY = 9.81
@@ -23,16 +21,6 @@ _STEPS = 4
 _LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
 _WINDOW, _MARGIN = 480, 30  # samples; windows keep memory constant
 _HALF_CONFIDENT = 0.075  # the expected error, in body heights, at which confidence is 0.5
-
-
-@dataclass(frozen=True)
-class Placement:
-    """How the evidence's body heights sit in the camera's world."""
-
-    height: float  # the person's, in that world's units
-    floor: float  # its z
-    metres: float  # the person's true height
-    notes: tuple[str, ...] = ()  # for the user, on anything that had to be fitted
 
 
 def solve(

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import binary_opening
 
-from ..evidence import RATE, Evidence
-from ..signals import change, runs, smooth
-from . import anatomy
+from ..base.signals import change, runs, smooth
+from ..model import anatomy
+from ..model.evidence import RATE, Evidence
 
 _NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
 _A_DROP = 0.4  # body heights: somebody who ends so much lower has come down from something

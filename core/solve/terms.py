@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..evidence import RATE
-from ..geometry import UP
-from . import anatomy
+from ..base.geometry import UP
+from ..model import anatomy
+from ..model.evidence import RATE
 from .newton import ACCELERATION, POSITION, VELOCITY, Pull, Twist
+from .parameters import Pose
 from .problem import Problem
-from .rig import Pose
 
 # Body heights, or body heights a sample and a sample squared.
 _PLANTED_SLIP = 0.00044

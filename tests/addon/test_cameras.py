@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from footfall.addon import api
-from footfall.addon.tracking import read_distortion, write_distortion
-from footfall.core.camera.file import read_camera
+from footfall.addon.blender.movie_tracking import read_distortion, write_distortion
+from footfall.core.formats.camera_json import read_camera
 from in_blender import add_object, go_to, pixels
 from support import DATA, SAMPLE, distance
 

@@ -10,10 +10,10 @@ import pytest
 
 from characters import Build, build, heads
 from footfall.addon import api
-from footfall.addon.actions import curves_of
-from footfall.addon.properties import RECORD
+from footfall.addon.blender.actions import curves_of
+from footfall.addon.scene import RECORD
 from footfall.core.formats.takefile import write_take
-from footfall.core.humanoid import BONES
+from footfall.core.model.humanoid import BONES
 from in_blender import add_object, joints
 from support import DATA, SAMPLE, distance
 

@@ -9,7 +9,7 @@ import bpy
 import pytest
 
 from characters import Build, build
-from footfall.core.cli import main
+from footfall.core.cli.main import main
 from support import ROOT, SAMPLE, SAMPLE_CAMERA
 
 WRITTEN = {

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from footfall.addon import api
-from footfall.core.cli import main
-from footfall.core.formats.gaitfile import GAIT_FILE, read_gaits
+from footfall.core.cli.main import main
+from footfall.core.formats.gait_model_file import GAIT_FILE, read_gaits
 from support import dotted_walker, walking
 
 

@@ -119,7 +119,7 @@ def test_an_image_sequence_takes_the_scenes_rate_and_a_loaded_clips_own_start(sc
 
 
 def test_every_control_has_a_tooltip():
-    from footfall.addon.registration import CLASSES
+    from footfall.addon.ui.registration import CLASSES
 
     operators = [
         getattr(bpy.ops.footfall, cls.bl_idname.partition(".")[2]).get_rna_type()

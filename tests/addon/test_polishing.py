@@ -9,10 +9,10 @@ import pytest
 
 from characters import Build, build, heads, slides
 from footfall.addon import api
-from footfall.addon.actions import curves_of
-from footfall.core.cli import main
+from footfall.addon.blender.actions import curves_of
+from footfall.core.cli.main import main
 from footfall.core.formats.takefile import write_take
-from footfall.core.humanoid import BONES
+from footfall.core.model.humanoid import BONES
 from support import DATA, distance
 
 OURS = {name: name for name in BONES}

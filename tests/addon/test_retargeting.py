@@ -6,9 +6,9 @@ import pytest
 
 from characters import Build, build, direction_errors, heads, nameless, rigify_roles, slides, unreal, vrm
 from footfall.addon import api
-from footfall.addon.actions import curves_of
-from footfall.core.cli import main
-from footfall.core.retarget.roles import ARM, LEG
+from footfall.addon.blender.actions import curves_of
+from footfall.core.cli.main import main
+from footfall.core.editing.retarget.roles import ARM, LEG
 from in_blender import add_object
 from support import distance
 

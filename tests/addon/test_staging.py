@@ -4,10 +4,10 @@ import bpy
 import numpy as np
 
 from footfall.addon import api
-from footfall.core.cli import main
+from footfall.core.cli.main import main
 from footfall.core.formats.bvh import write_bvh
 from footfall.core.formats.takefile import write_take
-from footfall.core.humanoid import BONES
+from footfall.core.model.humanoid import BONES
 from in_blender import add_object, curves, go_to, joints, pixels
 from support import SAMPLE, distance
 

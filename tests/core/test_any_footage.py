@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from footfall.core.camera.file import read_camera
+from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture
-from footfall.core.errors import FootfallError
 from footfall.core.footage import open_clip
+from footfall.core.formats.camera_json import read_camera
 from support import SAMPLE, SAMPLE_CAMERA, pose_error
 
 pytestmark = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs the ffmpeg command")

@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from footfall.core.batch.tasks import plan_tasks
-from footfall.core.cli import main
+from footfall.core.cli.main import main
 from footfall.core.formats.takefile import read_take
+from footfall.core.jobs.batch.tasks import plan_tasks
 from support import SAMPLE, SAMPLE_CAMERA, sample_pictures, write_video
 
 PROGRAMS = Path(sys.executable).parent

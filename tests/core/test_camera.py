@@ -8,17 +8,17 @@ import pytest
 from hypothesis import given, strategies
 from scipy.spatial.transform import Rotation
 
-from footfall.core.camera import follow
-from footfall.core.camera.file import read_camera, write_camera
-from footfall.core.camera.model import Camera, centred_lens
-from footfall.core.camera.scenery import SceneryWatcher
-from footfall.core.clip import Clip
-from footfall.core.errors import FootfallError
+from footfall.core.base.errors import FootfallError
+from footfall.core.base.geometry import unit
+from footfall.core.calibration import follow
 from footfall.core.footage import open_clip, pictures
-from footfall.core.footage.glances import glances
-from footfall.core.geometry import unit
-from footfall.core.humanoid import POINTS
-from footfall.core.landmarks.track import Track
+from footfall.core.footage.shot_detection import glances
+from footfall.core.formats.camera_json import read_camera, write_camera
+from footfall.core.model.camera import Camera, centred_lens
+from footfall.core.model.clip import Clip
+from footfall.core.model.humanoid import POINTS
+from footfall.core.model.keypoints import Track
+from footfall.core.tracking.scenery import SceneryWatcher
 from support import DATA, SAMPLE_CAMERA, as_pictures, generators, truth
 
 FIELDS = json.loads(SAMPLE_CAMERA.read_text())

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from footfall.core.camera.file import read_camera
 from footfall.core.capture import capture
-from footfall.core.humanoid import BONES
+from footfall.core.formats.camera_json import read_camera
 from footfall.core.lift import lift
-from footfall.core.reconstruct import reconstruct
+from footfall.core.model.humanoid import BONES
+from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
 from support import ANKLES, DATA, SAMPLE, SAMPLE_CAMERA, distance, pose_error, sample_pictures, truth, write_video
 

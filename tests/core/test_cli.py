@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 
-from footfall.core.cli import main
+from footfall.core.cli.main import main
 from footfall.core.footage import open_clip
 from footfall.core.formats.takefile import read_take
 from support import SAMPLE, SAMPLE_CAMERA, grey_pictures, write_video

@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from footfall.core.correcting.patch import correct, joints_in_the_footage
-from footfall.core.corrections import Contact, Corrections, Pin, Swap
-from footfall.core.errors import FootfallError
+from footfall.core.base.errors import FootfallError
 from footfall.core.formats.takefile import TAKE_FILE
-from footfall.core.humanoid import LIMB_JOINTS, POINTS
-from footfall.core.landmarks.network import NAMES
-from footfall.core.reconstruct import reconstruct
-from footfall.core.skeleton import mirror_order
+from footfall.core.model.corrections import Contact, Corrections, Pin, Swap
+from footfall.core.model.humanoid import LIMB_JOINTS, POINTS
+from footfall.core.model.keypoints import NAMES
+from footfall.core.model.skeleton import mirror_order
+from footfall.core.pipeline.apply_corrections.patch import correct, joints_in_the_footage
+from footfall.core.pipeline.reconstruct import reconstruct
 from support import distance, pose_error, truth
 
 WRIST, WRONG = POINTS.index("LeftHand"), slice(49, 64)

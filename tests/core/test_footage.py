@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
-from footfall.core.errors import FootfallError
+from footfall.core.base.errors import FootfallError
 from footfall.core.footage import open_clip, pictures
 from support import grey_pictures, write_video
 

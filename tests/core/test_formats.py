@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, strategies
 from scipy.spatial.transform import Rotation
 
-from footfall.core.errors import FootfallError
-from footfall.core.files import replacing
+from footfall.core.base.errors import FootfallError
+from footfall.core.base.files import replacing
 from footfall.core.formats.bvh import write_bvh
 from footfall.core.formats.preview import preview_pictures
 from footfall.core.formats.takefile import TAKE_FILE, read_take, write_take
-from footfall.core.reconstruct import reconstruct
+from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
 from support import DATA, SAMPLE, generators, pose_error, random_rotations, truth
 

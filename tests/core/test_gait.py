@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies
 
+from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture
-from footfall.core.cli import main
-from footfall.core.errors import FootfallError
-from footfall.core.gait import gallery, mixture
-from footfall.core.gait.curves import LENGTH, closed_curves, vote_for_period
-from footfall.core.gait.findings import look_for_walks
-from footfall.core.gait.identify import identify
-from footfall.core.gait.preview import gait_pictures
+from footfall.core.cli.main import main
+from footfall.core.identify import gallery, mixture
+from footfall.core.identify.curves import LENGTH, closed_curves, vote_for_period
+from footfall.core.identify.findings import look_for_walks
+from footfall.core.identify.identify import identify
+from footfall.core.identify.preview import gait_pictures
 from support import DATA, generators, video_pictures, write_video
 
 ADA, ELSEWHERE, BEN = (str(DATA / f"{name}.mp4") for name in ("ada", "ada_elsewhere", "ben"))
@@ -99,9 +99,8 @@ def test_writers_at_once_lose_nobody(path, found):
 
 
 def test_a_kill_in_mid_write_loses_nobody_and_leaves_no_copy(path):
-    script = (
-        "import os, sys, time, pathlib; from footfall.core.gait import gallery; os.fsync = lambda _: time.sleep(60)\n"
-    )
+    script = "import os, sys, time, pathlib; from footfall.core.identify import gallery\n"
+        "os.fsync = lambda _: time.sleep(60)\n"
     with subprocess.Popen(
         [sys.executable, "-c", script + "gallery.rename(pathlib.Path(sys.argv[1]), 'Ada', 'Eve')", path]
     ) as writer:

@@ -6,15 +6,15 @@ import pytest
 from hypothesis import given
 from scipy.spatial.transform import Rotation
 
-from footfall.core.camera.file import read_camera
 from footfall.core.capture import capture
-from footfall.core.hands import solve
-from footfall.core.hands.readings import Hands
-from footfall.core.hands.skeleton import FINGER_BONES
-from footfall.core.hands.watch import watch_hands
-from footfall.core.landmarks import models
-from footfall.core.reconstruct import reconstruct
+from footfall.core.formats.camera_json import read_camera
+from footfall.core.model.fingers import FINGER_BONES
+from footfall.core.model.hand_keypoints import Hands
+from footfall.core.networks import downloads as models
+from footfall.core.pipeline import fingers as solve
+from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
+from footfall.core.tracking.hands import watch_hands
 from support import DATA, generators
 
 POINTING = DATA / "pointing.mp4"

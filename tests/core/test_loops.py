@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, strategies
 from scipy.spatial.transform import Rotation
 
+from footfall.core.base.errors import FootfallError
+from footfall.core.base.geometry import arc, rotate, unit
 from footfall.core.capture import capture
-from footfall.core.errors import FootfallError
-from footfall.core.footing import reach
-from footfall.core.geometry import arc, rotate, unit
-from footfall.core.loops.closing import make_loop
-from footfall.core.reconstruct import reconstruct
-from footfall.core.reduction import fit_spline, spline_values
+from footfall.core.editing.foot_planting import reach
+from footfall.core.editing.key_reduction import fit_spline, spline_values
+from footfall.core.editing.loops.closing import make_loop
+from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
 from support import DATA, distance, generators
 

@@ -2,12 +2,12 @@ import numpy as np
 from hypothesis import given, strategies
 from scipy.spatial.transform import Rotation
 
-from footfall.core.geometry import from_axes, looking, nearest_rotation, unit
-from footfall.core.humanoid import MIRROR
-from footfall.core.landmarks.network import NAMES
+from footfall.core.base.geometry import from_axes, looking, nearest_rotation, unit
+from footfall.core.base.signals import interpolate, runs, without_sign_jumps
 from footfall.core.lift.sides import true_sides
-from footfall.core.signals import interpolate, runs, without_sign_jumps
-from footfall.core.skeleton import mirror_order
+from footfall.core.model.humanoid import MIRROR
+from footfall.core.model.keypoints import NAMES
+from footfall.core.model.skeleton import mirror_order
 from support import generators, random_rotations, true_skeleton
 
 

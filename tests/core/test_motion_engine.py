@@ -5,19 +5,19 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies
 
-from footfall.core.camera.file import read_camera
+from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture
-from footfall.core.cli import main
-from footfall.core.errors import FootfallError
+from footfall.core.cli.main import main
 from footfall.core.formats.bvh import write_bvh
 from footfall.core.formats.bvhreader import parse_bvh, read_bvh
-from footfall.core.formats.gaitfile import GAIT_FILE, read_gaits
+from footfall.core.formats.camera_json import read_camera
+from footfall.core.formats.gait_model_file import GAIT_FILE, read_gaits
 from footfall.core.formats.preview import preview_pictures
 from footfall.core.formats.takefile import TAKE_FILE
-from footfall.core.reconstruct import reconstruct
+from footfall.core.motion_engine import course
+from footfall.core.motion_engine.scene import Course
+from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
-from footfall.core.sparse import course
-from footfall.core.sparse.scene import Course
 from support import (
     CAMOUFLAGE,
     DATA,

@@ -4,12 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
-from footfall.core.camera.file import read_camera
+from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture, capture_people
-from footfall.core.cli import main
-from footfall.core.errors import FootfallError
-from footfall.core.footage.glances import glances
+from footfall.core.cli.main import main
+from footfall.core.footage.shot_detection import glances
 from footfall.core.formats.bvhreader import read_bvh
+from footfall.core.formats.camera_json import read_camera
 from support import (
     DATA,
     SAMPLE_CAMERA,

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
 
-from footfall.core.camera.file import read_camera
-from footfall.core.errors import FootfallError
+from footfall.core.base.errors import FootfallError
+from footfall.core.editing.retarget.mappings import read_mapping
 from footfall.core.formats import archive
 from footfall.core.formats.bvh import write_bvh
 from footfall.core.formats.bvhreader import read_bvh
-from footfall.core.formats.gaitfile import GAIT_FILE, SHIPPED
+from footfall.core.formats.camera_json import read_camera
+from footfall.core.formats.gait_model_file import GAIT_FILE, SHIPPED
 from footfall.core.formats.marks import read_marks
 from footfall.core.formats.takefile import read_take
-from footfall.core.gait.gallery import read_gallery
-from footfall.core.retarget.mappings import read_mapping
+from footfall.core.identify.gallery import read_gallery
 from support import DATA, SAMPLE_CAMERA
 
 MAPPING = json.dumps({"version": 1, "bones": {"Hips": "bécken", "LeftArm": "arm.L", "Head": None}}, ensure_ascii=False)

@@ -5,15 +5,15 @@ import pytest
 from hypothesis import given, settings
 from scipy.spatial.transform import Rotation
 
-from footfall.core.evidence import RATE, Evidence
-from footfall.core.geometry import UP, nearest_rotation, unit
-from footfall.core.humanoid import CONTACTS
+from footfall.core.base.geometry import UP, nearest_rotation, unit
+from footfall.core.base.signals import smooth
+from footfall.core.model import anatomy
+from footfall.core.model.evidence import RATE, Evidence, Placement
+from footfall.core.model.humanoid import CONTACTS
 from footfall.core.settings import Settings
-from footfall.core.signals import smooth
-from footfall.core.solve import anatomy
 from footfall.core.solve.newton import ACCELERATION, POSITION, VELOCITY, Pull, Twist, newton_step
-from footfall.core.solve.rig import Rig
-from footfall.core.solve.solve import Placement, solve
+from footfall.core.solve.parameters import Rig
+from footfall.core.solve.solve import solve
 from footfall.core.solve.terms import TERMS, flight
 from support import ANKLES, distance, generators, random_rotations, true_skeleton, truth
 

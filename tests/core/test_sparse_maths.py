@@ -7,14 +7,14 @@ import pytest
 from hypothesis import given
 from scipy.stats import multivariate_normal
 
-from footfall.core.evidence import RATE
-from footfall.core.features import Features
-from footfall.core.sparse import maps
-from footfall.core.sparse.ground import smooth_fit, unscented
-from footfall.core.sparse.likelihood import MEMORY, along_tracks, motion_costs
-from footfall.core.sparse.phase import viterbi
-from footfall.core.sparse.pictorial import best_placements, coherent, trace_back
-from footfall.core.sparse.volumes import expected_places, pass_messages
+from footfall.core.model.evidence import RATE
+from footfall.core.model.features import Features
+from footfall.core.motion_engine import maps
+from footfall.core.motion_engine.ground import smooth_fit, unscented
+from footfall.core.motion_engine.likelihood import MEMORY, along_tracks, motion_costs
+from footfall.core.motion_engine.phase import viterbi
+from footfall.core.motion_engine.pictorial import best_placements, coherent, trace_back
+from footfall.core.motion_engine.volumes import expected_places, pass_messages
 from support import generators
 
 TREE = np.array([-1, 0, 1, 1])

@@ -7,14 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from footfall.core import wheels
-from footfall.core.camera.file import read_camera
-from footfall.core.errors import FootfallError
-from footfall.core.footage.glances import glances
-from footfall.core.humanoid import LIMB_JOINTS
-from footfall.core.landmarks import models
-from footfall.core.landmarks.blazepose import BlazePose
-from footfall.core.landmarks.tracker import follow_people
+from footfall.core.base import wheels
+from footfall.core.base.errors import FootfallError
+from footfall.core.footage.shot_detection import glances
+from footfall.core.formats.camera_json import read_camera
+from footfall.core.model.humanoid import LIMB_JOINTS
+from footfall.core.networks import downloads as models
+from footfall.core.networks.blazepose import BlazePose
+from footfall.core.tracking.tracker import follow_people
 from support import LIMBS, SAMPLE, SAMPLE_CAMERA, as_pictures, distance, sample_pictures, truth
 
 

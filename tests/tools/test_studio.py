@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from footfall.core.camera.file import read_camera
+from footfall.core.base.geometry import unit
 from footfall.core.capture import capture
-from footfall.core.geometry import unit
-from footfall.core.humanoid import POINTS
-from footfall.core.landmarks.network import NAMES
+from footfall.core.formats.camera_json import read_camera
+from footfall.core.model.humanoid import POINTS
+from footfall.core.model.keypoints import NAMES
 from support import pose_error, true_skeleton, truth
 
 

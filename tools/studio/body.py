@@ -10,9 +10,9 @@ import numpy as np
 from platformdirs import user_cache_path
 from scipy.spatial.transform import Rotation
 
-from footfall.core.humanoid import BONES, POINTS, SIDES, humanoid
-from footfall.core.skeleton import Skeleton
-from footfall.core.wheels import downloaded_wheel
+from footfall.core.base.wheels import downloaded_wheel
+from footfall.core.model.humanoid import BONES, POINTS, SIDES, humanoid
+from footfall.core.model.skeleton import Skeleton
 
 WHEEL, WHEEL_SHA256 = "anny==0.6.2", "bad70bdc2be0dfa9880d60129c3a1339678f08f493184f637dc2825c3e27b8d2"
 _TO_METRES_Z_UP = 0.1 * np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])

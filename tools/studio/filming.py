@@ -8,11 +8,11 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.camera.file import write_camera
-from footfall.core.camera.model import Camera, centred_lens
-from footfall.core.geometry import facing, looking
-from footfall.core.humanoid import BONES, POINTS
-from footfall.core.signals import smooth
+from footfall.core.base.geometry import facing, looking
+from footfall.core.base.signals import smooth
+from footfall.core.formats.camera_json import write_camera
+from footfall.core.model.camera import Camera, centred_lens
+from footfall.core.model.humanoid import BONES, POINTS
 
 from . import textures
 from .body import Body, random_body

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.geometry import unit
-from footfall.core.humanoid import BONES, SIDES
+from footfall.core.base.geometry import unit
+from footfall.core.model.humanoid import BONES, SIDES
 
 from .body import Body, joint, named_weights
 

@@ -10,11 +10,11 @@ from platformdirs import user_cache_path
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
-from footfall.core.files import replacing
+from footfall.core.base.files import replacing
+from footfall.core.base.signals import without_sign_jumps
 from footfall.core.formats.bvhreader import parse_bvh
-from footfall.core.humanoid import BONES, CONTACTS, POINTS, SIDES
-from footfall.core.signals import without_sign_jumps
-from footfall.core.skeleton import Skeleton
+from footfall.core.model.humanoid import BONES, CONTACTS, POINTS, SIDES
+from footfall.core.model.skeleton import Skeleton
 
 from .body import random_body
 

@@ -6,9 +6,9 @@ from itertools import product
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.humanoid import SIDES
-from footfall.core.skeleton import Skeleton
-from footfall.core.sparse.cycles import Exemplar
+from footfall.core.model.humanoid import SIDES
+from footfall.core.model.skeleton import Skeleton
+from footfall.core.motion_engine.learning.cycles import Exemplar
 
 _FRAMES = 32
 _SPINE = 0.74  # its height: it runs through the middle of the trunk

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from footfall.core.humanoid import BONES, SIDES
+from footfall.core.model.humanoid import BONES, SIDES
 
 from . import textures
 from .body import Body, base_mesh, joint, skin_weights

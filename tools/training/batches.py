@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.evidence import RATE
-from footfall.core.geometry import UP, looking, unit
-from footfall.core.humanoid import BONES, CONTACTS, DEFAULT_HEIGHT, MIRROR, POINTS
-from footfall.core.landmarks.network import NAMES
-from footfall.core.lift.features import FLIP, Sight, aim, features
-from footfall.core.signals import change, curve_through, fill_gaps, interpolate, smooth
-from footfall.core.skeleton import mirror_order
+from footfall.core.base.geometry import UP, looking, unit
+from footfall.core.base.signals import change, curve_through, fill_gaps, interpolate, smooth
+from footfall.core.lift.inputs import FLIP, Sight, aim, features
+from footfall.core.model.evidence import RATE
+from footfall.core.model.humanoid import BONES, CONTACTS, DEFAULT_HEIGHT, MIRROR, POINTS
+from footfall.core.model.keypoints import NAMES
+from footfall.core.model.skeleton import mirror_order
 from studio.body import random_body
 from studio.mocap import stillness
 

@@ -8,12 +8,12 @@ import numpy as np
 import torch
 from torch import nn
 
-from footfall.core.geometry import looking
-from footfall.core.humanoid import BONES, POINTS
-from footfall.core.landmarks.network import NAMES
-from footfall.core.lift.features import View
-from footfall.core.signals import change
-from footfall.core.skeleton import split_side
+from footfall.core.base.geometry import looking
+from footfall.core.base.signals import change
+from footfall.core.lift.inputs import View
+from footfall.core.model.humanoid import BONES, POINTS
+from footfall.core.model.keypoints import NAMES
+from footfall.core.model.skeleton import split_side
 
 from .recordings import Recording, chances
 

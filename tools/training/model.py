@@ -6,8 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from footfall.core.humanoid import LIMB_JOINTS, POINTS
 from footfall.core.lift.network import DILATIONS, OUTPUTS, forward
+from footfall.core.model.humanoid import LIMB_JOINTS, POINTS
 
 WIDTH, HIDDEN = 256, 320
 LIMBS = [POINTS.index(name) for name in LIMB_JOINTS]

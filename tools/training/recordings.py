@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from footfall.core.geometry import unit
-from footfall.core.humanoid import LIMB_JOINTS, POINTS
-from footfall.core.landmarks.network import NAMES
+from footfall.core.base.geometry import unit
+from footfall.core.base.signals import fill_gaps
 from footfall.core.lift.sides import true_sides
-from footfall.core.signals import fill_gaps
+from footfall.core.model.humanoid import LIMB_JOINTS, POINTS
+from footfall.core.model.keypoints import NAMES
 from studio.mocap import FPS
 
 from .scenes import Performance

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.interpolate import make_interp_spline
 from scipy.spatial.transform import Rotation
 
-from footfall.core.humanoid import BONES, CONTACTS, MIRROR, SIDES
-from footfall.core.signals import interpolate
-from footfall.core.skeleton import Skeleton, mirror_order
+from footfall.core.base.signals import interpolate
+from footfall.core.model.humanoid import BONES, CONTACTS, MIRROR, SIDES
+from footfall.core.model.skeleton import Skeleton, mirror_order
 from studio.mocap import FPS, HELD_OUT_SUBJECTS, Trial, leg_length
 
 # Radians of invented motion about X, Y and Z. It widens the range of poses, and moves what the mocap leaves still.

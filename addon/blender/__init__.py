@@ -1,0 +1,1 @@
+"""Helpers for Blender's data that know nothing of takes."""

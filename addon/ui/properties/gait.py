@@ -1,0 +1,82 @@
+"""What the gait panel takes and shows."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import bpy
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+
+from ....core.base.errors import FootfallError
+from . import FIXED, PATH
+
+if TYPE_CHECKING:
+    from ...api.walkers import Identification
+
+METHODS = [
+    ("fused", "Fused", "Curves, outline and skeleton together: the more exact"),
+    ("curves", "Curves", "Peternel and Leonardis's method alone"),
+]
+
+
+class WalkerRow(bpy.types.PropertyGroup):
+    walks: IntProperty(name="Walks", description="How many of theirs are enrolled")
+    score: FloatProperty(name="Score", description="The higher, the more alike")
+
+
+class GaitProperties(bpy.types.PropertyGroup):
+    gallery: StringProperty(
+        name="Gallery",
+        description="The file of enrolled people. Give a new name to start one",
+        subtype="FILE_PATH",
+        options=PATH,
+        update=lambda self, context: self.list_people(context),
+    )
+    filepath: StringProperty(
+        name="Walk",
+        description="A video of one person walking; by default the capture's footage",
+        subtype="FILE_PATH",
+        options=PATH,
+    )
+    person: StringProperty(name="Name", description="Who walks in the footage")
+    method: EnumProperty(name="Method", description="How walks are compared", items=METHODS, options=FIXED)
+    preview: StringProperty(
+        name="Preview",
+        description="Also write an .mp4 of the curves over the footage",
+        subtype="FILE_PATH",
+        options=PATH,
+    )
+    names_captures: BoolProperty(
+        name="Name New Captures",
+        description="Name each captured walker who is in the gallery",
+        default=True,
+        options=FIXED,
+    )
+    people: CollectionProperty(type=WalkerRow)
+    active_person: IntProperty(name="Person", description="Somebody in the gallery", options=FIXED)
+    ranking: CollectionProperty(type=WalkerRow)
+    match: StringProperty(name="Match", description="Who walked, or nothing for a stranger")
+
+    def list_people(self, context: bpy.types.Context) -> None:
+        from ... import api
+
+        for rows in (self.people, self.ranking):
+            rows.clear()
+        self.match = ""
+        with suppress(FootfallError):  # it may be new; any use of a bad one is refused with the cause
+            for person in api.enrolled(self.gallery):
+                row = self.people.add()
+                row.name, row.walks = person.name, len(person.walks)
+        self.active_person = max(min(self.active_person, len(self.people) - 1), 0)
+
+    def selected(self) -> str | None:
+        return self.people[self.active_person].name if 0 <= self.active_person < len(self.people) else None
+
+    def naming_gallery(self) -> str:
+        return self.gallery if self.names_captures and self.people else ""
+
+    def show(self, result: "Identification") -> None:
+        self.ranking.clear()
+        self.match = result.match or ""
+        for name, score in result.ranking:
+            row = self.ranking.add()
+            row.name, row.score = name, score

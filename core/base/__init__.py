@@ -1,0 +1,1 @@
+"""Helpers that know nothing of motion capture: files, threads, processes, geometry and signals."""

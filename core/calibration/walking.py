@@ -1,0 +1,42 @@
+"""A new camera for footage in which only the motion engine sees anybody. Its lens is the usual one, or a pan's."""
+
+import numpy as np
+
+from ..base.geometry import UP, looking
+from ..model.camera import Camera, centred_lens
+from ..model.clip import Clip
+from ..model.scenery import Scenery
+from ..motion_engine.engine import Passage
+from . import follow
+from .edges import Edges
+from .estimate import FORWARD, USUAL_FOCAL
+
+_PITCH_DOUBT = np.radians(8)
+_RISE, _RISE_DOUBT = 0.75, 0.4  # of a camera over the floor, in the walker's heights
+_FOOT_DOUBT, _MOST_FEET = 0.04, 6  # in their heights; more samples than these add no certainty
+
+
+def camera_for_walker(clip: Clip, passages: list[Passage], scenery: Scenery, side_on: bool) -> tuple[Camera, bool]:
+    """A level camera at the origin, and whether its motion is known. If not, it is taken to keep beside the walker."""
+    times = np.concatenate([passage.features.times[:, 0] for passage in passages])
+    ends = np.concatenate([passage.ends for passage in passages])
+    widths = passages[0].aspect * np.ptp(ends[..., 1], axis=1)
+    scenery = follow.without_person(scenery, times, ends + widths[:, None, None] * [[-0.5, 0], [0.5, 0]])
+    movement = follow.movement(scenery, clip)
+    focal = movement.focal or USUAL_FOCAL * max(clip.width, clip.height)
+    turns = follow.turns(scenery, clip, focal)
+    steady = len(turns) == 1 or not (movement.travels or side_on)
+
+    def pitched(pitch: float) -> Camera:
+        lens, first = centred_lens(clip.width, clip.height, focal), looking(FORWARD + np.tan(pitch) * UP)
+        aims = (turns if steady else np.eye(3)[None]) @ first
+        return Camera(clip.width, clip.height, lens[None], np.zeros(5), aims, np.zeros((1, 3)))
+
+    by_edges = Edges(scenery, pitched(0), clip.fps).upright_near(UP, _PITCH_DOUBT)[1]
+    top, bottom = np.arcsin(pitched(0).rays(ends, times * clip.fps)[..., 2]).T
+    # Feet on one floor lie below the horizon by the camera's height times the walker's size in the picture.
+    sizes = top - bottom
+    worth = np.sqrt(_MOST_FEET / len(sizes)) / (_FOOT_DOUBT * sizes.mean())
+    rows = np.r_[worth * np.c_[np.ones_like(sizes), sizes], np.diag([2 / _PITCH_DOUBT, 1 / _RISE_DOUBT])]
+    targets = np.r_[-worth * bottom, 2 * by_edges / _PITCH_DOUBT, _RISE / _RISE_DOUBT]
+    return pitched(np.linalg.lstsq(rows, targets, rcond=None)[0][0]), steady

@@ -1,1 +1,0 @@
-"""The camera: its model and file, and how it is estimated or checked."""

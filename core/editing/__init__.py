@@ -1,0 +1,1 @@
+"""Changes to finished motion: retargeting, loops and fewer keys."""

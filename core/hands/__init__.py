@@ -1,1 +1,0 @@
-"""Wrists and fingers, from a hand network on crops at the wrists."""

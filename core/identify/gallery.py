@@ -1,0 +1,136 @@
+"""The people who have been enrolled, and the file that holds them."""
+
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from ..base.errors import FootfallError
+from ..base.files import check_writable, remove_leftovers
+from ..base.parallel import single_threaded_blas
+from ..formats.archive import Archive
+from .curves import LENGTH
+from .mixture import CurveModel, learn_curves
+from .traits import Traits, traits_of
+from .walk import ROWS, Walk
+
+FITTER = 1  # rises when either method changes what it makes of walks
+LONGEST_NAME = 200
+_PATIENCE = 120  # seconds for which another writer is awaited
+
+
+@dataclass(frozen=True)
+class Person:
+    """The walks are the record. The rest is fitted to them, and kept so that identifying is quick."""
+
+    name: str
+    walks: tuple[Walk, ...]
+    fitter: int
+    curve_model: CurveModel
+    traits: tuple[Traits, ...]
+
+    def describe(self) -> str:
+        return f"{self.name}: {len(self.walks)} walk{'s' * (len(self.walks) != 1)}"
+
+
+@dataclass(frozen=True)
+class Gallery:
+    people: tuple[Person, ...] = ()
+
+
+def _is_whole(gallery: Gallery) -> bool:
+    return all(person.walks and all(map(_walk_is_whole, person.walks)) for person in gallery.people)
+
+
+def _walk_is_whole(walk: Walk) -> bool:
+    views = len(walk.phases)
+    shapes = walk.curves.shape[1:], walk.edges.shape, walk.velocities.shape, len(walk.joints), len(walk.skeleton)
+    return walk.period > 0 and shapes == ((LENGTH, 2), (views, ROWS, 3), (views - 1, ROWS, 2, 2), views, views)
+
+
+GALLERY_FILE = Archive("gallery", Gallery, _is_whole)
+
+
+@single_threaded_blas
+def fitted(name: str, walks: tuple[Walk, ...]) -> Person:
+    return Person(name, walks, FITTER, learn_curves([walk.curves for walk in walks]), traits_of(walks))
+
+
+def read_gallery(path: Path) -> Gallery:
+    people = GALLERY_FILE.read(path).people
+    return Gallery(tuple(one if one.fitter == FITTER else fitted(one.name, one.walks) for one in people))
+
+
+def read_people(path: Path) -> Gallery:
+    """A gallery to identify against, which cannot be empty."""
+    if not (gallery := read_gallery(path)).people:
+        raise FootfallError(f"{path}: nobody is enrolled in it")
+    return gallery
+
+
+def check_enrolment(path: Path, name: str) -> None:
+    """Refuse now what `enrol` would refuse after the footage has been looked at."""
+    _clean(name)
+    check_writable(path)
+    if path.exists():
+        GALLERY_FILE.read(path)
+
+
+def enrol(path: Path, name: str, walks: list[Walk]) -> Person:
+    """Add to a person, who is made if need be, as is the gallery. A walk that they already have is not added twice."""
+    name = _clean(name)
+
+    def change(people: dict[str, Person]) -> None:
+        known = people[name].walks if name in people else ()
+        new = [walk for walk in walks if not any(np.array_equal(walk.edges, old.edges) for old in known)]
+        people[name] = fitted(name, (*known, *new))
+
+    return _update(path, change, create=True)[name]
+
+
+def rename(path: Path, name: str, new_name: str) -> None:
+    name, new_name = _clean(name), _clean(new_name)
+
+    def change(people: dict[str, Person]) -> None:
+        if new_name != name and new_name in people:
+            raise FootfallError(f"{path}: there already is a {new_name}")
+        people[new_name] = replace(_taken_out(people, name, path), name=new_name)
+
+    _update(path, change)
+
+
+def remove(path: Path, name: str) -> None:
+    _update(path, lambda people: _taken_out(people, _clean(name), path))
+
+
+def _taken_out(people: dict[str, Person], name: str, path: Path) -> Person:
+    if name not in people:
+        raise FootfallError(f"{path}: nobody in it is called {name}")
+    return people.pop(name)
+
+
+def _update(path: Path, change: Callable[[dict[str, Person]], object], create: bool = False) -> dict[str, Person]:
+    """One writer at a time. The system frees the lock of one that is killed."""
+    check_writable(path)
+    try:
+        with FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), _PATIENCE):
+            people = {one.name: one for one in read_gallery(path).people} if path.exists() or not create else {}
+            change(people)
+            remove_leftovers(path)  # they may hold somebody who has been removed
+            GALLERY_FILE.write(Gallery(tuple(people[name] for name in sorted(people))), path)
+    except Timeout as error:
+        raise FootfallError(f"{path}: another program has been writing it for {_PATIENCE} seconds") from error
+    except OSError as error:
+        raise FootfallError(f"{path}: cannot be written ({error.strerror})") from error
+    return people
+
+
+def _clean(name: str) -> str:
+    """Systems differ in how they store accents, and spaces at the ends do not show."""
+    name = unicodedata.normalize("NFC", name).strip()
+    if not 0 < len(name) <= LONGEST_NAME or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise FootfallError(f"a name needs 1 to {LONGEST_NAME} characters, on one line")
+    return name

@@ -1,1 +1,0 @@
-"""From pictures to 2D points on each person."""

@@ -1,0 +1,48 @@
+"""A skeleton in motion: the result of a solve, and what every writer and the add-on read."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy
+
+from ..base.geometry import rotate
+from ..base.signals import runs, smooth
+from .skeleton import Skeleton
+
+WEAK = 0.5
+_SHORTEST_WEAK_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class Motion:
+    skeleton: Skeleton
+    fps: float
+    root: np.ndarray  # (frames, 3)
+    rotations: np.ndarray  # (frames, bones, 4) local quaternions, x y z w, without sign jumps
+    confidence: np.ndarray  # (frames, bones) of each joint, from 0 (unseen) to 1
+    contact_names: tuple[str, ...]  # points of the skeleton
+    contacts: np.ndarray  # (frames, contact_names) whether each is planted
+    phase: np.ndarray  # (frames,) of the gait, from 0 to 1, where the motion engine saw one; NaN elsewhere
+
+    def __getitem__(self, frames: slice | np.ndarray) -> "Motion":
+        return replace(
+            self,
+            **{name: getattr(self, name)[frames] for name in ("root", "rotations", "confidence", "contacts", "phase")},
+        )
+
+    def points(self) -> np.ndarray:
+        """(frames, points, 3) in the world."""
+        return self.skeleton.points(self.root, self.world_rotations())
+
+    def tips(self) -> np.ndarray:
+        """(frames, bones, 3): the tail of each bone in the world."""
+        return self.points()[:, : self.skeleton.bone_count] + rotate(self.world_rotations(), self.skeleton.tails)
+
+    def world_rotations(self) -> np.ndarray:
+        return self.skeleton.to_world(scipy.spatial.transform.Rotation.from_quat(self.rotations).as_matrix())
+
+    def weak_stretches(self) -> list[tuple[int, int]]:
+        """The start and stop frame, from 0, of each stretch in which the weaker half of the joints is in doubt."""
+        weaker_half = np.sort(self.confidence, axis=1)[:, : self.skeleton.bone_count // 2].mean(1)
+        weak = runs(smooth(weaker_half, 0.05 * self.fps) < WEAK)
+        return [(start, stop) for start, stop in weak if stop - start >= _SHORTEST_WEAK_SECONDS * self.fps]

@@ -1,0 +1,1 @@
+"""Learning a gait model from recorded or marked motion."""

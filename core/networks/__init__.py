@@ -1,0 +1,1 @@
+"""The pretrained networks that look at pictures, their files and their runtime."""

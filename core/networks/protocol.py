@@ -1,0 +1,34 @@
+"""The seam between tracking and whichever network looks at the pictures.
+
+A *focus* says where a person is, as two pixels (2, 2): the middle of the hips, and a point beyond the head on a
+circle that holds the whole body.
+"""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
+CROP_MARGIN = 1.25  # the square that is looked at is this much larger than the focus's circle
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the network made of one person in one picture."""
+
+    presence: float  # 0 to 1: that there is a person at all
+    focus: np.ndarray  # (2, 2) where it would rather have looked
+    pixels: np.ndarray  # (NAMES, 2)
+    cues: np.ndarray  # (NAMES, 3): visibility and sharpness from 0 to 1, and depth behind the hips in metres
+    outline: np.ndarray | None = None  # from 0 to 1 on the person, over the upright square that was looked at
+
+
+class PoseNetwork(Protocol):
+    """Pictures are RGB bytes (height, width, 3). Two threads may call at once."""
+
+    def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
+        """The focus of each person who fills a good part of this square."""
+        ...
+
+    def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading: ...
