@@ -10,7 +10,7 @@ import bpy
 
 from ..core.base.errors import FootfallError
 from ..core.base.worker import report_refusal, report_remark
-from ..core.formats.export_options import Recipe
+from ..core.formats.export_options import ExportOptions
 from ..core.formats.takefile import read_take
 from ..core.model.take import Take
 from . import api
@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
 
 
 def _write(takes: list[str], outputs: list[str], recipe: dict) -> None:
-    plan = Recipe(retargeting=api.Retargeting(**recipe.pop("retargeting")), **recipe)
+    plan = ExportOptions(retargeting=api.Retargeting(**recipe.pop("retargeting")), **recipe)
     character = open_character(Path(plan.rig), plan.armature) if plan.rig else None
     mapping = character and check_mapping(character, plan.mapping)
     results = _staged([read_take(Path(path)) for path in takes], plan.as_clips)

@@ -9,16 +9,15 @@ from typing import Any
 
 from .base.errors import FootfallError
 from .footage import open_clip
-from .formats.gait_model_file import read_gaits
 from .model.camera import Camera
 from .model.clip import Clip
 from .model.cuts import setups
-from .model.keypoints import Track, joined_tracks
+from .model.keypoints import Keypoints, joined_keypoints
 from .model.observations import Observations
 from .model.skeleton import Skeleton
 from .model.take import Take
 from .pipeline.observe import Progress, observe
-from .settings import Settings
+from .settings import CaptureOptions, Settings
 from .tracking.hands import watch_hands
 
 
@@ -39,58 +38,62 @@ def capture_people(
     settings: Settings | None = None,
     *,
     people: Collection[int] | None = None,
-    engine: str = "auto",
-    gait_model: Path | str | None = None,
-    frames: tuple[int, int] | None = None,
-    fps: float | None = None,
     performer: Skeleton | None = None,
-    gallery: Path | None = None,
-    models: Path | None = None,
     progress: Progress = lambda done, total: None,
+    **choices: Any,
 ) -> list[Take]:
     """Everybody, or the people of these numbers, in one camera's world. The height and `performer` are the first one's.
 
-    `frames` are the first and last to capture, from 1. `fps` is an image sequence's. `gait_model` is "human",
-    "quadruped" or a `.gait` file. Walkers who are in `gallery` get their names. Raises `FootfallError` on bad input.
+    `choices` are the fields of `CaptureOptions`. Raises `FootfallError` on bad input.
     """
-    clip, settings = video if isinstance(video, Clip) else open_clip(Path(video), fps), settings or Settings()
-    camera, gaits = camera and camera.fitted_to(clip), read_gaits(gait_model) if gait_model else ()
-    if gallery:
+    settings = settings or Settings()
+    options = CaptureOptions(**choices)
+    if people is not None and not people:
+        raise FootfallError("`people` names nobody; give their numbers, or None for everybody")
+    clip = video if isinstance(video, Clip) else open_clip(Path(video), options.fps)
+    camera = camera and camera.fitted_to(clip)
+    if options.gallery:
         from .identify.naming import namer  # most captures need none of it
 
-        name_walkers = namer(gallery, models)
+        name_walkers = namer(Path(options.gallery), options.models)
     with ThreadPoolExecutor(1) as meanwhile:  # looking at the footage needs no SciPy, which takes long to import
         meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.pipeline.reconstruct"))
-        everybody = observe(clip, clip.frame_range(frames), camera, engine, gaits, models, progress)
-    from .pipeline.reconstruct import reconstruct
+        everybody = observe(clip, camera, options, progress)
 
     if missing := [number for number in people or () if not 1 <= number <= len(everybody)]:
         raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")
-    chosen = [seen for seen in everybody if people is None or seen.person in people]
-    chosen = name_walkers(chosen) if gallery else chosen
-    first, *others = _with_hands(clip, chosen, models) if settings.fingers else chosen
-    if others and not camera and (lead := _lead(chosen)):
-        camera = reconstruct(replace(first, track=lead), settings, performer).camera
-        first = replace(first, camera=camera, scenery=None)
-    take = reconstruct(first, settings, performer)
-    sized_by_the_floor = replace(settings, height=None)
-    return [
-        take,
-        *(reconstruct(replace(seen, camera=take.camera, scenery=None), sized_by_the_floor) for seen in others),
-    ]
+    chosen = [one for one in everybody if people is None or one.person in people]
+    if options.gallery:
+        chosen = name_walkers(chosen)
+    if settings.fingers:
+        chosen = _with_hands(chosen, options.models)
+    return _in_one_world(chosen, settings, performer)
 
 
-def _with_hands(clip: Clip, people: list[Observations], models: Path | None) -> list[Observations]:
+def _with_hands(people: list[Observations], models: Path | None) -> list[Observations]:
     try:
-        hands = watch_hands(clip, [seen.track for seen in people], models)
+        hands = watch_hands(people[0].view.clip, [one.view.body for one in people], models)
     except FootfallError as error:  # a folder of models may hold only the pose network
-        return [replace(seen, notes=(*seen.notes, f"the fingers are left relaxed: {error}")) for seen in people]
-    return [replace(seen, hands=own) for seen, own in zip(people, hands)]
+        return [replace(one, notes=(*one.notes, f"the fingers are left relaxed: {error}")) for one in people]
+    return [one.with_view(hands=own) for one, own in zip(people, hands)]
 
 
-def _lead(people: list[Observations]) -> Track | None:
+def _in_one_world(people: list[Observations], settings: Settings, performer: Skeleton | None) -> list[Take]:
+    """The first person gives the camera. The others are sized by its floor."""
+    from .pipeline.reconstruct import reconstruct
+
+    first, *others = people
+    if others and not first.view.camera and (lead := _lead(people)):
+        camera = reconstruct(first.with_view(body=lead), settings, performer).camera
+        first = first.with_view(first.view.with_estimated_camera(camera))
+    take = reconstruct(first, settings, performer)
+    others = [one.with_view(one.view.with_estimated_camera(take.camera)) for one in others]
+    return [take, *(reconstruct(one, replace(settings, height=None)) for one in others)]
+
+
+def _lead(people: list[Observations]) -> Keypoints | None:
     """From whom to estimate each camera, if the footage cuts to one that does not show the first person."""
-    tracks = [[seen.during(*span).track for seen in people] for span in setups(people[0].cuts)]
-    if all(first or not any(others) for first, *others in tracks):
+    bodies = [[one.view.during(*span).body for one in people] for span in setups(people[0].view.cuts)]
+    if all(first or not any(others) for first, *others in bodies):
         return None
-    return joined_tracks([next(filter(None, present)) for present in tracks if any(present)])
+    return joined_keypoints([next(filter(None, present)) for present in bodies if any(present)])

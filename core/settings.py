@@ -1,39 +1,118 @@
-"""What the animator can choose. Changing any of it needs a new solve, but not the footage."""
+"""What the animator can choose. Each choice is declared here, and nowhere else."""
 
+import re
 from dataclasses import dataclass
+from pathlib import Path
 
+from .base.declarations import check_declared, declare
 from .base.errors import FootfallError
 
-HEIGHTS = 0.5, 2.75
-_UNITS = {"cm": 0.01, "mm": 0.001, "feet": 0.3048, "inches": 0.0254}
-METHODS = "fused", "curves"  # of telling walkers apart
-ENGINES = "auto", "landmarks", "motion"
+HEIGHTS = 0.5, 2.75  # metres
+_METRES_IN = {"cm": 0.01, "mm": 0.001, "feet": 0.3048, "inches": 0.0254}
+_LIKELY_HEIGHTS = 0.9, 2.3
+_ENGINES = {
+    "auto": "Landmarks, and motion for walks and jogs where the pose network is blind",
+    "landmarks": "The pose network alone",
+    "motion": "Moving features alone: walks and jogs in camouflage or bulky costumes",
+}
+_QUALITIES = {
+    "fast": "The quick pose network alone",
+    "normal": "The quick network, and the heavy one wherever that is unsure",
+    "best": "The heavy network on every picture",
+}
+_ROTATIONS = {
+    0: "As players show it",
+    90: "A quarter turn clockwise",
+    180: "A half turn",
+    270: "A quarter turn anticlockwise",
+}
+
+
+def _parse_metres(text: str) -> float:
+    try:
+        return float(text.strip().removesuffix("m").replace(",", "."))
+    except ValueError:
+        raise ValueError(f"{text!r} is not a number of metres, such as 1.8") from None
+
+
+def _parse_range(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[-–]\s*(\d{1,9})\s*", text)
+    if not match:
+        raise ValueError(f"{text!r} is not a range such as 25-100")
+    return int(match[1]), int(match[2])
 
 
 @dataclass(frozen=True)
 class Settings:
-    height: float | None = None  # metres; None takes it from a given camera's floor, else 1.72
-    smoothing: float = 1.0  # 0 follows every tremble
-    foot_lock: float = 1.0  # 0 lets planted feet and hands slide
-    in_place: bool = False
-    slow_motion: float = 1.0  # how many times slower than life the footage plays
-    mirrored: bool = False  # the footage shows left and right exchanged
-    fingers: bool = True  # read where the hands are large enough, and relaxed elsewhere
+    """How the motion is solved. Changing any of it needs a new solve, but not the footage."""
+
+    height: float | None = declare(
+        None,
+        float,
+        "Height",
+        "The person's height in metres. By default it follows from a given camera, or is 1.72",
+        limits=HEIGHTS,
+        metavar="METRES",
+        parse=_parse_metres,
+    )
+    smoothing: float = declare(
+        1.0, float, "Smoothing", "More calms tremble, less keeps quick moves sharper", limits=(0, 10)
+    )
+    foot_lock: float = declare(1.0, float, "Foot Lock", "How firmly planted feet and hands stay put", limits=(0, 1))
+    in_place: bool = declare(False, bool, "In Place", "Take out the travel along the floor")
+    slow_motion: float = declare(
+        1.0,
+        float,
+        "Slow Motion",
+        "How many times slower than life the footage plays: 4 for 120 fps played at 30",
+        limits=(0.25, 64),
+    )
+    mirrored: bool = declare(False, bool, "Mirrored Footage", "The footage is a mirror image, as from a selfie camera")
+    fingers: bool = declare(
+        True,
+        bool,
+        "Fingers",
+        "Give the skeleton fingers. They are read where the hands are large enough, and relaxed elsewhere",
+    )
 
     def __post_init__(self) -> None:
         if self.height is not None and self.height > HEIGHTS[1]:
-            guesses = [
-                f"for {self.height:g} {name}, give {self.height * size:.3g}"
-                for name, size in _UNITS.items()
-                if 0.9 < self.height * size < 2.3
-            ]
-            if guesses:
-                raise FootfallError(f"height is in metres: {'; '.join(guesses)}")
-        for name, value, low, high in (
-            ("height in metres", HEIGHTS[0] if self.height is None else self.height, *HEIGHTS),
-            ("smoothing", self.smoothing, 0, 10),
-            ("foot lock", self.foot_lock, 0, 1),
-            ("slow motion", self.slow_motion, 0.25, 64),
-        ):
-            if not low <= value <= high:
-                raise FootfallError(f"{name} must be from {low:g} to {high:g}, not {value:g}")
+            _refuse_other_units(self.height)
+        check_declared(self)
+
+
+@dataclass(frozen=True)
+class CaptureOptions:
+    """How the footage is looked at. Changing any of it needs a new capture."""
+
+    frames: tuple[int, int] | None = declare(
+        None, tuple, "Frames", "Capture only these frames, counted from 1", metavar="A-B", parse=_parse_range
+    )
+    engine: str = declare("auto", str, "Engine", "How a person is found", choices=_ENGINES)
+    quality: str = declare("normal", str, "Quality", "Which pose networks read the footage", choices=_QUALITIES)
+    rotate: int | None = declare(
+        None,
+        int,
+        "Rotate",
+        "Turn the footage clockwise by these degrees. By default it is turned so that the person is upright",
+        choices=_ROTATIONS,
+    )
+    gait_model: Path | str | None = declare(
+        None, str, "Gait Model", "For the motion engine: a .gait file, or quadruped", metavar="FILE"
+    )
+    gallery: Path | None = declare(None, Path, "Gallery", "Name the walkers who are enrolled in it", metavar="FILE")
+    fps: float | None = declare(None, float, "Frame Rate", "The frame rate of an image sequence", metavar="N")
+    models: Path | None = declare(None, Path, "Models", "The folder of the networks' files", metavar="FOLDER")
+
+    def __post_init__(self) -> None:
+        check_declared(self)
+
+
+def _refuse_other_units(height: float) -> None:
+    hints = [
+        f"for {height:g} {unit}, give {height * metres:.3g}"
+        for unit, metres in _METRES_IN.items()
+        if _LIKELY_HEIGHTS[0] < height * metres < _LIKELY_HEIGHTS[1]
+    ]
+    if hints:
+        raise FootfallError(f"height is in metres: {'; '.join(hints)}")

@@ -69,7 +69,11 @@ def record(repertoire: Repertoire, network: BlazePose, rng: np.random.Generator)
         focus = reading.focus if seen else None
         rays.append(unit(np.c_[reading.pixels, np.ones(len(reading.pixels))] @ np.linalg.inv(lens).T))
         inside = reading.pixels[:, 1] < len(picture)
-        cues.append(np.c_[reading.cues, inside] if seen else np.full((len(inside), 4), np.nan))
+        cues.append(
+            np.c_[reading.visibility, reading.sharpness, reading.depth, inside]
+            if seen
+            else np.full((len(inside), 4), np.nan)
+        )
     arrays = asdict(performance) | {"place": place, "rays": rays, "cues": cues}
     return {name: np.asarray(values, "f4") for name, values in arrays.items()}
 

@@ -111,7 +111,9 @@ def score_hands(trials: dict[str, Trial], folder: Path) -> None:
     for name, part, shot in gestures(trials):
         (take, *_), truth, _ = captured([part], shot, folder / name)
         camera, wrists, frames = take.camera, truth[0][:, hands], np.arange(truth.shape[1])
-        lengths = camera.lenses[0, 0, 0] * 0.108 * part.height / np.linalg.norm(wrists - camera.places[0], axis=-1)
+        lengths = (
+            camera.intrinsics[0, 0, 0] * 0.108 * part.height / np.linalg.norm(wrists - camera.positions[0], axis=-1)
+        )
         counted = (lengths >= _LARGE) & (abs(camera.project(wrists, frames) / shot.size - 0.5) < 0.45).all(-1)
         right[part.hands] += (gesture_of(take) == part.hands)[counted].tolist()
         true_turns = np.load(folder / f"{name}.truth.npz")["rotations"][:, hands].astype(float)

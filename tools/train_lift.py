@@ -15,6 +15,7 @@ from torch.optim.lr_scheduler import LambdaLR
 from tqdm import tqdm
 
 from footfall.core.base.files import replacing
+from footfall.core.lift.weights import read_weights, write_weights
 from footfall.core.model.humanoid import DEFAULT_HEIGHT
 from studio.mocap import load_trials
 from training.batches import Batch, Batches, assemble
@@ -59,7 +60,9 @@ def main() -> None:
 
     weights = new_weights(validation[0].shape[-1])
     if args.start:
-        weights.load_state_dict({name: torch.from_numpy(values) for name, values in np.load(args.start).items()})
+        weights.load_state_dict(
+            {name: torch.from_numpy(values) for name, values in read_weights(args.start).arrays.items()}
+        )
     rate = _GOING_ON_RATE if args.start else 1
     inner = {name for name in weights if name[-1].isdigit()}
     optimisers = [
@@ -92,8 +95,8 @@ def main() -> None:
             tqdm.write(f"step {step}: training {_report(weights, batch)}; held out {_report(weights, validation)}")
             with replacing(checkpoint) as scratch:
                 torch.save([part.state_dict() for part in stateful], scratch)
-            with replacing(args.output) as scratch, scratch.open("wb") as file:
-                np.savez(file, **{name: values.detach().half().numpy() for name, values in weights.items()})
+            arrays = {name: values.detach().numpy() for name, values in weights.items()}
+            write_weights(arrays, ("blazepose_full",), args.output)
 
 
 if __name__ == "__main__":

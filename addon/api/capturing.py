@@ -72,7 +72,7 @@ def start_capture(
         "person": str(person),
         "engine": engine,
         "fps": scene_fps(scene),
-        "frames": frames and "{}-{}".format(*frames),
+        "frames": frames and tuple(frames),
     }
     options |= {name: path and full_path(path) for name, path in (("gait_model", gait_model), ("gallery", gallery))}
     return Capture(CaptureJob(video, given, earlier, options), camera.name if camera else "")
@@ -88,5 +88,5 @@ def start_adding_person(armature: bpy.types.Object, person: int, gallery: Path |
         "engine": "landmarks",
         "fps": take.clip.fps,
     }
-    options |= {"frames": "{}-{}".format(*take.observations.frames), "gallery": gallery and full_path(gallery)}
+    options |= {"frames": take.frames, "gallery": gallery and full_path(gallery)}
     return Capture(CaptureJob(take.clip.path, take.camera, None, options), beside=armature.name)

@@ -116,10 +116,9 @@ def _write_glb(path: str, as_clips: bool) -> None:
 
 
 def _write_bvh(armature: bpy.types.Object, frames: np.ndarray, path: Path) -> None:
-    rig, count = played(armature, frames), len(frames)
+    rig = played(armature, frames)
     turns = without_sign_jumps(Rotation.from_matrix(rig.skeleton.to_local(rig.world)).as_quat())
-    unknown = np.ones(turns.shape[:2]), (), np.zeros((count, 0), bool), np.full(count, np.nan)
-    write_bvh(Motion(rig.skeleton, rig.fps, rig.heads[:, 0], turns, *unknown), path)
+    write_bvh(Motion.keyed(rig.skeleton, rig.fps, rig.heads[:, 0], turns), path)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import bpy
 from ...core.base.errors import FootfallError
 from ...core.model.corrections import Correction, Corrections
 from ...core.model.take import Take
-from ...core.pipeline.apply_corrections import patch
+from ...core.pipeline import correct as correcting
 from ...core.pipeline.reconstruct import reconstruct
 from ...core.settings import Settings
 from ..blender.timing import plan_timing
@@ -44,7 +44,7 @@ def remove_corrections(armature: bpy.types.Object, frames: tuple[int, int] | Non
 
 def _with_new(armature: bpy.types.Object, take: Take, corrections: tuple[Correction, ...]) -> Corrections:
     new = *dragged_markers(armature, take), *corrections
-    patch.check_corrections(take, new)
+    correcting.check_corrections(take, new)
     return take.observations.corrections.plus(*new)
 
 
@@ -53,5 +53,9 @@ def _corrected(armature: bpy.types.Object, take: Take, corrections: Corrections)
     if corrections == take.observations.corrections:
         return Result(armature, recorded_camera(bpy.context.scene, armature), take, ["no correction has changed"])
     return rekey_take(
-        bpy.context.scene, armature, patch.correct(take, corrections), recorded_timing(armature, take), keep_old=False
+        bpy.context.scene,
+        armature,
+        correcting.correct(take, corrections),
+        recorded_timing(armature, take),
+        keep_old=False,
     )

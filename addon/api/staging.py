@@ -72,9 +72,7 @@ def restage_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take,
     result = rekey_take(scene, armature, take, timing, keep_old=True)
     if (body := record.get("body")) and body.parent == armature:  # a copy of the armature remembers the original's
         shape_mannequin(body, motion)
-    scene.frame_set(
-        round(timing.scene_frames(np.array(take.observations.frames) - 1)[0]) if timing.adopts else scene.frame_current
-    )
+    scene.frame_set(round(timing.scene_frames(np.array(take.frames) - 1)[0]) if timing.adopts else scene.frame_current)
     return replace(result, remarks=result.remarks + remarks)
 
 
@@ -84,7 +82,7 @@ def rekey_take(
     """Store and key a take on an armature of its shape. An action that the user has edited is always kept."""
     record, (first, last), old, remarks = (
         armature[RECORD],
-        take.observations.frames,
+        take.frames,
         active_action(armature),
         take.remarks(),
     )

@@ -11,11 +11,11 @@ import numpy as np
 from ...core.formats.movie import check_preview
 from ...core.identify import gallery as galleries
 from ...core.identify.curves import LENGTH
-from ...core.identify.findings import Finding, all_walks
+from ...core.identify.findings import VideoWalks, all_walks
 from ...core.identify.identify import Verdict, check_method
 from ...core.identify.identify import identify as rank
 from ...core.identify.preview import write_gait_preview
-from ...core.identify.walk import Walk
+from ...core.identify.walk import WalkSample
 from ...core.jobs.job import WalksJob
 from ...core.model.humanoid import DEFAULT_HEIGHT
 from ..blender.actions import active_action
@@ -36,7 +36,7 @@ class Enrolment:
 
 @dataclass(frozen=True)
 class Identification(Verdict):
-    finding: Finding
+    finding: VideoWalks
 
 
 class Search(Generic[Outcome]):
@@ -45,7 +45,7 @@ class Search(Generic[Outcome]):
     Quote it in annotations: typing's cache would keep bpy alive, and the module bpy 4.2 then crashes at exit.
     """
 
-    def __init__(self, videos: Videos, then: Callable[[tuple[Finding, ...]], Outcome]) -> None:
+    def __init__(self, videos: Videos, then: Callable[[tuple[VideoWalks, ...]], Outcome]) -> None:
         paths = [full_path(video) for video in ([videos] if isinstance(videos, Path | str) else videos)]
         self.job, self._then = WalksJob(paths, scene_fps(bpy.context.scene)), then
 
@@ -71,7 +71,7 @@ def start_identifying(
     if movie:
         check_preview(movie, full_path(video))
 
-    def then(found: tuple[Finding, ...]) -> Identification:
+    def then(found: tuple[VideoWalks, ...]) -> Identification:
         verdict = rank(people, all_walks(found), method)
         if movie:
             write_gait_preview(found[0], movie)
@@ -109,7 +109,7 @@ def name_capture(armature: bpy.types.Object, name: str) -> None:
         block.name = name
 
 
-def show_curves(walk: Walk, name: str) -> bpy.types.Object:
+def show_curves(walk: WalkSample, name: str) -> bpy.types.Object:
     """The paper's figure 4, at the 3D cursor: the picture's plane is X and Z, and the cycle's time runs along Y."""
     data = bpy.data.curves.new(f"{name} curves", "CURVE")
     data.dimensions, data.bevel_depth, data.bevel_resolution = "3D", 0.0015, 0

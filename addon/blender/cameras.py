@@ -73,18 +73,18 @@ def write_camera_object(
         36 * np.array([camera.width, camera.height]) / max(camera.width, camera.height)
     )
     data[DISTORTION] = camera.distortion.tolist()
-    lenses = camera.lenses
+    lenses = camera.intrinsics
     optics = {
         "lens": (lenses[:, 0, 0] + lenses[:, 1, 1]) / 2 * data.sensor_width / camera.width,
         "shift_x": ((camera.width - 1) / 2 - lenses[:, 0, 2]) / side,
         "shift_y": (lenses[:, 1, 2] - (camera.height - 1) / 2) / side,
     }
-    turns = Rotation.from_matrix(camera.turns.swapaxes(1, 2) @ _TO_BLENDER_AXES).as_quat(scalar_first=True)
+    turns = Rotation.from_matrix(camera.rotations.swapaxes(1, 2) @ _TO_BLENDER_AXES).as_quat(scalar_first=True)
     ob.rotation_mode = "QUATERNION"
     shapes = np.where(np.isin(np.arange(camera.frame_count) + 2, cuts), CONSTANT, LINEAR)
     for owner, channels in (
         (data, optics),
-        (ob, {"location": camera.places, "rotation_quaternion": without_sign_jumps(turns)}),
+        (ob, {"location": camera.positions, "rotation_quaternion": without_sign_jumps(turns)}),
     ):
         set_action_aside(owner)
         keys = Keys(owner, ob.name) if any(len(values) > 1 for values in channels.values()) else None

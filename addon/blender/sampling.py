@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 
 from ...core.base.geometry import nearest_rotation
-from ...core.model.armature import Rig
-from ...core.model.skeleton import Played, Skeleton
+from ...core.model.armature import Armature
+from ...core.model.skeleton import BoneAnimation, Skeleton
 from .timing import scene_fps
 
 
@@ -32,7 +32,7 @@ def posed_matrices(ob: bpy.types.Object, frames: np.ndarray) -> np.ndarray:
     return np.array(posed)
 
 
-def played(ob: bpy.types.Object, frames: np.ndarray) -> Played:
+def played(ob: bpy.types.Object, frames: np.ndarray) -> BoneAnimation:
     """Its deform bones, in the world. One that hangs from none of them is joined to the nearest."""
     posed, rest, bones = posed_matrices(ob, frames), np.array(ob.matrix_world) @ rest_matrices(ob), list(ob.pose.bones)
     heads, tails = rest[:, :3, 3], rest[:, :3, 1] * np.array([[bone.bone.length] for bone in bones])
@@ -40,10 +40,10 @@ def played(ob: bpy.types.Object, frames: np.ndarray) -> Played:
     names, offsets = tuple(bones[index].name for index in order), heads[order] - heads[order][parents]
     skeleton = Skeleton(names, parents, offsets, tails[order], np.zeros_like(offsets))
     world = nearest_rotation(posed[:, order, :3, :3] @ np.linalg.inv(rest[order, :3, :3]))
-    return Played(skeleton, scene_fps(bpy.context.scene), posed[:, order][..., :3, 3], world)
+    return BoneAnimation(skeleton, scene_fps(bpy.context.scene), posed[:, order][..., :3, 3], world)
 
 
-def read_rig(ob: bpy.types.Object) -> Rig:
+def read_rig(ob: bpy.types.Object) -> Armature:
     bpy.context.view_layer.update()  # drivers set the constraints' influences
     bones, rest = list(ob.pose.bones), rest_matrices(ob)
     index = {bone.name: number for number, bone in enumerate(bones)}
@@ -76,7 +76,7 @@ def read_rig(ob: bpy.types.Object) -> Rig:
         for name in ("length", "use_deform", "use_inherit_rotation", "use_local_location")
     )
     lengths, deforms, inherits, local = facts
-    return Rig(
+    return Armature(
         tuple(index),
         parents,
         rest[:, :3, 3],

@@ -80,10 +80,7 @@ def read_motion(ob: bpy.types.Object, like: Motion, action: bpy.types.Action, fr
         rotations.append(np.c_[turns[:, :3] @ _rest_axes(bone).T, turns[:, 3]])
     root = skeleton.offsets[0] + channels.values(bones[0].path_from_id("location"), (0, 0, 0)) @ _rest_axes(bones[0]).T
     contacts = np.hstack([channels.values(contact_path(point), (0,)) for point in like.contact_names]) > 0.5
-    sure, no_phase = np.ones((len(frames), len(bones))), np.full(len(frames), np.nan)
-    return Motion(
-        skeleton, fps, root, without_sign_jumps(np.stack(rotations, 1)), sure, like.contact_names, contacts, no_phase
-    )
+    return Motion.keyed(skeleton, fps, root, without_sign_jumps(np.stack(rotations, 1)), like.contact_names, contacts)
 
 
 def _rest_axes(bone: bpy.types.PoseBone) -> np.ndarray:

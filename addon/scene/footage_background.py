@@ -54,7 +54,7 @@ def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, t
         bpy.data.movieclips.remove(replaced)
     _fit(background, take, camera.data, frame_aspect(scene))
     if take.camera.distortion.any():
-        write_distortion(movie, take.camera.lenses[0], take.camera.distortion)
+        write_distortion(movie, take.camera.intrinsics[0], take.camera.distortion)
         background.clip_user.use_render_undistorted = True
     background.show_background_image = camera.data.show_background_images = True
     return []

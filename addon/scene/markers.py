@@ -8,7 +8,7 @@ from ...core.model.clip import Clip
 from ...core.model.corrections import Pin
 from ...core.model.humanoid import LIMB_JOINTS
 from ...core.model.take import Take
-from ...core.pipeline.apply_corrections.patch import joints_in_the_footage
+from ...core.pipeline.correct import joints_in_the_footage
 from . import RECORD
 from .footage_background import load_footage, turns_left_to_us
 from .records import recorded_timing, stored_take

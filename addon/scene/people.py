@@ -24,7 +24,7 @@ def list_people(staged: list[tuple[bpy.types.Object, Take]], beside: bpy.types.O
         rows = [row.to_dict() for row in beside[RECORD]["people"]]
     else:
         rows = [{"first": one.first, "last": one.last} for one in seen.people]
-        for row, thumbnail in zip(rows, _thumbnails(seen.clip, seen.people)):
+        for row, thumbnail in zip(rows, _thumbnails(seen.view.clip, seen.people)):
             row["thumbnail"] = thumbnail
     for armature, take in staged:
         rows[take.observations.person - 1]["armature"] = armature.name

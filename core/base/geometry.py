@@ -50,3 +50,8 @@ def arc(start: np.ndarray, end: np.ndarray) -> np.ndarray:
 def heading(turns: np.ndarray) -> np.ndarray:
     """The angle about Z by which rotations (..., 3, 3) have turned a body's left, which is +X."""
     return np.arctan2(turns[..., 1, 0], turns[..., 0, 0])
+
+
+def flipped_pixels(pixels: np.ndarray, width: int) -> np.ndarray:
+    """Points (..., 2 or more) whose first number is x, in a picture that is flipped from left to right."""
+    return np.concatenate([width - 1 - pixels[..., :1], pixels[..., 1:]], -1)

@@ -78,3 +78,8 @@ def continuous_angles(angles: np.ndarray) -> np.ndarray:
     stay, switch = (abs((options[1:] - angles[:-1] + 180) % 360 - 180).sum(-1) for options in (angles, other))
     switched = np.cumsum(np.insert(switch < stay, 0, False, axis=0), 0) % 2
     return np.unwrap(np.where(switched[..., None], other, angles), period=360, axis=0)
+
+
+def nearest(at: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """For each of `at`, the index of the nearest of the ascending `times`."""
+    return np.rint(np.interp(at, times, np.arange(len(times)))).astype(int)

@@ -30,9 +30,9 @@ def calibrate(
 
     `lens_doubt` is the spread of that factor's logarithm before any cue is heard.
     """
-    turns = camera.turns_at(evidence.times * fps)
-    aim = rotate(turns, evidence.rays[:, 0])
-    old_view = looking(evidence.rays[:, 0])
+    turns = camera.rotations_at(evidence.times * fps)
+    aim = rotate(turns, evidence.rays.directions[:, 0])
+    old_view = looking(evidence.rays.directions[:, 0])
     samples, soles = footprints(evidence)
     points = evidence.from_camera()
     prints = points[samples, soles] - points[samples, 0]
@@ -41,7 +41,7 @@ def calibrate(
     # Footprints tell the floor's tilt only as far as they are spread over it.
     spread = float(np.linalg.norm(points[samples, 0].std(0))) if len(samples) else 0
     worth = min(0.1 + (spread / _SPREAD) ** 2, _MOST_FOOTPRINTS)
-    trust = evidence.seen**2 + 1e-6
+    trust = evidence.visible**2 + 1e-6
 
     lines = edges.Edges(scenery, camera, fps)
     first_up = lines.upright_near(unit(trust @ evidence.up), _UP_DOUBT)
@@ -52,8 +52,8 @@ def calibrate(
         up, zoom = unit(np.append(unknowns[:2], 1)), np.exp(unknowns[2])
         new_aim = unit(aim * [1, 1, zoom])
         swing = looking(rotate(turns.swapaxes(1, 2), new_aim)).swapaxes(1, 2) @ old_view
-        distance = evidence.distance * zoom * (aim[:, 2] / new_aim[:, 2]) ** 1.3
-        root = rotate(swing, evidence.rays[:, 0]) * distance[:, None]
+        distance = evidence.rays.distance * zoom * (aim[:, 2] / new_aim[:, 2]) ** 1.3
+        root = rotate(swing, evidence.rays.directions[:, 0]) * distance[:, None]
         heights = (root[samples] + rotate(swing[samples], prints)) @ up
         walked = np.cumsum(rotate(swing, evidence.velocity), 0) / RATE
         stride, seen = (path[starts + _STRIDE] - path[starts] for path in (walked, root))

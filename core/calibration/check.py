@@ -7,7 +7,8 @@ import numpy as np
 from ..base.signals import smooth
 from ..model.camera import Camera
 from ..model.evidence import RATE, Evidence, Placement
-from ..model.humanoid import DEFAULT_HEIGHT, POINTS
+from ..model.humanoid import DEFAULT_HEIGHT
+from ..model.skeleton import HUMAN
 from ..solve.support import floor_level, footprints, own_steps
 
 _PEOPLE, _ANIMALS = (1.0, 2.2), (0.2, 4.0)  # likely heights in metres
@@ -23,10 +24,10 @@ def place_person(see: See, camera: Camera, fps: float, height: float | None) -> 
     """On the floor at z = 0 if that fits. Otherwise the world's scale and its floor are fitted, with a note."""
     size = metres = height or DEFAULT_HEIGHT
     notes: tuple[str, ...] = ()
-    if np.ptp(camera.places, axis=0).any() and (scaled := _size_in_another_scale(see, camera, fps, height)):
+    if np.ptp(camera.positions, axis=0).any() and (scaled := _size_in_another_scale(see, camera, fps, height)):
         size, notes = scaled, (f"the camera's path is not in metres: the person was made {scaled:.2f} units tall",)
     evidence = see(True, size)
-    places = camera.places_at(evidence.times * fps)
+    places = camera.positions_at(evidence.times * fps)
     standing = _size_on_the_floor(evidence, places, size)
     if standing and height is None and not notes and _is_likely(standing, evidence):
         return Placement(standing, 0, standing), evidence
@@ -42,7 +43,7 @@ def _size_in_another_scale(see: See, camera: Camera, fps: float, height: float |
     """The person's size in a travelling camera's world, if that is clearly not in metres."""
     metres = height or DEFAULT_HEIGHT
     evidence = see(False, metres)
-    places = camera.places_at(evidence.times * fps)
+    places = camera.positions_at(evidence.times * fps)
     standing = _size_on_the_floor(evidence, places, metres)
     if standing and (_floor_fits(evidence, places, metres) or (height is None and _is_likely(standing, evidence))):
         return None
@@ -54,7 +55,7 @@ def _size_in_another_scale(see: See, camera: Camera, fps: float, height: float |
 
 
 def _is_likely(height: float, evidence: Evidence) -> bool:
-    least, most = _PEOPLE if evidence.skeleton.names == POINTS else _ANIMALS
+    least, most = _PEOPLE if evidence.skeleton.kind == HUMAN else _ANIMALS
     return least < height < most
 
 
@@ -65,7 +66,7 @@ def _floor(evidence: Evidence, places: np.ndarray, size: float) -> float:
 def _floor_fits(evidence: Evidence, places: np.ndarray, size: float) -> bool:
     """Someone who never plants a foot may be at any height above it."""
     floor = _floor(evidence, places, size) / size
-    leeway = _FLOOR_MISMATCH + np.median(evidence.pose_spread.max(1))
+    leeway = _FLOOR_MISMATCH + np.median(evidence.pose_sigma.max(1))
     return floor > -leeway and (floor < leeway or not len(footprints(evidence)[0]))
 
 

@@ -17,7 +17,7 @@ _ZOOMS, _HEADINGS = np.geomspace(0.45, 2.8, 25), np.radians(np.arange(0, 90, 1.5
 
 class Edges:
     def __init__(self, scenery: Scenery, camera: Camera, fps: float) -> None:
-        self._turns = camera.turns_at(scenery.edge_times * fps)
+        self._turns = camera.rotations_at(scenery.edge_times * fps)
         rays = camera.rays(scenery.edges, scenery.edge_times * fps) @ self._turns.swapaxes(1, 2)
         ends = rays[..., :2] / rays[..., 2:]
         self._middles, self._along = ends.mean(1), unit(ends[:, 1] - ends[:, 0])

@@ -7,10 +7,10 @@ import numpy as np
 from ..base.geometry import UP, looking, unit
 from ..base.signals import interpolate, smooth
 from ..lift.lift import lift
-from ..model.camera import Camera, centred_lens
+from ..model.camera import Camera, centred_intrinsics
 from ..model.clip import Clip
 from ..model.evidence import RATE, Evidence
-from ..model.keypoints import Track
+from ..model.keypoints import Keypoints
 from ..model.scenery import Scenery
 from ..solve.support import floor_level, own_steps
 from . import follow
@@ -22,14 +22,14 @@ _TURNED_HANDICAP = 1.7
 FORWARD = np.array([0.0, 1.0, 0.0])
 
 
-def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -> tuple[Camera, Evidence]:
+def estimate_camera(clip: Clip, track: Keypoints, scenery: Scenery, height: float) -> tuple[Camera, Evidence]:
     """It starts out looking along +Y at the person, who starts over the origin. Also gives the evidence through it."""
     scenery = follow.without_person(scenery, track.times, track.pixels)
     movement = follow.movement(scenery, clip)
     steady = not movement.travels
 
     def camera_with(focal: float, first_turn: np.ndarray) -> Camera:
-        lens = centred_lens(clip.width, clip.height, focal)
+        lens = centred_intrinsics(clip.width, clip.height, focal)
         turns = follow.turns(scenery, clip, focal, movement.travels) @ first_turn
         return Camera(clip.width, clip.height, lens[None], np.zeros(5), turns, np.zeros((1, 3)))
 
@@ -39,7 +39,7 @@ def estimate_camera(clip: Clip, track: Track, scenery: Scenery, height: float) -
         first_turn = looking(FORWARD, np.array(picture_up))
         rough = camera_with(focal, first_turn)
         evidence = lift(track, rough, clip.fps, level=False, steady=steady)
-        guesses.append((handicap * np.median(evidence.pose_spread), first_turn, rough, evidence))
+        guesses.append((handicap * np.median(evidence.pose_sigma), first_turn, rough, evidence))
     _, first_turn, rough, evidence = min(guesses, key=lambda guess: guess[0])
     up, zoom = calibrate(evidence, rough, clip.fps, scenery, _PAN_DOUBT if movement.focal else _USUAL_DOUBT, steady)
     del guesses, evidence  # on a long clip they are large
@@ -55,10 +55,10 @@ def stand_on_the_floor(camera: Camera, evidence: Evidence, clip: Clip, height: f
     places = _carried_along(evidence) if travels else np.zeros((1, 3))
     points = places[:, None] + evidence.from_camera()
     places = height * (places - [*points[0, 0, :2], floor_level(evidence, points)])
-    return replace(camera, places=interpolate(clip.times, evidence.times, places) if travels else places)
+    return replace(camera, positions=interpolate(clip.times, evidence.times, places) if travels else places)
 
 
-def _ways_up(track: Track) -> dict[tuple[int, int, int], float]:
+def _ways_up(track: Keypoints) -> dict[tuple[int, int, int], float]:
     """Where the top of the picture may point in the world, each with a factor on the lift's doubt that it must bear.
 
     A body that lies across the picture nearly throughout may be standing, in footage that is stored sideways.
@@ -80,7 +80,7 @@ def _without_drift(camera: Camera, evidence: Evidence, clip: Clip) -> Camera:
     """Errors in a travelling camera's turns add up and tip it. The body shows how the way up changes meanwhile."""
     drift = smooth(evidence.up - evidence.up.mean(0), 4 * RATE)
     up = unit(UP + interpolate(clip.times, evidence.times, drift))
-    return replace(camera, turns=camera.turns @ _upright(up).swapaxes(1, 2))
+    return replace(camera, rotations=camera.rotations @ _upright(up).swapaxes(1, 2))
 
 
 def _carried_along(evidence: Evidence) -> np.ndarray:

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from ..base.geometry import nearest_rotation, unit
 from ..base.signals import interpolate
-from ..model.camera import centred_lens
+from ..model.camera import centred_intrinsics
 from ..model.clip import Clip
 from ..model.scenery import WORKING_SIDE, Scenery
 
@@ -80,7 +80,7 @@ def _parallax_in(turn: np.ndarray, corners: np.ndarray, clip: Clip, focal: float
     before, after = corners[:, np.isfinite(corners).all((0, 2))].astype(float)
     if len(before) < 2 * _FEWEST_CORNERS:
         return np.zeros(3)
-    lens, pixel = centred_lens(clip.width, clip.height, focal), max(clip.width, clip.height) / WORKING_SIDE
+    lens, pixel = centred_intrinsics(clip.width, clip.height, focal), max(clip.width, clip.height) / WORKING_SIDE
     essential = cv2.findEssentialMat(before, after, lens, cv2.USAC_ACCURATE, 0.999, 0.4 * pixel)[0]
     if essential is None:
         return np.zeros(3)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base.geometry import UP, looking
-from ..model.camera import Camera, centred_lens
+from ..model.camera import Camera, centred_intrinsics
 from ..model.clip import Clip
 from ..model.scenery import Scenery
 from ..motion_engine.engine import Passage
@@ -28,7 +28,7 @@ def camera_for_walker(clip: Clip, passages: list[Passage], scenery: Scenery, sid
     steady = len(turns) == 1 or not (movement.travels or side_on)
 
     def pitched(pitch: float) -> Camera:
-        lens, first = centred_lens(clip.width, clip.height, focal), looking(FORWARD + np.tan(pitch) * UP)
+        lens, first = centred_intrinsics(clip.width, clip.height, focal), looking(FORWARD + np.tan(pitch) * UP)
         aims = (turns if steady else np.eye(3)[None]) @ first
         return Camera(clip.width, clip.height, lens[None], np.zeros(5), aims, np.zeros((1, 3)))
 

@@ -5,12 +5,12 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..settings import METHODS
+from ..identify.methods import METHODS
 from .console import Commands, progress, say
 from .options import add_reading
 
 if TYPE_CHECKING:
-    from ..identify.findings import Finding
+    from ..identify.findings import VideoWalks
 
 
 def add_commands(commands: Commands) -> None:
@@ -38,7 +38,7 @@ def add_commands(commands: Commands) -> None:
     parsers["identify"].add_argument("--json", action="store_true", help="print the whole rankings as JSON")
 
 
-def _look(args: argparse.Namespace) -> tuple["Finding", ...]:
+def _look(args: argparse.Namespace) -> tuple["VideoWalks", ...]:
     from ..formats.movie import check_preview
     from ..formats.outputs import labelled
     from ..identify.findings import look_for_walks

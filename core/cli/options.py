@@ -5,44 +5,46 @@ import re
 from dataclasses import fields, replace
 from pathlib import Path
 
+from ..base.declarations import Declaration, declarations
 from ..editing.retarget.options import PLACES, TRAVELS, Retargeting
-from ..formats.export_options import LOOPS, Recipe
-from ..settings import ENGINES, Settings
-
-_SWITCH = argparse.BooleanOptionalAction
+from ..formats.export_options import LOOPS, ExportOptions
+from ..settings import CaptureOptions, Settings
 
 
 def add_looking(command: argparse.ArgumentParser) -> list[argparse.Action]:
-    add = command.add_argument_group("what is captured").add_argument
-    return [
-        add("--person", type=_person, metavar="N|all", help="default 1, the main performer"),
-        add("--frames", type=_frames, metavar="A-B", help="only these frames, counted from 1"),
-        add("--engine", choices=ENGINES, help="auto, the default, uses motion where landmarks fail"),
-        add("--gait-model", metavar="FILE", help="for the motion engine: a .gait file, or quadruped"),
-        add("--gallery", type=Path, metavar="FILE", help="name the walkers who are enrolled in it"),
-        *add_reading(command),
-    ]
+    group = command.add_argument_group("what is captured")
+    person = group.add_argument("--person", type=_person, metavar="N|all", help="default 1, the main performer")
+    return [person, *(_add_flag(group, *declared) for declared in declarations(CaptureOptions).items())]
 
 
 def add_reading(command: argparse.ArgumentParser) -> list[argparse.Action]:
-    return [
-        command.add_argument("--fps", type=float, metavar="N", help="the frame rate of an image sequence"),
-        command.add_argument("--models", type=Path, metavar="FOLDER", help="where the networks' files are"),
-    ]
+    return [_add_flag(command, name, declarations(CaptureOptions)[name]) for name in ("fps", "models")]
 
 
 def add_settings(command: argparse.ArgumentParser) -> list[argparse.Action]:
-    add = command.add_argument_group("motion").add_argument
-    return [
-        add("--height", type=_metres, metavar="METRES", help="the person's; by default from the camera, else 1.72"),
-        add("--smoothing", type=float, metavar="0..10", help="default 1"),
-        add("--foot-lock", type=float, metavar="0..1", help="how firmly planted feet and hands stay put; default 1"),
-        add("--in-place", action=_SWITCH, help="take out the travel along the floor"),
-        add("--slow-motion", type=float, metavar="N", help="the footage plays N times slower than life"),
-        add("--mirrored", action=_SWITCH, help="the footage is a mirror image, as from a selfie camera"),
-        add("--fingers", action=_SWITCH, help="give the skeleton fingers; on by default"),
-        add("--skeleton", type=Path, metavar="TAKE", help="use the skeleton of this take of the same performer"),
-    ]
+    group = command.add_argument_group("motion")
+    flags = [_add_flag(group, *declared) for declared in declarations(Settings).items()]
+    purpose = "use the skeleton of this take of the same performer"
+    return [*flags, group.add_argument("--skeleton", type=Path, metavar="TAKE", help=purpose)]
+
+
+def _add_flag(group: argparse._ActionsContainer, name: str, declaration: Declaration) -> argparse.Action:
+    """It is None unless it is given."""
+    flag = "--" + name.replace("_", "-")
+    purpose = declaration.help[0].lower() + declaration.help[1:]
+    if declaration.default:
+        purpose += "; on by default" if declaration.default is True else f"; default {declaration.default}"
+    if declaration.kind is bool:
+        return group.add_argument(flag, action=argparse.BooleanOptionalAction, help=purpose)
+
+    def parse(text: str) -> object:
+        try:
+            return (declaration.parse or declaration.kind)(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error) if declaration.parse else f"{text!r} is no number") from error
+
+    metavar = declaration.metavar or (declaration.limits and "{:g}..{:g}".format(*declaration.limits))
+    return group.add_argument(flag, type=parse, choices=declaration.choices, metavar=metavar, help=purpose)
 
 
 def add_recipe(command: argparse.ArgumentParser, needs_rig: bool = False) -> list[argparse.Action]:
@@ -82,25 +84,12 @@ def settings_of(args: argparse.Namespace, base: Settings) -> Settings:
     return replace(base, **given(args, *(field.name for field in fields(Settings))))
 
 
-def recipe_of(args: argparse.Namespace) -> Recipe:
+def recipe_of(args: argparse.Namespace) -> ExportOptions:
     retargeting = Retargeting(**given(args, *(field.name for field in fields(Retargeting))))
-    return Recipe(retargeting=retargeting, **given(args, *(field.name for field in fields(Recipe))))
-
-
-def _frames(text: str) -> str:
-    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[-–]\s*(\d{1,9})\s*", text)):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a range such as 25-100")
-    return f"{match[1]}-{match[2]}"
+    return ExportOptions(retargeting=retargeting, **given(args, *(field.name for field in fields(ExportOptions))))
 
 
 def _person(text: str) -> str:
     if not re.fullmatch(r"all|[1-9][0-9]{0,3}", text := text.strip().lower()):
         raise argparse.ArgumentTypeError(f"{text!r} is neither a number from 1 nor all")
     return text
-
-
-def _metres(text: str) -> float:
-    try:
-        return float(text.strip().removesuffix("m").replace(",", "."))
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of metres, such as 1.8") from None

@@ -5,9 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..base.declarations import declarations
 from ..base.errors import FootfallError
-from ..formats.export_options import Recipe
-from ..settings import Settings
+from ..formats.export_options import ExportOptions
+from ..settings import CaptureOptions, Settings
 from . import options
 from .console import Commands, progress, say
 
@@ -63,9 +64,8 @@ def _capture(args: argparse.Namespace) -> None:
     _check(args, recipe, args.source)
     clip = open_clip(args.source, args.fps)
     camera = args.camera and read_camera(args.camera).fitted_to(clip, args.camera)
-    looking = options.given(args, "engine", "gait_model", "gallery", "models")
+    looking = options.given(args, *declarations(CaptureOptions))
     looking["people"] = None if args.person == "all" else [int(args.person or 1)]
-    looking["frames"] = args.frames and tuple(map(int, args.frames.split("-")))
     looking["performer"] = args.skeleton and read_take(args.skeleton).motion.skeleton
     with progress("Capturing", "frames", args.progress_lines) as show:
         takes = capture_people(clip, camera, settings, progress=show, **looking)
@@ -114,7 +114,7 @@ def _mapping(args: argparse.Namespace) -> None:
     say(*in_blender("mapping", args.rig, rig=args.rig, armature=args.armature, output=args.output))
 
 
-def _check(args: argparse.Namespace, recipe: Recipe, footage: Path) -> None:
+def _check(args: argparse.Namespace, recipe: ExportOptions, footage: Path) -> None:
     from ..formats.movie import check_preview
     from ..formats.outputs import check_outputs
 
@@ -124,7 +124,7 @@ def _check(args: argparse.Namespace, recipe: Recipe, footage: Path) -> None:
 
 
 def _write(
-    takes: list["Take"], args: argparse.Namespace, recipe: Recipe, labels: list[str] | None = None
+    takes: list["Take"], args: argparse.Namespace, recipe: ExportOptions, labels: list[str] | None = None
 ) -> list[Path]:
     from ..formats.outputs import write_outputs, write_shots
 

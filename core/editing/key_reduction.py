@@ -8,7 +8,7 @@ from scipy.linalg import solveh_banded
 from scipy.ndimage import maximum_filter1d
 
 from ..base.signals import change
-from ..model.armature import Posing, Rig
+from ..model.armature import Armature, Posing
 
 _GIRTH = 0.3  # of a bone's length: points this far beside it show its twist
 _RESTING, _RESTING_SHARE = 0.5, 0.6  # a point that moves less than this in a frame gets that much; in tolerances
@@ -30,7 +30,7 @@ class Spline:
     slopes: np.ndarray  # a frame
 
 
-def reduce_keys(rig: Rig, channels: list[Channel], tolerance: float, cyclic: bool = False) -> list[Spline]:
+def reduce_keys(rig: Armature, channels: list[Channel], tolerance: float, cyclic: bool = False) -> list[Spline]:
     """`tolerance` is in the armature's units. Each round gives a key to whichever channel is most to blame."""
     count, bones = len(channels[0].values), sorted({channel.bone for channel in channels})
     true, pivots = _points(rig, channels, [channel.values for channel in channels], bones)
@@ -127,7 +127,7 @@ def _miss(channel: Channel, values: np.ndarray) -> np.ndarray:
 
 
 def _points(
-    rig: Rig, channels: list[Channel], values: list[np.ndarray], bones: list[int]
+    rig: Armature, channels: list[Channel], values: list[np.ndarray], bones: list[int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """(frames, points, 3): each bone's head and tail and a point beside it. Also (channels, frames, 3): their heads."""
     posing = Posing(rig, len(values[0]))

@@ -1,34 +1,31 @@
-"""A frozen dataclass as a file: a zip of numpy arrays and one JSON header. It holds no pickles.
-
-Field names are the format. Changing one needs a new version, and a migration from the one before.
-"""
+"""The container of takes, galleries and gait models: a zip of NumPy arrays and one JSON header, without pickles."""
 
 import io
 import json
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from types import UnionType
-from typing import Any, Generic, TypeVar, get_args, get_origin
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ..base.errors import FootfallError
 from ..base.files import read_bytes, replacing
+from .schema import Codec, Location, Mismatch
 
 Stored = TypeVar("Stored")
 Migration = Callable[[dict[str, Any], dict[str, np.ndarray]], None]  # changes the header's tree and the arrays
 MAX_BYTES = 2_000_000_000  # unpacked; more than the longest clip needs
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, MemoryError, RuntimeError, TypeError, ValueError)
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OSError, RuntimeError, ValueError)
+_NOT_THE_OLD_FORMAT = (AttributeError, LookupError, TypeError, ValueError)
 
 
 @dataclass(frozen=True)
 class Archive(Generic[Stored]):
     noun: str
-    kind: type[Stored]
-    is_whole: Callable[[Stored], bool]
+    schema: Codec
     migrations: Sequence[Migration] = ()  # from version 1 to 2, and so on
 
     @property
@@ -43,53 +40,57 @@ class Archive(Generic[Stored]):
         return self.from_bytes(read_bytes(path, MAX_BYTES), path)
 
     def to_bytes(self, value: Stored) -> bytes:
-        arrays: dict[str, Any] = {}
-        tree = _flatten(value, self.noun, arrays)
-        header = json.dumps({"format": f"footfall {self.noun}", "version": self.version, self.noun: tree})
-        packed = io.BytesIO()
-        # As `np.savez_compressed`, which is five times slower: measured numbers hardly shrink at any level.
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, array in (arrays | {"header": np.frombuffer(header.encode(), np.uint8)}).items():
-                with archive.open(f"{name}.npy", "w") as member:
-                    np.save(member, array, allow_pickle=False)
-        return packed.getvalue()
+        arrays: dict[str, np.ndarray] = {}
+        tree = self.schema.store(value, Location(self.noun, arrays))
+        return pack({"format": f"footfall {self.noun}", "version": self.version, self.noun: tree}, arrays)
 
     def from_bytes(self, data: bytes, name: object) -> Stored:
+        """`name` is what a refusal calls the file."""
         try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                    raise FootfallError(f"{name}: too large to be a {self.noun}")
-            with np.load(io.BytesIO(data), allow_pickle=False) as stored:
-                header = json.loads(stored["header"].tobytes())
-                if header["format"] == f"footfall {self.noun}" and header["version"] > self.version:
-                    raise FootfallError(f"{name}: written by a newer Footfall; update Footfall to open it")
-                tree, arrays = header[self.noun], dict(stored)
-            for migrate in self.migrations[header["version"] - 1 :]:
+            header, arrays = unpack(data)
+            tree = self._migrated(header, arrays)
+            return self.schema.load(tree, Location(self.noun, arrays))
+        except Mismatch as error:
+            raise FootfallError(f"{name}: not a {self.noun}, or a damaged one ({error})") from error
+        except FootfallError as error:
+            raise FootfallError(f"{name}: {error}") from error
+
+    def _migrated(self, header: Any, arrays: dict[str, np.ndarray]) -> Any:
+        if not isinstance(header, dict) or header.get("format") != f"footfall {self.noun}":
+            raise Mismatch("its header names another format")
+        version = header.get("version")
+        if not isinstance(version, int) or version < 1:
+            raise Mismatch("it has no version")
+        if version > self.version:
+            raise FootfallError("written by a newer Footfall; update Footfall to open it")
+        tree: Any = header.get(self.noun)
+        try:
+            for migrate in self.migrations[version - 1 :]:
                 migrate(tree, arrays)
-            value = _rebuild(self.kind, tree, arrays)
-            if not self.is_whole(value):
-                raise ValueError("its parts do not fit together")
-        except _DAMAGE as error:
-            raise FootfallError(f"{name}: not a {self.noun}, or a damaged one") from error
-        return value
+        except _NOT_THE_OLD_FORMAT as error:
+            raise Mismatch(f"it does not fit format {version}: {error!r}") from error
+        return tree
 
 
-def _flatten(value: Any, name: str, arrays: dict[str, Any]) -> Any:
-    if is_dataclass(value):
-        return {f.name: _flatten(getattr(value, f.name), f"{name}.{f.name}", arrays) for f in fields(value)}
-    if isinstance(value, tuple):
-        return [_flatten(part, f"{name}.{index}", arrays) for index, part in enumerate(value)]
-    if isinstance(value, np.ndarray):
-        arrays[name] = value
-        return name
-    return str(value) if isinstance(value, Path) else value
+def pack(header: Any, arrays: dict[str, np.ndarray]) -> bytes:
+    """As `np.savez_compressed`, which is five times slower: measured numbers hardly shrink at any level."""
+    members = arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in members.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, array, allow_pickle=False)
+    return packed.getvalue()
 
 
-def _rebuild(kind: Any, stored: Any, arrays: dict[str, np.ndarray]) -> Any:
-    if isinstance(kind, UnionType):
-        return None if stored is None else _rebuild(get_args(kind)[0], stored, arrays)
-    if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{f.name: _rebuild(f.type, stored[f.name], arrays) for f in fields(kind)})
-    if get_origin(kind) is tuple:
-        return tuple(_rebuild(get_args(kind)[0], part, arrays) for part in stored)
-    return arrays[stored] if kind is np.ndarray else kind(stored)
+def unpack(data: bytes) -> tuple[Any, dict[str, np.ndarray]]:
+    """The header and the arrays."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise FootfallError(f"it unpacks to more than the limit of {MAX_BYTES // 10**9} GB")
+        with np.load(io.BytesIO(data), allow_pickle=False) as stored:
+            arrays = {name: array for name, array in stored.items() if isinstance(array, np.ndarray)}
+        return json.loads(arrays.pop("header").tobytes()), arrays
+    except _UNREADABLE as error:
+        raise Mismatch("it is no whole archive") from error

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..base.errors import FootfallError
 from ..base.worker import Worker
 from ..model.take import Take
-from .export_options import Recipe
+from .export_options import ExportOptions
 from .takefile import write_take
 
 CHARACTERS = ".blend", ".fbx", ".glb", ".gltf", ".vrm"
@@ -36,7 +36,7 @@ def in_blender(job: str, about: Path, **arguments: object) -> list[str]:
     return worker.remarks
 
 
-def write_in_blender(takes: list[Take], paths: list[Path], recipe: Recipe) -> list[str]:
+def write_in_blender(takes: list[Take], paths: list[Path], recipe: ExportOptions) -> list[str]:
     with tempfile.TemporaryDirectory(prefix="footfall-") as folder:
         stored = [Path(folder, f"{index}.take") for index in range(len(takes))]
         for take, path in zip(takes, stored):

@@ -9,17 +9,17 @@ from scipy.spatial.transform import Rotation
 
 from ..base.errors import FootfallError
 from ..base.files import read_text
-from ..model.skeleton import Played, Skeleton
+from ..model.skeleton import BoneAnimation, Skeleton
 
 MAX_BYTES, MAX_JOINTS = 200_000_000, 1000
 
 
-def read_bvh(path: Path) -> Played:
+def read_bvh(path: Path) -> BoneAnimation:
     """In the file's own axes and units."""
     return parse_bvh(read_text(path, MAX_BYTES), path)
 
 
-def parse_bvh(text: str, name: object) -> Played:
+def parse_bvh(text: str, name: object) -> BoneAnimation:
     lines = (
         words
         for line in text.replace("\0", "").replace("{", "\n{\n").replace("}", "\n}\n").splitlines()
@@ -33,7 +33,9 @@ def parse_bvh(text: str, name: object) -> Played:
             raise ValueError(f"it states {count} frames of {sum(map(len, channels))} numbers, and has {len(values)}")
         if not (np.isfinite(values).all() and np.isfinite(skeleton.offsets).all() and count and 1e-4 < seconds < 10):
             raise ValueError("it has no frames, or a number that cannot be")
-        return Played(skeleton, 1 / seconds, *_posed(skeleton, channels, iter(values.reshape(count, -1).T), count))
+        return BoneAnimation(
+            skeleton, 1 / seconds, *_posed(skeleton, channels, iter(values.reshape(count, -1).T), count)
+        )
     except (ValueError, LookupError, StopIteration) as error:
         cause = error if isinstance(error, ValueError) else "its hierarchy is incomplete"
         raise FootfallError(f"{name}: not a BVH file that can be read ({cause})") from error

@@ -24,15 +24,15 @@ def read_camera(path: Path) -> Camera:
 
 def write_camera(camera: Camera, path: Path) -> None:
     frames = np.arange(camera.frame_count)
-    turns = camera.turns_at(frames)
+    turns = camera.rotations_at(frames)
     fields = {
         "version": VERSION,
         "width": camera.width,
         "height": camera.height,
-        "K": (camera.lenses[0] if len(camera.lenses) == 1 else camera.lenses).tolist(),
+        "K": (camera.intrinsics[0] if len(camera.intrinsics) == 1 else camera.intrinsics).tolist(),
         "distortion": camera.distortion.tolist(),
         "R": turns.tolist(),
-        "t": rotate(turns, -camera.places_at(frames)).tolist(),
+        "t": rotate(turns, -camera.positions_at(frames)).tolist(),
     }
     with replacing(path) as scratch:
         scratch.write_text(json.dumps(fields) + "\n")

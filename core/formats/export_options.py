@@ -11,7 +11,7 @@ LOOPS = "in_place", "travelling"
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ExportOptions:
     rig: Path | None = None  # a character's file
     armature: str = ""  # which in it, if it has several
     mapping: Path | None = None

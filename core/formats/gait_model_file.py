@@ -2,29 +2,13 @@
 
 from pathlib import Path
 
-import numpy as np
-
-from ..model.gait_model import PHASES, GaitModel
+from ..model.gait_model import GaitModel
 from .archive import Archive
+from .stored.skeletons import GAIT_MODEL, add_anatomy
 
 SHIPPED = Path(__file__).parents[1] / "motion_engine/gaits"
 _SHIPPED_NAMES = {"human": ("walk", "jog"), "quadruped": ("four-legged-walk", "trot")}
-
-
-def is_whole(model: GaitModel) -> bool:
-    joints, bones = len(model.figure.rest_points()), model.skeleton.bone_count
-    shapes = [
-        (model.poses, (PHASES, len(model.strides), joints, 3)),
-        (model.motion_covariances, (PHASES, joints, 2, 2)),
-        (model.link_spreads, (PHASES, joints, 3)),
-        (model.rotations, (PHASES, bones, 3, 3)),
-        (model.contacts, (PHASES, len(model.skeleton.indices(model.contact_names)))),
-        (model.girths, (joints,)),
-    ]
-    return 0.1 < model.period < 5 and all(part.shape == shape and np.isfinite(part).all() for part, shape in shapes)
-
-
-GAIT_FILE = Archive("gait model", GaitModel, is_whole)
+GAIT_FILE = Archive[GaitModel]("gait model", GAIT_MODEL, [lambda model, _: add_anatomy(model["skeleton"])])
 
 
 def read_gaits(choice: Path | str = "human") -> tuple[GaitModel, ...]:

@@ -8,13 +8,13 @@ from ..base.files import check_writable
 from ..model.take import Take
 from .blend import check_blender, check_character, write_in_blender
 from .bvh import write_bvh
-from .export_options import Recipe
+from .export_options import ExportOptions
 from .takefile import write_take
 
 _FOR_ONE, _FOR_MANY = (".take", ".bvh"), (".blend", ".fbx", ".glb")
 
 
-def check_outputs(paths: list[Path], recipe: Recipe) -> None:
+def check_outputs(paths: list[Path], recipe: ExportOptions) -> None:
     """Refuse now what would be refused after the work."""
     if recipe.rig:
         check_character(recipe.rig)
@@ -29,11 +29,11 @@ def check_outputs(paths: list[Path], recipe: Recipe) -> None:
 
 
 def write_output(take: Take, path: Path) -> None:
-    write_outputs([take], [path], Recipe())
+    write_outputs([take], [path], ExportOptions())
 
 
 def write_outputs(
-    takes: list[Take], paths: list[Path], recipe: Recipe, labels: list[str] | None = None
+    takes: list[Take], paths: list[Path], recipe: ExportOptions, labels: list[str] | None = None
 ) -> tuple[list[Path], list[str]]:
     """The files written, and remarks. With `labels`, a format that holds one take gets a file for each."""
     check_outputs(paths, recipe)
@@ -46,7 +46,7 @@ def write_outputs(
 
 
 def write_shots(
-    takes: list[Take], paths: list[Path], recipe: Recipe, labels: list[str] | None
+    takes: list[Take], paths: list[Path], recipe: ExportOptions, labels: list[str] | None
 ) -> tuple[list[Path], list[str]]:
     shots, written, remarks = [take.shots() for take in takes], list[Path](), list[str]()
     for number in sorted(set[int]().union(*shots)):
@@ -65,18 +65,18 @@ def labelled(path: Path, label: str) -> Path:
     return path.with_name(f"{path.stem}.{label}{path.suffix}")
 
 
-def _needs_blender(path: Path, recipe: Recipe) -> bool:
+def _needs_blender(path: Path, recipe: ExportOptions) -> bool:
     return path.suffix.lower() in _FOR_MANY or bool(recipe.rig and path.suffix.lower() == ".bvh")
 
 
-def _write(takes: list[Take], paths: list[Path], recipe: Recipe) -> list[str]:
+def _write(takes: list[Take], paths: list[Path], recipe: ExportOptions) -> list[str]:
     """A `.take` is written as it is, and first, so that a later refusal does not cost the capture."""
     take, remarks = takes[0], []
     for path in sorted(paths, key=lambda path: path.suffix.lower() != ".take"):
         if path.suffix.lower() == ".take":
             write_take(take, path)
         elif not _needs_blender(path, recipe):
-            first, last = take.observations.frames if recipe.trimmed else (1, take.clip.frame_count)
+            first, last = take.frames if recipe.trimmed else (1, take.clip.frame_count)
             motion = take.whole_motion()[first - 1 : last]
             if recipe.loop:
                 from ..editing.loops.closing import make_loop

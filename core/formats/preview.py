@@ -31,12 +31,12 @@ def preview_pictures(takes: list[Take], frames: tuple[int, int] | None = None) -
     clip, motion, tall = take.clip, take.motion, take.motion.skeleton.length
     followed = smooth(motion.root, 0.2 * motion.fps)
     followed[:, 2] = np.maximum(followed[:, 2], take.floor + 0.6 * tall)
-    side = looking(unit(np.cross(UP, (motion.root - take.camera.places.mean(0)).mean(0))) - 0.15 * UP)
+    side = looking(unit(np.cross(UP, (motion.root - take.camera.positions.mean(0)).mean(0))) - 0.15 * UP)
 
     def from_the_side(world: np.ndarray, frame: int) -> np.ndarray:
         return rotate(side, world - followed[frame])[..., :2] * 0.55 * HEIGHT / tall + [_SIDE_WIDTH / 2, HEIGHT / 2]
 
-    for frame, rgb in on_screen(clip, *frames or take.observations.frames):
+    for frame, rgb in on_screen(clip, *frames or take.frames):
         left = np.ascontiguousarray(rgb[:, ::-1] if take.settings.mirrored else rgb)
         right = np.full((HEIGHT, _SIDE_WIDTH, 3), _BACKDROP, np.uint8)
         for ends in from_the_side(_grid(followed[frame], take.floor, tall / 3), frame):

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .crops import SIDE, Views
+from .crops import SIDE, Crops
 from .walk import ROWS
 
 _COLUMNS, _HALF_WIDTH = 100, 0.5
@@ -11,7 +11,7 @@ _CELL = 2 * _HALF_WIDTH / _COLUMNS
 _FROM_GRID = np.array([[_CELL, 0, _CELL / 2 - _HALF_WIDTH], [0, 0.5 / ROWS, 0.25 / ROWS], [0, 0, 1]])
 
 
-def measure_edges(views: Views, to_squares: np.ndarray) -> np.ndarray:
+def measure_edges(views: Crops, to_squares: np.ndarray) -> np.ndarray:
     grids = (2 * _on_the_grid(views.outlines, to_squares) - 0.5).clip(0, 1)
     shown = grids / grids.max(2, keepdims=True).clip(0.05)
     backs = _HALF_WIDTH - _CELL * np.maximum.accumulate(shown, 2).sum(2)
@@ -19,7 +19,7 @@ def measure_edges(views: Views, to_squares: np.ndarray) -> np.ndarray:
     return np.dstack([backs, fronts, _CELL * grids.sum(2)]) * (fronts > backs)[..., None]
 
 
-def measure_velocities(views: Views, to_squares: np.ndarray, flows: np.ndarray) -> np.ndarray:
+def measure_velocities(views: Crops, to_squares: np.ndarray, flows: np.ndarray) -> np.ndarray:
     """The mean on the back and the front half of each band, from each view to the next."""
     to_own, pixels = (
         np.linalg.inv(to_squares)[:, :2].astype("f4"),

@@ -10,8 +10,9 @@ import numpy as np
 from ..base.parallel import in_order
 from ..footage import Picture, pictures
 from ..model.clip import Clip
+from ..model.keypoints import Keypoints
 from ..networks.crops import cut_square
-from ..networks.protocol import CROP_MARGIN, PoseNetwork
+from ..networks.protocol import CROP_MARGIN, PoseNetwork, keypoints_of
 from .passes import Pass
 
 SIDE, SPAN = 160, 1.5  # of a square: in its own pixels, and in the walker's heights
@@ -20,17 +21,16 @@ _OVERVIEW_SIDE = 240
 
 
 @dataclass(frozen=True)
-class Views:
+class Crops:
     times: np.ndarray  # (views,)
     greys: np.ndarray  # (views, SIDE, SIDE)
     outlines: np.ndarray  # (views, SIDE, SIDE) from 0 to 1 on the walker
     to_picture: np.ndarray  # (views, 2, 3) from a square's pixels to the picture's
-    pixels: np.ndarray  # (views, landmarks, 2) in the picture
-    cues: np.ndarray  # (views, landmarks, 3)
+    keypoints: Keypoints
     overviews: np.ndarray  # (views, rows, columns) the whole picture, only to tell how the camera moves
 
 
-def view_passes(clip: Clip, passes: list[Pass], network: PoseNetwork) -> Iterator[tuple[Pass, Views]]:
+def view_passes(clip: Clip, passes: list[Pass], network: PoseNetwork) -> Iterator[tuple[Pass, Crops]]:
     def due() -> Iterator[tuple[int, Picture]]:
         latest, starts = -np.inf, [one.times[0] for one in passes]
         for picture in pictures(clip, *((one.times[0], one.times[-1]) for one in passes)) if passes else ():
@@ -59,10 +59,12 @@ def view_passes(clip: Clip, passes: list[Pass], network: PoseNetwork) -> Iterato
             grey,
             outline,
             to_picture,
-            reading.pixels,
-            reading.cues,
+            reading,
             picture.grey(clip.shrunk(_OVERVIEW_SIDE)),
         )
 
     for index, rows in groupby(in_order(view, due(), 4), key=lambda row: row[0]):
-        yield passes[index], Views(*map(np.array, list(zip(*rows))[1:]))
+        _, times, greys, outlines, to_picture, readings, overviews = zip(*rows)
+        keypoints = keypoints_of(network.spec, times, readings)
+        squares = np.array(greys), np.array(outlines), np.array(to_picture)
+        yield passes[index], Crops(keypoints.times, *squares, keypoints, np.array(overviews))

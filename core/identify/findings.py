@@ -8,30 +8,30 @@ from ..base.errors import FootfallError
 from ..base.worker import report_progress, report_refusal
 from ..footage import open_clip
 from ..formats.archive import Archive
+from ..formats.schema import TEXT, Array, Items, Nullable, Record
+from ..formats.stored.footage import CLIP
 from ..model.clip import Clip
 from ..networks.loading import pose_network
 from .extract import SeenWalk, find_walks
-from .walk import Walk
+from .stored import WALK
+from .walk import WalkSample
 
 
 @dataclass(frozen=True)
-class Finding:
+class VideoWalks:
     video: str  # as it was given
     clip: Clip | None
     seen: tuple[SeenWalk, ...]
     error: str  # why there are none
 
     @property
-    def walks(self) -> list[Walk]:
+    def walks(self) -> list[WalkSample]:
         return [one.walk for one in self.seen]
 
 
-@dataclass(frozen=True)
-class Findings:
-    findings: tuple[Finding, ...]
-
-
-FINDINGS_FILE = Archive("list of walks", Findings, lambda _: True)  # only from a worker to its parent
+_SEEN_WALK = Record(SeenWalk, walk=WALK, times=Array("pictures"), to_picture=Array("pictures", 2, 3))
+_VIDEO_WALKS = Record(VideoWalks, video=TEXT, clip=Nullable(CLIP), seen=Items(_SEEN_WALK), error=TEXT)
+FINDINGS_FILE = Archive[tuple[VideoWalks, ...]]("list of walks", Items(_VIDEO_WALKS))  # from a worker to its parent
 
 
 def look_for_walks(
@@ -39,21 +39,21 @@ def look_for_walks(
     fps: float | None = None,
     models: Path | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
-) -> tuple[Finding, ...]:
-    findings: list[Finding] = []
+) -> tuple[VideoWalks, ...]:
+    findings: list[VideoWalks] = []
     for video in videos:
         progress(len(findings), len(videos))
         try:
             clip = open_clip(Path(video), fps)
         except FootfallError as error:
-            findings.append(Finding(video, None, (), str(error)))
+            findings.append(VideoWalks(video, None, (), str(error)))
             continue
         seen = tuple(find_walks(clip, pose_network(models, outlines=True)))
-        findings.append(Finding(video, clip, seen, "" if seen else f"{video}: no walk found"))
+        findings.append(VideoWalks(video, clip, seen, "" if seen else f"{video}: no walk found"))
     return tuple(findings)
 
 
-def all_walks(findings: tuple[Finding, ...]) -> list[Walk]:
+def all_walks(findings: tuple[VideoWalks, ...]) -> list[WalkSample]:
     """Refuses if there are none."""
     if not (walks := [walk for finding in findings for walk in finding.walks]):
         raise FootfallError("; ".join(finding.error for finding in findings))
@@ -64,7 +64,7 @@ def main(arguments: list[str]) -> int:
     """For `job.WalksJob`."""
     output, fps, *videos = arguments
     try:
-        FINDINGS_FILE.write(Findings(look_for_walks(videos, float(fps), progress=report_progress)), Path(output))
+        FINDINGS_FILE.write(look_for_walks(videos, float(fps), progress=report_progress), Path(output))
     except FootfallError as error:
         return report_refusal(error)
     return 0

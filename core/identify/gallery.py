@@ -12,10 +12,11 @@ from ..base.errors import FootfallError
 from ..base.files import check_writable, remove_leftovers
 from ..base.parallel import single_threaded_blas
 from ..formats.archive import Archive
-from .curves import LENGTH
+from ..formats.schema import INT, TEXT, Items, Record
 from .mixture import CurveModel, learn_curves
+from .stored import CURVE_MODEL, TRAITS, WALK
 from .traits import Traits, traits_of
-from .walk import ROWS, Walk
+from .walk import WalkSample
 
 FITTER = 1  # rises when either method changes what it makes of walks
 LONGEST_NAME = 200
@@ -27,7 +28,7 @@ class Person:
     """The walks are the record. The rest is fitted to them, and kept so that identifying is quick."""
 
     name: str
-    walks: tuple[Walk, ...]
+    walks: tuple[WalkSample, ...]
     fitter: int
     curve_model: CurveModel
     traits: tuple[Traits, ...]
@@ -41,21 +42,20 @@ class Gallery:
     people: tuple[Person, ...] = ()
 
 
-def _is_whole(gallery: Gallery) -> bool:
-    return all(person.walks and all(map(_walk_is_whole, person.walks)) for person in gallery.people)
-
-
-def _walk_is_whole(walk: Walk) -> bool:
-    views = len(walk.phases)
-    shapes = walk.curves.shape[1:], walk.edges.shape, walk.velocities.shape, len(walk.joints), len(walk.skeleton)
-    return walk.period > 0 and shapes == ((LENGTH, 2), (views, ROWS, 3), (views - 1, ROWS, 2, 2), views, views)
-
-
-GALLERY_FILE = Archive("gallery", Gallery, _is_whole)
+_PERSON = Record(
+    Person,
+    lambda person, at: at.require(person.walks and (person.traits or person.fitter != FITTER), "has no walks"),
+    name=TEXT,
+    walks=Items(WALK),
+    fitter=INT,
+    curve_model=CURVE_MODEL,
+    traits=Items(TRAITS),
+)
+GALLERY_FILE = Archive[Gallery]("gallery", Record(Gallery, people=Items(_PERSON)))
 
 
 @single_threaded_blas
-def fitted(name: str, walks: tuple[Walk, ...]) -> Person:
+def fitted(name: str, walks: tuple[WalkSample, ...]) -> Person:
     return Person(name, walks, FITTER, learn_curves([walk.curves for walk in walks]), traits_of(walks))
 
 
@@ -79,7 +79,7 @@ def check_enrolment(path: Path, name: str) -> None:
         GALLERY_FILE.read(path)
 
 
-def enrol(path: Path, name: str, walks: list[Walk]) -> Person:
+def enrol(path: Path, name: str, walks: list[WalkSample]) -> Person:
     """Add to a person, who is made if need be, as is the gallery. A walk that they already have is not added twice."""
     name = _clean(name)
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..base.errors import FootfallError
 from ..base.parallel import in_threads, single_threaded_blas
-from ..settings import METHODS
 from .gallery import Gallery
+from .methods import METHODS
 from .mixture import Probe, own_score
 from .traits import likeness, traits_of
-from .walk import Walk
+from .walk import WalkSample
 
 _COHORT = 3  # with this many others enrolled, how a walk scores against them counts half
 _CAUTION = 2  # the more that a match must lead by when there are no others to tell
@@ -36,7 +36,7 @@ class Verdict:
 
 
 @single_threaded_blas
-def identify(gallery: Gallery, walks: list[Walk], method: str = "fused") -> Verdict:
+def identify(gallery: Gallery, walks: list[WalkSample], method: str = "fused") -> Verdict:
     """The walks are one person's. All people are equally likely beforehand, so the best score is the MAP (eq. 5)."""
     check_method(method)
     if method == "fused":

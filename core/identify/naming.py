@@ -18,7 +18,8 @@ def namer(path: Path, models: Path | None) -> Callable[[list[Observations]], lis
     def named(people: list[Observations]) -> list[Observations]:
         matches = []
         for seen in people:
-            found = walks_of(seen.track, seen.clip, pose_network(models, outlines=True)) if seen.track else []
+            view = seen.view
+            found = walks_of(view.body, view.clip, pose_network(models, outlines=True)) if view.body else []
             if found and (verdict := identify(gallery, [one.walk for one in found])).match:
                 matches.append((verdict.ranking[0][1], verdict.match, seen.person))
         names = {person: name for name, person in {name: person for _, name, person in sorted(matches)}.items()}

@@ -10,7 +10,7 @@ from ..base.signals import change, interpolate, runs, smooth
 from ..model.clip import Clip
 from ..model.evidence import stretches
 from ..model.humanoid import SIDES
-from ..model.keypoints import Track
+from ..model.keypoints import Keypoints
 
 _SHORTEST, _LONGEST, _LONGEST_GAP = 0.9, 4.0, 0.7  # seconds
 _MOST_PASSES = 8  # of a clip: the longest
@@ -33,13 +33,13 @@ class Pass:
         )
 
 
-def find_passes(track: Track, clip: Clip) -> list[Pass]:
+def find_passes(track: Keypoints, clip: Clip) -> list[Pass]:
     """In the order of time."""
     passes = [one for span in stretches(track.times, _LONGEST_GAP, track.cuts) for one in _passes(track, span, clip)]
     return sorted(sorted(passes, key=lambda one: -len(one.times))[:_MOST_PASSES], key=lambda one: one.times[0])
 
 
-def _passes(track: Track, span: slice, clip: Clip) -> list[Pass]:
+def _passes(track: Keypoints, span: slice, clip: Clip) -> list[Pass]:
     times = np.arange(track.times[span][0], track.times[span][-1], 1 / _RATE)
     if len(times) < _SHORTEST * _RATE:
         return []

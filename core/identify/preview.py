@@ -9,17 +9,17 @@ import numpy as np
 from ..formats.movie import line, on_screen, to_shown, write_movie
 from ..networks.crops import apply
 from .curves import LENGTH
-from .findings import Finding
+from .findings import VideoWalks
 
 _SHOWN = 120  # curves
 
 
-def write_gait_preview(finding: Finding, path: Path) -> None:
+def write_gait_preview(finding: VideoWalks, path: Path) -> None:
     assert finding.clip
     write_movie(gait_pictures(finding), finding.clip.fps, path)
 
 
-def gait_pictures(finding: Finding) -> Iterator[np.ndarray]:
+def gait_pictures(finding: VideoWalks) -> Iterator[np.ndarray]:
     """The curves go along with the walker, coloured by height, each with a dot at the phase of the moment."""
     clip = finding.clip
     assert clip

@@ -5,7 +5,7 @@ import numpy as np
 
 from ..model.clip import Clip
 from ..tracking.optical_flow import background_motion
-from .crops import SIDE, Views
+from .crops import SIDE, Crops
 
 _DIFFERS = 9  # grey levels
 _SHADE, _SAME_TEXTURE = (0.3, 0.95), 0.06  # what a shadow leaves of the light, and how evenly
@@ -14,7 +14,7 @@ _SMALL, _NEAR = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_E
 _INVERSE = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
-def silhouettes(views: Views, clip: Clip) -> np.ndarray:
+def silhouettes(views: Crops, clip: Clip) -> np.ndarray:
     """(views, SIDE, SIDE) of 0 and 1. Where the background never shows, as behind a treadmill, the outline decides."""
     rough = (views.outlines > 0.5).astype(np.uint8)
     near = np.array([cv2.dilate(mask, _NEAR) for mask in rough])
@@ -30,7 +30,7 @@ def silhouettes(views: Views, clip: Clip) -> np.ndarray:
     return np.array(found)
 
 
-def _backgrounds(views: Views, clear: np.ndarray, clip: Clip) -> list[tuple[np.ndarray, np.ndarray]]:
+def _backgrounds(views: Crops, clear: np.ndarray, clip: Clip) -> list[tuple[np.ndarray, np.ndarray]]:
     """For each square, the mean of what others show there while the walker is elsewhere, and where that is known."""
     shrink = np.diag([*views.overviews.shape[:0:-1] / clip.size, 1])
     to_first, to_mosaic = np.eye(3), []

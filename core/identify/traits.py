@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from .curves import LENGTH
-from .walk import ROWS, Walk
+from .walk import ROWS, WalkSample
 
 _ORDERS = np.array([0, 1, 2, 3, 4, 6])  # times a cycle
 _MEAN, _ODD, _EVEN = (0,), (1, 3), (2, 4, 6)  # the odd ones tell the near limbs from the far ones
@@ -65,7 +65,7 @@ class Traits:
     sizes: np.ndarray  # (CUES,) how many each has
 
 
-def traits_of(walks: tuple[Walk, ...]) -> tuple[Traits, ...]:
+def traits_of(walks: tuple[WalkSample, ...]) -> tuple[Traits, ...]:
     """One for each kind of view among them."""
     found = []
     for side_on in sorted({walk.side_on for walk in walks}):
@@ -102,7 +102,7 @@ def _turns(*sizes: int) -> np.ndarray:
     return np.exp(2j * np.pi * np.outer(_SHIFTS, orders)).astype("c8")
 
 
-def _traits(walk: Walk) -> Traits:
+def _traits(walk: WalkSample) -> Traits:
     velocities = _harmonics((walk.phases[1:] + walk.phases[:-1]) / 2, walk.velocities) * walk.period
     sources = {
         "edges": _harmonics(walk.phases, walk.edges),

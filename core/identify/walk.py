@@ -9,7 +9,7 @@ ROWS = 40
 
 
 @dataclass(frozen=True)
-class Walk:
+class WalkSample:
     """In the walker's heights, as if they went to the right on a treadmill: x ahead of the trunk, y over the floor."""
 
     extractor: int

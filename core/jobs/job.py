@@ -5,20 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..base.declarations import as_flags
 from ..base.worker import Worker
 
 if TYPE_CHECKING:
-    from ..identify.findings import Finding
+    from ..identify.findings import VideoWalks
     from ..model.camera import Camera
     from ..model.take import Take
-
-
-def as_flags(options: Mapping[str, object]) -> list[str]:
-    """Options by their names in Python, as the command line takes them."""
-    flags = []
-    for name, value in ((name.replace("_", "-"), value) for name, value in options.items() if value not in (None, "")):
-        flags.append(f"--{name}" if value is True else f"--no-{name}" if value is False else f"--{name}={value}")
-    return flags
 
 
 class Job:
@@ -68,10 +61,10 @@ class WalksJob(Job):
         super().__init__()
         self.worker = Worker("core.identify.findings", [str(self._folder / "walks"), str(fps), *map(str, videos)])
 
-    def result(self) -> tuple["Finding", ...]:
+    def result(self) -> tuple["VideoWalks", ...]:
         """Waits for it."""
         from ..identify.findings import FINDINGS_FILE
 
         with self._scratch:
             self.worker.wait()
-            return FINDINGS_FILE.read(self._folder / "walks").findings
+            return FINDINGS_FILE.read(self._folder / "walks")

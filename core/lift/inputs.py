@@ -11,27 +11,27 @@ import numpy as np
 from ..base.geometry import looking, unit
 from ..base.signals import change, smooth
 from ..model.humanoid import LIMB_JOINTS
-from ..model.keypoints import NAMES
+from ..model.network_specs import LANDMARKS
 from ..model.skeleton import mirror_order
 
-_TORSO = [NAMES.index(name) for name in ("LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg")]
-_LIMBS = [NAMES.index(name) for name in LIMB_JOINTS]
-_MIRROR = mirror_order(NAMES)
+_TORSO = [LANDMARKS.index(name) for name in ("LeftArm", "RightArm", "LeftUpLeg", "RightUpLeg")]
+_LIMBS = [LANDMARKS.index(name) for name in LIMB_JOINTS]
+_MIRROR = mirror_order(LANDMARKS)
 FLIP = np.array([-1.0, 1.0, 1.0])
 
 
 @dataclass(frozen=True)
-class Sight:
+class LiftInput:
     """Landmarks at `RATE` as directions from the camera, in the world's axes as far as those are known."""
 
-    rays: np.ndarray  # (frames, NAMES, 3) with gaps filled
-    cues: np.ndarray  # (frames, NAMES, 3)
-    shown: np.ndarray  # (frames, NAMES) 1 in the picture; 0 outside it or in a gap
+    rays: np.ndarray  # (frames, LANDMARKS, 3) with gaps filled
+    cues: np.ndarray  # (frames, LANDMARKS, 3)
+    shown: np.ndarray  # (frames, LANDMARKS) 1 in the picture; 0 outside it or in a gap
     camera_velocity: np.ndarray  # (frames, 3) in body heights a second
     level: np.ndarray  # (frames,) 1 if the world's Z is really up
     steady: np.ndarray  # (frames,) 1 if the camera's own motion is known
 
-    def mirrored(self) -> "Sight":
+    def mirrored(self) -> "LiftInput":
         return replace(
             self,
             rays=self.rays[..., _MIRROR, :] * FLIP,
@@ -42,7 +42,7 @@ class Sight:
 
 
 @dataclass(frozen=True)
-class View:
+class VirtualCamera:
     """The virtual camera."""
 
     turn: np.ndarray  # (frames, 3, 3) from the world into it
@@ -61,13 +61,13 @@ class View:
         return unit(np.concatenate([flat, np.ones_like(flat[..., :1])], -1) @ self.turn)
 
 
-def aim(sight: Sight) -> View:
+def aim(sight: LiftInput) -> VirtualCamera:
     turn = looking(smooth(sight.rays[..., _TORSO, :].mean(-2), 1.5))
-    limbs = View(turn, np.ones(turn.shape[:-2])).project(sight.rays[..., _LIMBS, :])
-    return View(turn, np.exp(smooth(np.log((limbs**2).sum(-1).mean(-1) + 1e-12) / 2, 10)))
+    limbs = VirtualCamera(turn, np.ones(turn.shape[:-2])).project(sight.rays[..., _LIMBS, :])
+    return VirtualCamera(turn, np.exp(smooth(np.log((limbs**2).sum(-1).mean(-1) + 1e-12) / 2, 10)))
 
 
-def features(sight: Sight, view: View, lens_error: np.ndarray | float = 1) -> np.ndarray:
+def features(sight: LiftInput, view: VirtualCamera, lens_error: np.ndarray | float = 1) -> np.ndarray:
     """(frames, inputs). Training passes the factor by which it pretends that the lens is misjudged."""
     image, shown = view.project(sight.rays), sight.shown[..., None]
     each_point = np.concatenate([image.clip(-4, 4), np.tanh(5 * change(image)), sight.cues * [1, 1, 3]], -1) * shown

@@ -11,14 +11,14 @@ DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9)
 # Each output's shape and typical size. Lengths are in body heights, axes the virtual camera's, spreads logarithms.
 OUTPUTS: dict[str, tuple[tuple[int, ...], float]] = {
     "pose": ((len(POINTS), 3), 0.15),  # from the hips
-    "pose_spread": ((len(POINTS),), 1),
+    "pose_sigma": ((len(POINTS),), 1),
     "image": ((len(POINTS), 2), 0.6),  # where the true joints project
-    "image_spread": ((len(POINTS),), 1),
+    "image_sigma": ((len(POINTS),), 1),
     "axes": ((len(BONES), 2, 3), 0.5),  # each bone's X and Z
     "distance": ((), 0.3),  # the logarithm of the hips' distance times the view's size
-    "distance_spread": ((), 1),
+    "distance_sigma": ((), 1),
     "velocity": ((3,), 0.5),  # of the hips, a second, over the step that ends at this sample
-    "velocity_spread": ((), 1),
+    "velocity_sigma": ((), 1),
     "contacts": ((len(CONTACTS),), 3),  # logits
     "up": ((3,), 0.3),
     "offsets": ((len(POINTS), 3), 0.02),  # of the skeleton at rest

@@ -1,34 +1,33 @@
 """Undoing the pose network's swaps of left and right, which are frequent in side views."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from ..model.evidence import stretches
-from ..model.keypoints import LONGEST_GAP, NAMES, Track
+from ..model.keypoints import LONGEST_GAP, Keypoints
+from ..model.network_specs import LANDMARKS
 
 _GROUPS = ("Leg", "Foot", "Heel", "Toe"), ("ForeArm", "Hand", "Pinky", "Index"), ("Arm", "UpLeg", "Ear", "Eye")
 _LEFT, _RIGHT = (
-    np.array([[NAMES.index(side + part) for part in group] for group in _GROUPS]) for side in ("Left", "Right")
+    np.array([[LANDMARKS.index(side + part) for part in group] for group in _GROUPS]) for side in ("Left", "Right")
 )
 _MOMENTUM = 0.5  # the share of its last step that a limb is expected to repeat
 _LOYALTY = 15.0  # the cost of a second of overruling the network, in jumps across the gap between the two sides
 
 
-def with_true_sides(track: Track) -> Track:
+def with_true_sides(track: Keypoints) -> Keypoints:
+    """With the landmarks in the order of `LANDMARKS`."""
+    track = track.select(LANDMARKS)
     spans = stretches(track.times, LONGEST_GAP, track.cuts)
-    order = np.concatenate([true_sides(track.times[span], track.pixels[span]) for span in spans])[..., None]
-    pixels, cues = (np.take_along_axis(values, order, 1) for values in (track.pixels, track.cues))
-    return replace(track, pixels=pixels, cues=cues)
+    return track.relabelled(np.concatenate([true_sides(track.times[span], track.pixels[span]) for span in spans]))
 
 
 def true_sides(times: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """(pictures, NAMES): which of the network's points is really each landmark.
+    """(pictures, LANDMARKS): which of the network's points is really each landmark.
 
     A swap negates the gap between the two sides. Viterbi's algorithm finds, for the legs, the arms and the torso, the
     signs that move that gap most smoothly while overruling the network least.
     """
-    order = np.tile(np.arange(len(NAMES)), (len(times), 1))
+    order = np.tile(np.arange(len(LANDMARKS)), (len(times), 1))
     if len(times) < 3:
         return order
     gaps = points[:, _LEFT] - points[:, _RIGHT]  # pictures, groups, parts, axes

@@ -10,7 +10,7 @@ from ..base.geometry import arc, rotate
 
 
 @dataclass(frozen=True)
-class Rig:
+class Armature:
     """Constraints count where they make a bone follow another, share another's rotation, or point at it."""
 
     names: tuple[str, ...]
@@ -66,7 +66,7 @@ class Posing:
     A bone is told its turn or its head's place outright, or its own channels. Otherwise it is carried along.
     """
 
-    def __init__(self, rig: Rig, frames: int) -> None:
+    def __init__(self, rig: Armature, frames: int) -> None:
         self.rig, self._unmoved = rig, (np.tile(np.eye(3), (frames, 1, 1)), np.zeros((frames, 3)))
         self.turns: dict[int, np.ndarray] = {}
         self.places: dict[int, np.ndarray] = {}

@@ -1,6 +1,6 @@
 """A pinhole camera with distortion, in OpenCV's axes and pixels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -13,43 +13,47 @@ from .clip import Clip
 
 @dataclass(frozen=True)
 class Camera:
-    """`lenses`, `turns` and `places` each hold one entry, or one for each frame of the clip."""
+    """`intrinsics`, `rotations` and `positions` each hold one entry, or one for each frame of the clip."""
 
     width: int
     height: int
-    lenses: np.ndarray  # (n, 3, 3) K
+    intrinsics: np.ndarray  # (n, 3, 3) K
     distortion: np.ndarray  # (5,) k1, k2, p1, p2, k3
-    turns: np.ndarray  # (n, 3, 3) R, from the world's axes into the camera's
-    places: np.ndarray  # (n, 3) in the world
+    rotations: np.ndarray  # (n, 3, 3) R, from the world's axes into the camera's
+    positions: np.ndarray  # (n, 3) in the world
 
     @property
     def frame_count(self) -> int:
-        return max(len(self.lenses), len(self.turns), len(self.places))
+        return max(len(self.intrinsics), len(self.rotations), len(self.positions))
 
-    def places_at(self, frames: np.ndarray) -> np.ndarray:
+    def positions_at(self, frames: np.ndarray) -> np.ndarray:
         """`frames` count from 0, and may lie between frames."""
-        return _at(self.places, frames)
+        return _at(self.positions, frames)
 
-    def turns_at(self, frames: np.ndarray) -> np.ndarray:
-        return nearest_rotation(_at(self.turns, frames))
+    def rotations_at(self, frames: np.ndarray) -> np.ndarray:
+        return nearest_rotation(_at(self.rotations, frames))
 
-    def lenses_at(self, frames: np.ndarray) -> np.ndarray:
-        return _at(self.lenses, frames)
+    def intrinsics_at(self, frames: np.ndarray) -> np.ndarray:
+        return _at(self.intrinsics, frames)
+
+    def scaled(self, factor: float) -> "Camera":
+        """In a world that is larger by this factor."""
+        return replace(self, positions=self.positions * factor)
 
     def rays(self, pixels: np.ndarray, frames: np.ndarray) -> np.ndarray:
         """Unit directions in the world (frames, n, 3) through pixels (frames, n, 2)."""
-        lenses = self.lenses_at(frames)
-        flat = (pixels - lenses[:, None, :2, 2]) / lenses[:, None, [0, 1], [0, 1]]
+        intrinsics = self.intrinsics_at(frames)
+        flat = (pixels - intrinsics[:, None, :2, 2]) / intrinsics[:, None, [0, 1], [0, 1]]
         if self.distortion.any():
             flat = cv2.undistortPoints(flat.reshape(-1, 1, 2), np.eye(3), self.distortion).reshape(flat.shape)
-        return unit(np.dstack([flat, np.ones(flat.shape[:2])])) @ self.turns_at(frames)
+        return unit(np.dstack([flat, np.ones(flat.shape[:2])])) @ self.rotations_at(frames)
 
     def project(self, points: np.ndarray, frames: np.ndarray) -> np.ndarray:
         """Pixels (frames, n, 2) of world points (frames, n, 3); NaN behind the camera."""
-        local = rotate(self.turns_at(frames)[:, None], points - self.places_at(frames)[:, None])
+        local = rotate(self.rotations_at(frames)[:, None], points - self.positions_at(frames)[:, None])
         flat = cv2.projectPoints(local.reshape(-1, 3), np.zeros(3), np.zeros(3), np.eye(3), self.distortion)[0]
-        lenses = self.lenses_at(frames)
-        pixels = flat.reshape(len(frames), -1, 2) * lenses[:, None, [0, 1], [0, 1]] + lenses[:, None, :2, 2]
+        intrinsics = self.intrinsics_at(frames)
+        pixels = flat.reshape(len(frames), -1, 2) * intrinsics[:, None, [0, 1], [0, 1]] + intrinsics[:, None, :2, 2]
         return np.where(local[..., 2:] > 0, pixels, np.nan)
 
     def fitted_to(self, clip: Clip, name: object = "camera") -> "Camera":
@@ -65,21 +69,23 @@ class Camera:
                 f"{name}: it has {self.frame_count} frames, but {clip.path.name} has {clip.frame_count}"
             )
         resize = np.array([[scale[0], 0, (scale[0] - 1) / 2], [0, scale[1], (scale[1] - 1) / 2], [0, 0, 1]])
-        return Camera(clip.width, clip.height, resize @ self.lenses, self.distortion, self.turns, self.places)
+        return Camera(
+            clip.width, clip.height, resize @ self.intrinsics, self.distortion, self.rotations, self.positions
+        )
 
 
 def spliced(cameras: list[Camera], starts: list[float], clip: Clip) -> Camera:
     """Each from its start in seconds on, and the first also before that."""
     frames = np.arange(clip.frame_count)
     parts = np.split(frames, np.searchsorted(clip.times, starts[1:]))
-    lenses, turns, places = (
+    intrinsics, rotations, positions = (
         np.concatenate([_at(getattr(camera, name), part) for camera, part in zip(cameras, parts)])
-        for name in ("lenses", "turns", "places")
+        for name in ("intrinsics", "rotations", "positions")
     )
-    return Camera(clip.width, clip.height, lenses, cameras[0].distortion, turns, places)
+    return Camera(clip.width, clip.height, intrinsics, cameras[0].distortion, rotations, positions)
 
 
-def centred_lens(width: int, height: int, focal: float) -> np.ndarray:
+def centred_intrinsics(width: int, height: int, focal: float) -> np.ndarray:
     return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
 
 

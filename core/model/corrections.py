@@ -1,6 +1,6 @@
 """What the animator says that the capture got wrong. Frames are the footage's, from 1, and names the armature's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..base.errors import FootfallError
 from .humanoid import CONTACTS, LIMB_JOINTS
@@ -16,6 +16,7 @@ class Pin:
     frame: int
     x: float
     y: float
+    view: int = 0  # from 0
 
     def __post_init__(self) -> None:
         _check_choice("joint", self.joint, LIMB_JOINTS)
@@ -36,6 +37,7 @@ class Swap:
     first: int
     last: int
     part: str = "body"
+    view: int = 0  # from 0
 
     def __post_init__(self) -> None:
         _check_choice("part", self.part, SWAPPABLE)
@@ -67,6 +69,20 @@ class Corrections:
     def all(self) -> tuple[Correction, ...]:
         return *self.pins, *self.swaps, *self.contacts
 
+    def in_view(self, view: int) -> "Corrections":
+        """Without the pins and swaps of other views."""
+        pins = tuple(pin for pin in self.pins if pin.view == view)
+        return replace(self, pins=pins, swaps=tuple(swap for swap in self.swaps if swap.view == view))
+
+    def mirrored(self, widths: list[int]) -> "Corrections":
+        """In flipped footage, whose views are this many pixels wide. Names stay, as they are the armature's."""
+        return replace(self, pins=tuple(replace(pin, x=widths[pin.view] - 1 - pin.x) for pin in self.pins))
+
+    def differences(self, other: "Corrections") -> set[Correction]:
+        """Those that only one of the two has, and contacts whose order of overruling differs."""
+        reordered = {own for own, others in zip(self.contacts, other.contacts) if own != others}
+        return (set(self.all) ^ set(other.all)) | reordered
+
     def pins_by_joint(self) -> list[list[Pin]]:
         return [[pin for pin in self.pins if pin.joint == joint] for joint in sorted({pin.joint for pin in self.pins})]
 
@@ -76,7 +92,7 @@ class Corrections:
         swaps = [one for one in both if isinstance(one, Swap)]
         contacts = [one for one in both if isinstance(one, Contact)]
         return Corrections(
-            tuple({(one.joint, one.frame): one for one in both if isinstance(one, Pin)}.values()),
+            tuple({(one.view, one.joint, one.frame): one for one in both if isinstance(one, Pin)}.values()),
             tuple(swap for swap in dict.fromkeys(swaps) if swaps.count(swap) % 2),
             tuple(dict.fromkeys(contacts[::-1]))[::-1],
         )

@@ -1,8 +1,10 @@
 """Small patches of a moving figure, followed from picture to picture."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
+
+from ..base.geometry import flipped_pixels
 
 
 @dataclass(frozen=True)
@@ -18,9 +20,14 @@ class Features:
     def __getitem__(self, steps: slice) -> "Features":
         return Features(*(getattr(self, field.name)[steps] for field in fields(self)))
 
-    def during(self, start: float, stop: float) -> "Features | None":
-        first, end = np.searchsorted(self.times[:, 0], start), np.searchsorted(self.times[:, 1], stop)
-        return self[first:end] if end > first else None
+    def during(self, start: float, stop: float) -> "Features":
+        return self[np.searchsorted(self.times[:, 0], start) : np.searchsorted(self.times[:, 1], stop)]
+
+    def retimed(self, speed: float) -> "Features":
+        return replace(self, times=self.times / speed)
+
+    def mirrored(self, width: int) -> "Features":
+        return replace(self, pixels=flipped_pixels(self.pixels, width))
 
     def between(self, start: np.ndarray, stop: np.ndarray) -> "Features":
         """The same features over other steps."""

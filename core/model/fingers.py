@@ -7,7 +7,6 @@ import numpy as np
 from ..base.geometry import unit
 from .humanoid import SIDES
 from .motion import Motion
-from .skeleton import Skeleton
 
 FINGERS = "Thumb", "Index", "Middle", "Ring", "Pinky"
 FINGER_BONES = tuple(f"{side}Hand{finger}{joint}" for side in SIDES for finger in FINGERS for joint in (1, 2, 3))
@@ -28,12 +27,13 @@ def with_fingers(motion: Motion, fingers: np.ndarray) -> Motion:
     offsets, tails = (body.length * np.r_[left, left * [-1, 1, 1]].reshape(-1, 3) for left in (_OFFSETS, _TAILS))
     own_tails = body.tails.copy()
     own_tails[hands] *= body.length * ROOTS[2, 0] / np.linalg.norm(body.tails[hands], axis=1, keepdims=True)
-    skeleton = Skeleton(
-        (*body.bones, *FINGER_BONES, *body.names[count:]),
-        np.insert(body.parents, count, parents),
-        np.insert(body.offsets, count, offsets, 0),
-        np.r_[own_tails, tails],
-        np.r_[body.hinges, 0 * tails],
+    skeleton = replace(
+        body,
+        names=(*body.bones, *FINGER_BONES, *body.names[count:]),
+        parents=np.insert(body.parents, count, parents),
+        offsets=np.insert(body.offsets, count, offsets, 0),
+        tails=np.r_[own_tails, tails],
+        hinges=np.r_[body.hinges, 0 * tails],
     )
     rotations = np.concatenate([motion.rotations, np.broadcast_to(fingers, (len(motion.root), *fingers.shape[1:]))], 1)
     return replace(

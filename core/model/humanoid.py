@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .skeleton import Skeleton, mirror_order
+from .anatomy import human_limits, human_masses
+from .skeleton import HUMAN, Skeleton, mirror_order
 
 SIDES = ("Left", "Right")
 DEFAULT_HEIGHT = 1.72
@@ -40,4 +41,6 @@ def humanoid(offsets: np.ndarray) -> Skeleton:
     parents = np.array([POINTS.index(parent) if parent else -1 for parent in _PARENTS.values()])
     tails = [_END_TAILS[name] if name in _END_TAILS else offsets[bone + 1] for bone, name in enumerate(BONES)]
     hinges = [_HINGES.get(name, (0, 0, 0)) for name in BONES]
-    return Skeleton(POINTS, parents, offsets, np.array(tails, float), np.array(hinges, float))
+    return Skeleton(
+        POINTS, parents, offsets, np.array(tails, float), np.array(hinges, float), HUMAN, human_limits(), human_masses()
+    )

@@ -1,39 +1,85 @@
 """One person's landmarks through a clip."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import scipy
 
+from ..base.geometry import flipped_pixels
 from ..base.signals import runs
 from .cuts import Cut
-from .humanoid import SIDES
+from .network_specs import NETWORK_SPECS, NetworkSpec
+from .skeleton import mirror_order
 
-_PAIRED = ("Eye", "Ear", "Arm", "ForeArm", "Hand", "Pinky", "Index", "UpLeg", "Leg", "Foot", "Heel", "Toe")
-NAMES = ("Nose", *(side + name for name in _PAIRED for side in SIDES))
 LONGEST_GAP = 1.0  # seconds that the lift bridges; anything longer is an absence
-_TRUSTED_SHARPNESS, _SHORTEST_DOUBT = 0.58, 0.8  # the second in seconds
+_SHORTEST_DOUBT = 0.8  # seconds
 _TRUST_RATE = 31  # steps a second; odd, for the median
+_PER_LANDMARK = "pixels", "visibility", "sharpness", "depth"
 
 
 @dataclass(frozen=True)
-class Track:
+class Keypoints:
     """One row for each picture in which the person was seen."""
 
+    network: str  # a key of `NETWORK_SPECS`
     names: tuple[str, ...]
     times: np.ndarray  # (pictures,) seconds
     pixels: np.ndarray  # (pictures, names, 2)
-    cues: np.ndarray  # (pictures, names, 3) as in `network.Reading`
+    visibility: np.ndarray  # (pictures, names) from 0 (hidden) to 1
+    sharpness: np.ndarray  # (pictures, names) the peak of each heat map, from 0 to 1
+    depth: np.ndarray  # (pictures, names) metres behind the hips
     missed: np.ndarray  # (other pictures,) the times of those that were looked at in vain
     cuts: tuple[Cut, ...] = ()  # all of the clip's
 
-    def during(self, start: float, stop: float) -> "Track":
-        rows, missed = (slice(*np.searchsorted(times, [start, stop])) for times in (self.times, self.missed))
-        return Track(self.names, self.times[rows], self.pixels[rows], self.cues[rows], self.missed[missed], self.cuts)
+    @property
+    def spec(self) -> NetworkSpec:
+        return NETWORK_SPECS[self.network]
 
-    def without(self, rows: np.ndarray) -> "Track":
+    @property
+    def networks(self) -> tuple[str, ...]:
+        """All that had a part in it."""
+        return (self.network,)
+
+    def indices(self, names: Iterable[str]) -> list[int]:
+        return [self.names.index(name) for name in names]
+
+    def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Keypoints":
+        """With the same change made to each array of shape (pictures, names, ...)."""
+        changed: dict[str, Any] = {name: change(getattr(self, name)) for name in _PER_LANDMARK}
+        return replace(self, **changed)
+
+    def select(self, names: tuple[str, ...]) -> "Keypoints":
+        """These landmarks, in this order."""
+        if names == self.names:
+            return self
+        columns = self.indices(names)
+        return replace(self.mapped(lambda values: values[:, columns]), names=names)
+
+    def relabelled(self, sources: np.ndarray) -> "Keypoints":
+        """`sources` (pictures, names) say which column really holds each landmark."""
+        rows = np.arange(len(self.times))[:, None]
+        return self.mapped(lambda values: values[rows, sources])
+
+    def during(self, start: float, stop: float) -> "Keypoints":
+        rows = slice(*np.searchsorted(self.times, [start, stop]))
+        missed = slice(*np.searchsorted(self.missed, [start, stop]))
+        return replace(self.mapped(lambda values: values[rows]), times=self.times[rows], missed=self.missed[missed])
+
+    def retimed(self, speed: float) -> "Keypoints":
+        cuts = tuple(cut.retimed(speed) for cut in self.cuts)
+        return replace(self, times=self.times / speed, missed=self.missed / speed, cuts=cuts)
+
+    def mirrored(self, width: int) -> "Keypoints":
+        order = mirror_order(self.names)
+        swapped = self.mapped(lambda values: values[:, order])
+        return replace(swapped, pixels=flipped_pixels(swapped.pixels, width))
+
+    def without(self, rows: np.ndarray) -> "Keypoints":
+        """As if the person had been missed in the pictures that `rows` (pictures,) flag."""
         missed = np.sort(np.r_[self.missed, self.times[rows]])
-        return replace(self, times=self.times[~rows], pixels=self.pixels[~rows], cues=self.cues[~rows], missed=missed)
+        return replace(self.mapped(lambda values: values[~rows]), times=self.times[~rows], missed=missed)
 
     def doubtful_stretches(self, start: float, stop: float) -> list[tuple[float, float]]:
         """The seconds in which the network mostly saw nobody, or a vague body that may be a wrong one."""
@@ -50,15 +96,14 @@ class Track:
     def _trust(self) -> tuple[np.ndarray, np.ndarray]:
         """Even steps of time, and whether the landmarks around each are sharp."""
         times = np.r_[self.times, self.missed]
-        sharpness = np.r_[self.cues[..., 1].mean(1), np.zeros(len(self.missed))][times.argsort()]
+        sharpness = np.r_[self.sharpness.mean(1), np.zeros(len(self.missed))][times.argsort()]
         steps = np.arange(times.min(), times.max() + 1e-6, 1 / _TRUST_RATE)
         sharpness = np.interp(steps, np.sort(times), sharpness)
-        return steps, scipy.ndimage.median_filter(sharpness, _TRUST_RATE, mode="reflect") > _TRUSTED_SHARPNESS
+        usual = scipy.ndimage.median_filter(sharpness, _TRUST_RATE, mode="reflect")
+        return steps, usual > self.spec.thresholds.trusted
 
 
-def joined_tracks(parts: list[Track]) -> Track:
-    """They follow each other in time."""
-    columns = {
-        name: np.concatenate([getattr(part, name) for part in parts]) for name in ("times", "pixels", "cues", "missed")
-    }
-    return replace(parts[0], **columns)
+def joined_keypoints(parts: list[Keypoints]) -> Keypoints:
+    """The parts follow each other in time."""
+    names = "times", "missed", *_PER_LANDMARK
+    return replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})

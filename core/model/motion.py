@@ -1,6 +1,7 @@
 """A skeleton in motion: the result of a solve, and what every writer and the add-on read."""
 
 from dataclasses import dataclass, replace
+from enum import IntEnum
 
 import numpy as np
 import scipy
@@ -9,8 +10,18 @@ from ..base.geometry import rotate
 from ..base.signals import runs, smooth
 from .skeleton import Skeleton
 
-WEAK = 0.5
+WEAK = 0.5  # the confidence below which a joint is in doubt
 _SHORTEST_WEAK_SECONDS = 0.2
+_WEAK_SMOOTHING_SECONDS = 0.05
+_PER_FRAME = "root", "rotations", "confidence", "contacts", "phase", "sources"
+
+
+class Source(IntEnum):
+    """Where a pose comes from. Takes store these numbers."""
+
+    NONE = 0  # nobody was seen, or the pose was not captured at all
+    LANDMARKS = 1
+    MOTION = 2
 
 
 @dataclass(frozen=True)
@@ -22,13 +33,35 @@ class Motion:
     confidence: np.ndarray  # (frames, bones) of each joint, from 0 (unseen) to 1
     contact_names: tuple[str, ...]  # points of the skeleton
     contacts: np.ndarray  # (frames, contact_names) whether each is planted
-    phase: np.ndarray  # (frames,) of the gait, from 0 to 1, where the motion engine saw one; NaN elsewhere
+    phase: np.ndarray  # (frames,) of the gait, from 0 to 1; NaN where none is known
+    sources: np.ndarray  # (frames,) the `Source` of each
+
+    @classmethod
+    def keyed(
+        cls,
+        skeleton: Skeleton,
+        fps: float,
+        root: np.ndarray,
+        rotations: np.ndarray,
+        contact_names: tuple[str, ...] = (),
+        contacts: np.ndarray | None = None,
+    ) -> "Motion":
+        """Motion that comes from keys and not from footage, so that nothing in it is in doubt."""
+        frames = len(root)
+        return cls(
+            skeleton,
+            fps,
+            root,
+            rotations,
+            confidence=np.ones(rotations.shape[:2]),
+            contact_names=contact_names,
+            contacts=np.zeros((frames, len(contact_names)), bool) if contacts is None else contacts,
+            phase=np.full(frames, np.nan),
+            sources=np.full(frames, Source.NONE, "u1"),
+        )
 
     def __getitem__(self, frames: slice | np.ndarray) -> "Motion":
-        return replace(
-            self,
-            **{name: getattr(self, name)[frames] for name in ("root", "rotations", "confidence", "contacts", "phase")},
-        )
+        return replace(self, **{name: getattr(self, name)[frames] for name in _PER_FRAME})
 
     def points(self) -> np.ndarray:
         """(frames, points, 3) in the world."""
@@ -39,10 +72,19 @@ class Motion:
         return self.points()[:, : self.skeleton.bone_count] + rotate(self.world_rotations(), self.skeleton.tails)
 
     def world_rotations(self) -> np.ndarray:
+        """(frames, bones, 3, 3)"""
         return self.skeleton.to_world(scipy.spatial.transform.Rotation.from_quat(self.rotations).as_matrix())
 
     def weak_stretches(self) -> list[tuple[int, int]]:
         """The start and stop frame, from 0, of each stretch in which the weaker half of the joints is in doubt."""
         weaker_half = np.sort(self.confidence, axis=1)[:, : self.skeleton.bone_count // 2].mean(1)
-        weak = runs(smooth(weaker_half, 0.05 * self.fps) < WEAK)
+        weak = runs(smooth(weaker_half, _WEAK_SMOOTHING_SECONDS * self.fps) < WEAK)
         return [(start, stop) for start, stop in weak if stop - start >= _SHORTEST_WEAK_SECONDS * self.fps]
+
+
+@dataclass(frozen=True)
+class Channels:
+    """Named numbers on each frame, such as the weights of a face's shapes."""
+
+    names: tuple[str, ...]
+    values: np.ndarray  # (frames, names)

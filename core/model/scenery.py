@@ -1,8 +1,10 @@
 """What the background shows of the camera."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+
+from ..base.geometry import flipped_pixels
 
 WORKING_SIDE = 480  # about the long side of the pictures that corners are followed in
 
@@ -18,8 +20,15 @@ class Scenery:
     edges: np.ndarray  # (edges, 2, 2) both ends
 
     def during(self, start: float, stop: float) -> "Scenery":
-        """Of one camera."""
-        first, end = np.searchsorted(self.times, [start, stop])
+        """Pictures whose key lies before `start` are taken for being at rest."""
+        rows = slice(*np.searchsorted(self.times, [start, stop]))
+        keys = self.keys[rows] - rows.start
+        corners = np.where(keys[:, None, None, None] < 0, np.nan, self.corners[rows])
         edges = (self.edge_times >= start) & (self.edge_times < stop)
-        followed = self.times[first:end], self.keys[first:end] - first, self.corners[first:end]
-        return Scenery(*followed, self.edge_times[edges], self.edges[edges])
+        return Scenery(self.times[rows], keys.clip(0), corners, self.edge_times[edges], self.edges[edges])
+
+    def retimed(self, speed: float) -> "Scenery":
+        return replace(self, times=self.times / speed, edge_times=self.edge_times / speed)
+
+    def mirrored(self, width: int) -> "Scenery":
+        return replace(self, corners=flipped_pixels(self.corners, width), edges=flipped_pixels(self.edges, width))

@@ -1,10 +1,13 @@
 """A skeleton as data, and the kinematics of any skeleton."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+HUMAN, GENERIC = "human", "generic"  # a human skeleton has at least the points of `humanoid.POINTS`
+_FLESH = 0.015  # body heights between a joint and a floor that it lies on
+_SOLE_HEIGHT = 0.05  # body heights over the floor at rest
 _OTHER_SIDE = {"Left": "Right", "Right": "Left"}
 
 
@@ -20,6 +23,10 @@ class Skeleton:
     offsets: np.ndarray  # (points, 3) from the parent's head at rest; the root's is from the floor under it
     tails: np.ndarray  # (bones, 3) from the bone's own head at rest
     hinges: np.ndarray  # (bones, 3) the axis about which a hinge flexes; zero for a ball joint
+    kind: str = GENERIC
+    # By bone: the least and most radians about each of X, Y and Z, or about a hinge's axis. Other bones are free.
+    limits: dict[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)
+    masses: dict[str, float] = field(default_factory=dict)  # by point, in any unit; if empty, all weigh the same
 
     @property
     def bone_count(self) -> int:
@@ -36,6 +43,19 @@ class Skeleton:
 
     def indices(self, names: Iterable[str]) -> list[int]:
         return [self.names.index(name) for name in names]
+
+    def mass_shares(self) -> np.ndarray:
+        """(points,), adding up to 1."""
+        masses = np.array([self.masses.get(name, 0) if self.masses else 1 for name in self.names])
+        return masses / masses.sum()
+
+    def clearances(self) -> np.ndarray:
+        """(points,): how high each is when it touches the floor, in a skeleton of height 1."""
+        return np.minimum(self.rest_points()[:, 2], _FLESH)
+
+    def are_soles(self, names: Iterable[str]) -> np.ndarray:
+        """Which of these points touch the floor at rest, in a skeleton of height 1."""
+        return self.rest_points()[self.indices(names), 2] < _SOLE_HEIGHT
 
     def scaled(self, factor: float) -> "Skeleton":
         return replace(self, offsets=self.offsets * factor, tails=self.tails * factor)
@@ -89,7 +109,7 @@ class Skeleton:
 
 
 @dataclass(frozen=True)
-class Played:
+class BoneAnimation:
     """Somebody else's rig in motion. Its bones may shift as well as turn."""
 
     skeleton: Skeleton
@@ -104,7 +124,13 @@ def split_side(name: str) -> tuple[str, str]:
     return side, name.removeprefix(side)
 
 
+def other_side(name: str) -> str:
+    """The name of its twin, or itself."""
+    side, part = split_side(name)
+    return _OTHER_SIDE.get(side, "") + part
+
+
 def mirror_order(names: Iterable[str]) -> list[int]:
     """For each name, the index of its twin on the other side."""
     names = list(names)
-    return [names.index(_OTHER_SIDE.get(side, "") + part) for side, part in map(split_side, names)]
+    return [names.index(other_side(name)) for name in names]

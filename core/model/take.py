@@ -9,11 +9,24 @@ from ..base.signals import runs
 from ..settings import Settings
 from .camera import Camera
 from .clip import Clip
+from .cuts import TIME_TOLERANCE
 from .features import Labels
 from .fingers import with_fingers
-from .motion import Motion
+from .motion import Channels, Motion, Source
 from .observations import Observations
 from .skeleton import Skeleton
+
+_SHORTEST_MARK_SECONDS = 0.1
+_MOST_LISTED = 8  # stretches or cuts in one remark
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """What made a take. Each view's keypoints also name the network that read them."""
+
+    version: str = ""  # of the Footfall that solved it
+    networks: tuple[str, ...] = ()
+    lift: str = ""  # the name of its weights, and the start of their SHA-256
 
 
 @dataclass(frozen=True)
@@ -21,67 +34,96 @@ class Take:
     observations: Observations
     settings: Settings
     performer: Skeleton | None  # an earlier take's skeleton, used instead of a new one
-    camera: Camera  # given or estimated
-    motion: Motion  # one pose for each frame of the clip
-    floor: float
-    notes: tuple[str, ...]
+    cameras: tuple[Camera, ...]  # of each view, given or estimated
+    motion: Motion  # of the body alone; one pose for each frame of the first view's clip
+    floor: float  # its z
+    notes: tuple[str, ...]  # for the user, on anything that had to be fitted
     labels: Labels | None = None  # where the motion engine saw a gait
-    fingers: np.ndarray | None = None  # (frames or 1, finger bones, 4) local quaternions; `motion` is the body alone
+    fingers: np.ndarray | None = None  # (frames or 1, finger bones, 4) local quaternions
+    face: Channels | None = None
+    provenance: Provenance = Provenance()
 
     @property
     def clip(self) -> Clip:
-        return self.observations.clip
+        """The first view's."""
+        return self.observations.view.clip
+
+    @property
+    def camera(self) -> Camera:
+        """The first view's."""
+        return self.cameras[0]
+
+    @property
+    def frames(self) -> tuple[int, int]:
+        """The first and last that were captured, counting from 1."""
+        return self.observations.view.frames
 
     @property
     def title(self) -> str:
         """What to call its armature, or its clip in an exported file."""
-        seen = self.observations
-        return seen.name or self.clip.path.stem + f" person {seen.person}" * (seen.person > 1)
+        if self.observations.name:
+            return self.observations.name
+        person = self.observations.person
+        return self.clip.path.stem if person == 1 else f"{self.clip.path.stem} person {person}"
 
     def whole_motion(self) -> Motion:
+        """With the fingers."""
         return self.motion if self.fingers is None else with_fingers(self.motion, self.fingers)
 
     def cut_frames(self) -> list[int]:
         """The first frame, from 1, after each cut."""
-        first, last = self.observations.frames
-        frames = (int(np.ceil((cut.time - 1e-3) * self.clip.fps)) + 1 for cut in self.observations.cuts)
+        first, last = self.frames
+        cuts = self.observations.view.cuts
+        frames = (int(np.ceil((cut.time - TIME_TOLERANCE) * self.clip.fps)) + 1 for cut in cuts)
         return [frame for frame in frames if first < frame <= last]
 
     def shots(self) -> dict[int, "Take"]:
-        """By their numbers from 1, those in which the person is seen. Each keeps only its own observations."""
-        (first, last), fps, shots = self.observations.frames, self.clip.fps, {}
-        for number, (start, stop) in enumerate(pairwise([first, *self.cut_frames(), last + 1]), 1):
-            if self.motion.confidence[start - 1 : stop - 1].any():
-                seen = self.observations.during((start - 1) / fps - 1e-3, (stop - 1) / fps - 1e-3)
-                corrections = seen.corrections.outside(0, start - 1).outside(stop, self.clip.frame_count)
-                seen = replace(
-                    seen, frames=(start, stop - 1), corrections=corrections, camera=self.camera, scenery=None
-                )
-                shots[number] = replace(self, observations=seen)
-        return shots
+        """By their numbers from 1, those in which the person is seen. Each can be solved again by itself."""
+        first, last = self.frames
+        spans = enumerate(pairwise([first, *self.cut_frames(), last + 1]), 1)
+        return {
+            number: self._shot(start, stop - 1)
+            for number, (start, stop) in spans
+            if self.motion.confidence[start - 1 : stop - 1].any()
+        }
 
     def remarks(self) -> list[str]:
         """What the user should know, a line each."""
-        lines = {
-            "frames {} come from the motion engine": self.engines()["motion"],
-            "weak at frames {}: the person is hidden, absent or unclear": self.weak_stretches(),
-        }
-        found = [line.format(_listed([f"{a + 1}-{b}" for a, b in spans])) for line, spans in lines.items() if spans]
+        lines = [*self.observations.notes, *self.notes]
+        if by_motion := self.engines()["motion"]:
+            lines.append(f"frames {_listed_spans(by_motion)} come from the motion engine")
+        if weak := self.weak_stretches():
+            lines.append(f"weak at frames {_listed_spans(weak)}: the person is hidden, absent or unclear")
         if cuts := self.cut_frames():
-            found.append(f"cuts before frames {_listed(list(map(str, cuts)))}")
-        return [*self.observations.notes, *self.notes, *found]
+            lines.append(f"cuts before frames {_listed([str(frame) for frame in cuts])}")
+        return lines
 
     def engines(self) -> dict[str, list[tuple[int, int]]]:
         """The start and stop frame, from 0, of each stretch that each engine saw."""
-        by_motion = np.isfinite(self.motion.phase)
-        return {"landmarks": runs(self.motion.confidence.any(1) & ~by_motion), "motion": runs(by_motion)}
+        sources = self.motion.sources
+        return {"landmarks": runs(sources == Source.LANDMARKS), "motion": runs(sources == Source.MOTION)}
 
     def weak_stretches(self) -> list[tuple[int, int]]:
-        """Those of the motion, within the frames that were looked at."""
-        first, last = self.observations.frames
+        """Those of the motion, within the frames that were captured."""
+        first, last = self.frames
         clipped = ((max(start, first - 1), min(stop, last)) for start, stop in self.motion.weak_stretches())
-        return [(start, stop) for start, stop in clipped if stop - start > 0.1 * self.motion.fps]
+        return [(start, stop) for start, stop in clipped if stop - start > _SHORTEST_MARK_SECONDS * self.motion.fps]
+
+    def _shot(self, first: int, last: int) -> "Take":
+        """With only the observations and corrections of these frames, and the cameras of the whole."""
+        start = (first - 1) / self.clip.fps - TIME_TOLERANCE
+        stop = last / self.clip.fps - TIME_TOLERANCE
+        part = self.observations.during(start, stop)
+        views = tuple(view.with_estimated_camera(camera) for view, camera in zip(part.views, self.cameras))
+        corrections = part.corrections.outside(0, first - 1).outside(last + 1, self.clip.frame_count)
+        part = replace(part, views=views, corrections=corrections)
+        return replace(self, observations=part.with_view(frames=(first, last)))
 
 
-def _listed(named: list[str]) -> str:
-    return ", ".join(named[:8]) + (f" and {len(named) - 8} more" if len(named) > 8 else "")
+def _listed_spans(spans: list[tuple[int, int]]) -> str:
+    return _listed([f"{start + 1}-{stop}" for start, stop in spans])
+
+
+def _listed(items: list[str]) -> str:
+    shown = ", ".join(items[:_MOST_LISTED])
+    return shown if len(items) <= _MOST_LISTED else f"{shown} and {len(items) - _MOST_LISTED} more"

@@ -13,7 +13,7 @@ from .fit import refit
 from .flesh import Flesh, flesh_of, match
 from .ground import floor_under, ground_path
 from .phase import find_phases
-from .scene import Course, Sight
+from .scene import Course, FeatureView
 
 _TRAVELLING = 0.2  # body heights a second
 _KNOWN_FLOOR, _FOUND_FLOOR = 0.001, 0.3  # the spread of the floor's z
@@ -23,7 +23,7 @@ _ABOUT_TURN, _HALF_TURN = 2.3, 2 * RATE // 3  # radians, within these samples be
 _ROUGH, _FINE = (2.5, 2, 1.6), (1.6, 1.4, 1.2, 1, 1, 1)
 
 
-def find_course(sight: Sight, models: tuple[GaitModel, ...], floor_known: bool, steady: bool) -> Course:
+def find_course(sight: FeatureView, models: tuple[GaitModel, ...], floor_known: bool, steady: bool) -> Course:
     """`floor_known`: it should be at z = 0. `steady`: the camera's motion is known."""
     starts = []
     for model in models:
@@ -57,11 +57,11 @@ def _other_way_round(course: Course, middle: int) -> Course:
     return replace(course, headings=course.headings - 2 * np.pi * turned / abs(turned[-1]))
 
 
-def _score(sight: Sight, flesh: Flesh, course: Course) -> float:
+def _score(sight: FeatureView, flesh: Flesh, course: Course) -> float:
     return float(match(sight, flesh, course.in_the_world(course.own_joints()), _JUDGING).scores.sum())
 
 
-def _ways(sight: Sight, model: GaitModel, floor: float, steady: bool) -> Iterator[Course]:
+def _ways(sight: FeatureView, model: GaitModel, floor: float, steady: bool) -> Iterator[Course]:
     """Facing along the path if there is one. Facing to either side if it may be a treadmill's, or the camera's."""
     path, ones = ground_path(sight, model, floor), np.ones(len(sight.cameras))
     view = unit(sight.turns[:, 2, :2].mean(0))

@@ -7,7 +7,7 @@ import numpy as np
 from ..base.signals import runs, smooth
 from ..model.evidence import RATE
 from .flesh import flesh_of, match
-from .scene import Course, Sight
+from .scene import Course, FeatureView
 
 _LEAST_SHARE, _LEAST_SWING = 0.45, 0.4
 _LEAST_GAIN = 0.6  # for a walker who is taller than long; on a long body, fewer of the features are on limbs
@@ -15,7 +15,7 @@ _CADENCES = 0.55, 1.7  # as factors on the model's
 _FEWEST_CYCLES = 0.9
 
 
-def gait_measures(sight: Sight, course: Course) -> np.ndarray:
+def gait_measures(sight: FeatureView, course: Course) -> np.ndarray:
     """(steps, 4), each over about a cycle: the share of features on the body, not counting the excess of overfull
     parts; how much better they fit than they would a quarter of a cycle off; the swing; and the cadence."""
     flesh = flesh_of(course.model)
@@ -31,7 +31,7 @@ def gait_measures(sight: Sight, course: Course) -> np.ndarray:
     return np.c_[claimed / (weight + 1), gain / (weight + 1), swing, cadence]
 
 
-def gait_seen(sight: Sight, course: Course) -> np.ndarray:
+def gait_seen(sight: FeatureView, course: Course) -> np.ndarray:
     """(steps,)"""
     share, gain, swing, cadence = gait_measures(sight, course).T
     plausible = (share > _LEAST_SHARE) & (swing > _LEAST_SWING) & (cadence > _CADENCES[0]) & (cadence < _CADENCES[1])

@@ -11,15 +11,16 @@ from ..base.parallel import over_windows
 from ..base.signals import change, runs
 from ..model.camera import Camera
 from ..model.cuts import Cut, shot_numbers
-from ..model.evidence import RATE, Evidence, joined
+from ..model.evidence import RATE, Evidence, Rays, joined
 from ..model.features import Features, Labels, joined_labels
 from ..model.gait_model import GaitModel, cyclic
+from ..model.motion import Source
 from ..model.skeleton import Skeleton
 from .course import find_course
 from .detection import gait_seen
 from .flesh import flesh_of, match
 from .pictorial import search_plane
-from .scene import Course, Sight, sight_of
+from .scene import Course, FeatureView, sight_of
 from .volumes import search_volumes
 from .walker import follow_walker
 
@@ -38,7 +39,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Walk:
+class GaitEvidence:
     """What the engine saw."""
 
     evidence: Evidence
@@ -66,7 +67,7 @@ def see_walk(
     height: float,
     floor_known: bool,
     steady: bool,
-) -> Walk | None:
+) -> GaitEvidence | None:
     """None where there is no gait. `height` is the walker's in the camera's world; `steady`: its motion is known."""
 
     def see(passage: Passage, window: slice) -> tuple[Evidence, Labels, np.ndarray]:
@@ -90,10 +91,10 @@ def see_walk(
     if not parts:
         return None
     parts.sort(key=lambda part: -len(part[0].times))  # the longest gives the skeleton
-    return Walk(joined([evidence for evidence, _ in parts]), joined_labels([labels for _, labels in parts]))
+    return GaitEvidence(joined([evidence for evidence, _ in parts]), joined_labels([labels for _, labels in parts]))
 
 
-def _evidence(sight: Sight, course: Course, own: np.ndarray, start: float, steady: bool) -> Evidence:
+def _evidence(sight: FeatureView, course: Course, own: np.ndarray, start: float, steady: bool) -> Evidence:
     model, turns = course.model, course.turns()
     points = course.in_the_world(own)[:, : len(model.skeleton.names)]
     towards, ones = points - sight.cameras[:, None], np.ones(len(points))
@@ -106,17 +107,15 @@ def _evidence(sight: Sight, course: Course, own: np.ndarray, start: float, stead
     return Evidence(
         _skeleton(model, own),
         model.contact_names,
+        views=(Rays(unit(towards), spreads / distance[:, None], distance, _SPREAD * ones),),
+        sources=np.full(len(points), Source.MOTION, "u1"),
         times=start + np.arange(len(points)) / RATE,
-        seen=np.r_[inside, inside[-1:]].mean(1),
+        visible=np.r_[inside, inside[-1:]].mean(1),
         pose=points - points[:, :1],
-        pose_spread=spreads,
-        rays=unit(towards),
-        ray_spread=spreads / distance[:, None],
+        pose_sigma=spreads,
         rotations=turns[:, None] @ nearest_rotation(cyclic(model.rotations)(course.phases)),
-        distance=distance,
-        distance_spread=_SPREAD * ones,
         velocity=velocity,
-        velocity_spread=0.1 * ones,
+        velocity_sigma=0.1 * ones,
         contacts=cyclic(model.contacts)(course.phases).clip(0, 1) * (course.travels or not steady),
         up=np.outer(ones, UP),
         phase=course.phases % 1,
@@ -135,7 +134,7 @@ def _skeleton(model: GaitModel, own: np.ndarray) -> Skeleton:
     return replace(skeleton, offsets=offsets, tails=skeleton.tails * factors[ends, None])
 
 
-def _labels(sight: Sight, course: Course, own: np.ndarray, features: Features) -> Labels:
+def _labels(sight: FeatureView, course: Course, own: np.ndarray, features: Features) -> Labels:
     flesh = flesh_of(course.model)
     claims = match(sight, flesh, course.in_the_world(own)).claims
     bones = course.model.figure.parents[flesh.joints[claims.argmax(-1)]]

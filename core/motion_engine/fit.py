@@ -10,7 +10,7 @@ from ..base.geometry import UP, facing
 from ..model.evidence import RATE
 from .flesh import Flesh, Match, match
 from .ground import roughness
-from .scene import Course, Sight
+from .scene import Course, FeatureView
 
 _OWN = 5  # unknowns of a sample: x, y, heading, phase and swing. All share the style and the floor.
 _PLACE_TRUST, _SHIFT_TRUST = 0.2, 0.12  # features' errors are far from independent
@@ -25,7 +25,9 @@ _LONGEST_MOVE = np.array([0.3, 0.3, 0.3, 0.06, 0.2])
 _SLIP, _SKID, _HELD = 0.004, 0.0025, 0.0003  # body heights a step: along the heading, across it, and on a treadmill
 
 
-def refit(sight: Sight, flesh: Flesh, course: Course, floor: tuple[float, float], blurs: tuple[float, ...]) -> Course:
+def refit(
+    sight: FeatureView, flesh: Flesh, course: Course, floor: tuple[float, float], blurs: tuple[float, ...]
+) -> Course:
     """One round for each blur. `floor` is the mean and spread of the floor's z, as known beforehand."""
     for blur in blurs:
         joints = course.in_the_world(course.own_joints())
@@ -49,7 +51,7 @@ def _joint_jacobians(course: Course, joints: np.ndarray) -> np.ndarray:
 
 
 def _step_costs(
-    sight: Sight, flesh: Flesh, course: Course, joints: np.ndarray, found: Match
+    sight: FeatureView, flesh: Flesh, course: Course, joints: np.ndarray, found: Match
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each step's matrix and gradient, over the unknowns of its first sample, of its second, and the shared ones."""
     in_space, (places, depths) = _joint_jacobians(course, joints), sight.project(joints)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.gait_model import GaitModel
-from .scene import Sight
+from .scene import FeatureView
 
 _SPACING, _WIDTH, _HALO = 1.5, 0.7, 0.006  # in girths, and the last in body heights
 _SHIFT_NOISE, _SHIFT_SHARE = 0.002, 0.2  # body heights a step, and a share of the limb's own motion
@@ -50,7 +50,7 @@ def flesh_of(model: GaitModel) -> Flesh:
     return Flesh(mix, girths, areas, joints.astype(int))
 
 
-def match(sight: Sight, flesh: Flesh, joints: np.ndarray, blur: float = 1) -> Match:
+def match(sight: FeatureView, flesh: Flesh, joints: np.ndarray, blur: float = 1) -> Match:
     """`joints` (samples, joints, 3) are in the world. A `blur` over 1 widens each blob's reach."""
     blobs = joints[:, :1] + _SWELL * (flesh.mix @ joints - joints[:, :1])
     (places, after), depths = (values.astype("f4") for values in sight.project(blobs))

@@ -7,20 +7,20 @@ from scipy import sparse
 
 from ..base.geometry import unit
 from ..model.gait_model import GaitModel
-from .scene import Sight
+from .scene import FeatureView
 
 _END_DOUBTS = np.array([0.04, 0.03, 0.05])  # body heights: across, at the top and at the bottom
 _CORRELATION = 8  # steps that share one error
 _SWERVE = 0.003  # body heights a sample squared
 
 
-def floor_under(sight: Sight, model: GaitModel) -> float:
+def floor_under(sight: FeatureView, model: GaitModel) -> float:
     """Its z, if the highest feature is the top of the walker and the lowest is on the ground."""
     top, bottom = _slopes(sight.ends).T
     return float(np.median(sight.cameras[:-1, 2] + bottom * model.extent[1] / (top - bottom + 1e-4)))
 
 
-def ground_path(sight: Sight, model: GaitModel, floor: float) -> np.ndarray:
+def ground_path(sight: FeatureView, model: GaitModel, floor: float) -> np.ndarray:
     """(samples, 2) of the middle of the walker's box."""
     ahead = unit(sight.ends.mean(1)[:, :2])
     rises = np.array([model.extent[1], 0]) + floor - sight.cameras[:-1, 2:]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.geometry import facing
 from ..model.evidence import RATE
-from .scene import Course, Sight
+from .scene import Course, FeatureView
 
 MEMORY = 3.0  # lambda of eq. 3.12, in steps
 _LEAST_SINE = 0.15  # of the angle between the line of sight and the plane of travel
@@ -23,7 +23,7 @@ class Lifted:
     noise: np.ndarray  # (steps, 2, 2) the covariance of a shift; large where the plane is seen edge on
 
 
-def onto_plane_of_travel(sight: Sight, course: Course) -> Lifted:
+def onto_plane_of_travel(sight: FeatureView, course: Course) -> Lifted:
     """Eq. 5.9, linear about the middle of the body."""
     middle = np.array([0, course.model.poses[:, 0, :, 1].mean(), 0.5])
     (before, after), depths = sight.project(course.in_the_world(np.tile(middle, (len(course.places), 1, 1))))

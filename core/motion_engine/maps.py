@@ -7,7 +7,7 @@ import numpy as np
 from ..model.evidence import RATE
 from ..model.gait_model import at_phase
 from .likelihood import Lifted, along_tracks, motion_costs
-from .scene import Course, Sight
+from .scene import Course, FeatureView
 
 REACH = 0.04  # sigma of eq. 4.12, in body heights
 FLAT = 3  # the cost, over the best feature's, at which a map levels off
@@ -23,7 +23,7 @@ class Clues:
     costs: np.ndarray  # (steps, joints, n) of their motion, for that joint
 
 
-def gather_clues(sight: Sight, course: Course, lifted: Lifted, places: np.ndarray, expected: np.ndarray) -> Clues:
+def gather_clues(sight: FeatureView, course: Course, lifted: Lifted, places: np.ndarray, expected: np.ndarray) -> Clues:
     """The features' `places` (steps, slots, 2) and the joints' `expected` ones (steps, joints, 2) share any plane."""
     velocities = RATE * np.diff(course.own_joints(), axis=0)[..., 1:]
     covariances = _OWN_VARIATION * at_phase(course.model.motion_covariances, course.phases[:-1])

@@ -6,7 +6,7 @@ from ..base.signals import smooth
 from ..model.evidence import RATE
 from ..model.gait_model import GaitModel, at_phase
 from .likelihood import along_tracks, motion_costs, onto_plane_of_travel
-from .scene import Course, Sight
+from .scene import Course, FeatureView
 
 _TRANSITIONS = np.log([0.15, 0.7, 0.15])  # stay, go on, skip one (eq. 3.21)
 _LIMBS, _EVERY = 10, 3  # the most unlike joints stand for all, and every third slot votes
@@ -16,7 +16,7 @@ _NO_GAIT = 9.0  # the cost of a feature that follows no limb
 _TEMPER = 0.1  # features' errors are far from independent
 
 
-def find_phases(sight: Sight, course: Course) -> tuple[np.ndarray, float]:
+def find_phases(sight: FeatureView, course: Course) -> tuple[np.ndarray, float]:
     """The phase of each sample, and the logarithm of its likelihood."""
     model, lifted = course.model, onto_plane_of_travel(sight, course)
     count, limbs = max(round(model.period * RATE), 4), _unlike_joints(model)

@@ -9,7 +9,7 @@ from ..base.signals import smooth
 from ..model.gait_model import at_phase
 from .likelihood import onto_plane_of_travel
 from .maps import distance_transform, gather_clues
-from .scene import Course, Sight
+from .scene import Course, FeatureView
 
 _CELL, _HALF_SIDE = 0.012, 6  # each joint's grid is centred where it is expected: body heights, and cells
 _TURNS = np.linspace(-0.36, 0.36, 9)  # radians from a limb's expected angle
@@ -19,7 +19,7 @@ _ROOT_SPREAD = 0.012
 _ALPHA = 0.1  # of eq. 4.16: how much the single frames count against the model's change of angle
 
 
-def search_plane(sight: Sight, course: Course) -> tuple[Course, np.ndarray]:
+def search_plane(sight: FeatureView, course: Course) -> tuple[Course, np.ndarray]:
     """The course, and the joints (samples, joints, 3) on its treadmill."""
     own, parents, lifted = course.own_joints(), course.model.figure.parents, onto_plane_of_travel(sight, course)
     links = (own - own[:, parents])[..., 1:] @ [1, 1j]

@@ -18,7 +18,7 @@ _REST = 0.3  # the weight of a feature that has moved, and now rests
 
 
 @dataclass(frozen=True)
-class Sight:
+class FeatureView:
     """Samples at `RATE`, and the steps between them. The view is level, and the walker is about 1 tall in it."""
 
     cameras: np.ndarray  # (samples, 3) in body heights
@@ -77,7 +77,9 @@ class Course:
         return facing(self.headings) @ Rotation.from_rotvec(np.outer(leans.clip(-0.3, 0.3), [0, 1, 0])).as_matrix()
 
 
-def sight_of(features: Features, ends: np.ndarray, camera: Camera, fps: float, size: float, aspect: float) -> Sight:
+def sight_of(
+    features: Features, ends: np.ndarray, camera: Camera, fps: float, size: float, aspect: float
+) -> FeatureView:
     """`ends` are from `follow_walker`, and `size` is the walker's in the camera's world."""
     frames = features.times * fps
     ends = camera.rays(ends, frames[:, 0])
@@ -95,8 +97,8 @@ def sight_of(features: Features, ends: np.ndarray, camera: Camera, fps: float, s
     corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * [camera.width, camera.height] - 0.5
     corners = camera.rays(np.tile(corners, (len(frames), 1, 1)), frames[:, 0])
     same = np.r_[known[:1] & False, known[:-1] & (features.births[1:] == features.births[:-1])]
-    return Sight(
-        camera.places_at(np.r_[frames[:, 0], frames[-1, 1]]) / size,
+    return FeatureView(
+        camera.positions_at(np.r_[frames[:, 0], frames[-1, 1]]) / size,
         turns,
         sizes,
         unit(np.cross(corners, np.roll(corners, -1, 1))),
@@ -105,5 +107,5 @@ def sight_of(features: Features, ends: np.ndarray, camera: Camera, fps: float, s
         after - before,
         weights.astype("f4"),
         same,
-        features.noise / camera.lenses[0, 0, 0] / sizes,
+        features.noise / camera.intrinsics[0, 0, 0] / sizes,
     )

@@ -9,7 +9,7 @@ from ..model.evidence import RATE
 from ..model.gait_model import at_phase
 from .likelihood import onto_plane_of_travel
 from .maps import distance_transform, gather_clues
-from .scene import Course, Sight
+from .scene import Course, FeatureView
 
 _HALF_SIZE = np.array([0.04, 0.06, 0.03])  # of each joint's volume, in body heights
 _GRIDS = (3, 5, 3), (5, 7, 5)
@@ -17,7 +17,7 @@ _CONTRAST = 0.4  # gamma of eq. 5.15
 _LOOSENESS, _ROOT_SPREAD = 0.7, np.array([0.01, 0.01, 0.004])  # a factor on the links' spreads; body heights
 
 
-def search_volumes(sight: Sight, course: Course) -> tuple[Course, np.ndarray]:
+def search_volumes(sight: FeatureView, course: Course) -> tuple[Course, np.ndarray]:
     """The course with a better path, and the joints (samples, joints, 3) on its treadmill."""
     own = course.own_joints()
     for grid in _GRIDS:
@@ -27,7 +27,7 @@ def search_volumes(sight: Sight, course: Course) -> tuple[Course, np.ndarray]:
     return course, own + smooth(moves - drift, 1)
 
 
-def _search(sight: Sight, course: Course, own: np.ndarray, grid: tuple[int, int, int]) -> np.ndarray:
+def _search(sight: FeatureView, course: Course, own: np.ndarray, grid: tuple[int, int, int]) -> np.ndarray:
     ticks = [np.linspace(-half, half, count, dtype="f4") for half, count in zip(_HALF_SIZE, grid)]
     cells = np.stack(np.meshgrid(*ticks, indexing="ij"), -1).reshape(-1, 3)
     (expected, _), (depths, _) = sight.project(course.in_the_world(own))

@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 
 from ..base.signals import sigmoid
+from ..model.network_specs import BLAZEPOSE_FULL
 from .crops import apply, brightened, cut_square
 from .downloads import DETECTOR, LANDMARKER
 from .protocol import CROP_MARGIN, Reading
 from .runtime import Runner, fastest_precision
 
-_KEPT = [0, 2, 5, 7, 8, *range(11, 21), *range(23, 33)]  # BlazePose's numbers for `network.NAMES`
+_KEPT = [0, 2, 5, 7, 8, *range(11, 21), *range(23, 33)]  # BlazePose's numbers for `LANDMARKS`
 _FOCUS = [33, 34]
 _DETECTOR_SIDE, _CROP_SIDE, _HEAT_SIDE = 224, 256, 64
 _WINDOW = np.mgrid[-3:4, -3:4].reshape(2, -1).T  # of heat around a point
@@ -27,6 +28,8 @@ _ANCHORS = np.concatenate(
 
 
 class BlazePose:
+    spec = BLAZEPOSE_FULL
+
     def __init__(self, models: Path, outlines: bool = False) -> None:
         """With `outlines`, readings have one. That takes a third longer."""
         precision = fastest_precision()
@@ -49,9 +52,16 @@ class BlazePose:
         head = self._landmarker.numbers
         found = np.einsum("pij,j->pi", head["weights"], features.ravel()) + head["bias"]
         points, sharpness = _refine(found[:-2, :2], heat)
-        cues = np.stack([sigmoid(found[:-2, 2]), sharpness, found[:-2, 3]], 1)
         outlined = sigmoid(outline[0][..., 0]) if outline else None
-        return Reading(float(presence[0]), apply(to_picture, found[-2:, :2]), apply(to_picture, points), cues, outlined)
+        return Reading(
+            presence=float(presence[0]),
+            focus=apply(to_picture, found[-2:, :2]),
+            pixels=apply(to_picture, points).astype("f4"),
+            visibility=sigmoid(found[:-2, 2]).astype("f4"),
+            sharpness=sharpness.astype("f4"),
+            depth=found[:-2, 3].astype("f4"),
+            outline=outlined,
+        )
 
 
 def _trunk(whole: Any, outlines: bool) -> tuple[list[Any], dict[str, np.ndarray]]:

@@ -4,10 +4,14 @@ A *focus* says where a person is, as two pixels (2, 2): the middle of the hips, 
 circle that holds the whole body.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
+
+from ..model.keypoints import Keypoints
+from ..model.network_specs import NetworkSpec
 
 STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 CROP_MARGIN = 1.25  # the square that is looked at is this much larger than the focus's circle
@@ -19,16 +23,27 @@ class Reading:
 
     presence: float  # 0 to 1: that there is a person at all
     focus: np.ndarray  # (2, 2) where it would rather have looked
-    pixels: np.ndarray  # (NAMES, 2)
-    cues: np.ndarray  # (NAMES, 3): visibility and sharpness from 0 to 1, and depth behind the hips in metres
+    pixels: np.ndarray  # (landmarks, 2) in the order of its network's spec
+    visibility: np.ndarray  # (landmarks,) this and the next two as in `Keypoints`
+    sharpness: np.ndarray
+    depth: np.ndarray
     outline: np.ndarray | None = None  # from 0 to 1 on the person, over the upright square that was looked at
 
 
 class PoseNetwork(Protocol):
     """Pictures are RGB bytes (height, width, 3). Two threads may call at once."""
 
+    spec: NetworkSpec
+
     def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
         """The focus of each person who fills a good part of this square."""
         ...
 
     def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading: ...
+
+
+def keypoints_of(spec: NetworkSpec, times: Sequence[float], readings: Sequence[Reading]) -> Keypoints:
+    """One row for each reading, with no picture missed."""
+    names = "pixels", "visibility", "sharpness", "depth"
+    columns = {name: np.array([getattr(reading, name) for reading in readings]) for name in names}
+    return Keypoints(spec.name, spec.landmarks, np.array(times), missed=np.zeros(0), cuts=(), **columns)

@@ -13,7 +13,7 @@ from ..base.geometry import from_axes, looking, unit
 from ..base.signals import interpolate, smooth, without_sign_jumps
 from ..model.camera import Camera
 from ..model.fingers import DIRECTIONS
-from ..model.hand_keypoints import Hands
+from ..model.hand_keypoints import HandKeypoints
 from ..model.humanoid import SIDES
 from ..model.motion import Motion
 
@@ -29,21 +29,28 @@ _SURE, _WRIST_TRUST = 0.5, 0.8  # the sureness from which a reading counts; its 
 _MIRROR = np.array([-1, 1, 1])
 
 
-def solve_hands(motion: Motion, hands: Hands | None, camera: Camera) -> tuple[Motion, np.ndarray]:
-    """The motion with better wrists, and the fingers' local quaternions (frames or 1, FINGER_BONES, 4)."""
-    if hands is None or not hands.sureness.any():
+def solve_hands(
+    motion: Motion, hands: HandKeypoints | None, camera: Camera, first: int = 0
+) -> tuple[Motion, np.ndarray]:
+    """The motion with better wrists, and the fingers' local quaternions (frames or 1, FINGER_BONES, 4).
+
+    The motion starts at the clip's frame `first`, from 0.
+    """
+    if hands is None or not hands.scores.any():
         return motion, _quaternions(np.array([[_RELAXED] * 2]))
-    frames, rotations, angles = hands.times * motion.fps, motion.rotations.copy(), []
+    frames, rotations, angles = hands.times * motion.fps - first, motion.rotations.copy(), []
     rows = np.rint(frames).astype(int).clip(0, len(motion.root) - 1)
     world = motion.skeleton.to_world(Rotation.from_quat(motion.rotations[rows]).as_matrix())
     for side, name in enumerate(SIDES):
         bone, flip = motion.skeleton.names.index(f"{name}Hand"), _MIRROR**side
         on_forearm = (
-            _in_the_world(hands.points[:, side], frames, camera) @ world[:, motion.skeleton.parents[bone]] * flip
+            _in_the_world(hands.points[:, side], frames + first, camera)
+            @ world[:, motion.skeleton.parents[bone]]
+            * flip
         )
         palms = _palms(on_forearm)
         wrists = Rotation.from_matrix(palms).as_quat(canonical=True)
-        sure, poses = hands.sureness[:, side] > _SURE, _angles(on_forearm @ palms)
+        sure, poses = hands.scores[:, side] > _SURE, _angles(on_forearm @ palms)
         seen, share = _steadied(poses.reshape(len(poses), -1), sure, frames, motion, _FINGERS_HELD)
         angles.append(_RELAXED + share[..., None] * (seen.reshape(-1, *_RELAXED.shape) - _RELAXED))
 
@@ -56,7 +63,7 @@ def solve_hands(motion: Motion, hands: Hands | None, camera: Camera) -> tuple[Mo
 
 def _in_the_world(points: np.ndarray, frames: np.ndarray, camera: Camera) -> np.ndarray:
     """From the wrist, in pixels. The network sees each crop as if the camera were aimed at it."""
-    ups = -camera.turns_at(frames)[:, 1]
+    ups = -camera.rotations_at(frames)[:, 1]
     return (points - points[:, :1]) @ looking(camera.rays(points[:, :1, :2].astype(float), frames)[:, 0], ups)
 
 

@@ -4,35 +4,57 @@ from dataclasses import replace
 
 from ..base.errors import FootfallError
 from ..base.parallel import single_threaded_blas
+from ..base.version import VERSION
+from ..lift.weights import lift_weights
 from ..model.corrections import Corrections
-from ..model.humanoid import POINTS
 from ..model.observations import Observations
 from ..model.skeleton import Skeleton
-from ..model.take import Take
+from ..model.take import Provenance, Take
 from ..settings import Settings
-from ..solve.solve import solve
-from .apply_corrections.patch import correct
-from .engines import consult_engines
-from .fingers import solve_hands
+from . import stages
+from .correct import correct
+from .engines import EngineResult, consult_engines
 
 
 @single_threaded_blas
 def reconstruct(observations: Observations, settings: Settings, performer: Skeleton | None = None) -> Take:
-    true = observations.as_in_life(settings)
-    found, clip = consult_engines(true, settings.height), true.clip
-    camera, placement, evidence = found.camera, found.placement, found.evidence
-    if performer:
-        if performer.names != evidence.skeleton.names:
-            raise FootfallError(f"{clip.path}: the skeleton to use again has other bones than this capture")
-        factor = performer.length / evidence.skeleton.length
-        if not true.camera:
-            camera = replace(camera, places=camera.places * factor / placement.height)
-        evidence = replace(evidence, skeleton=performer.scaled(1 / factor))
-        placement = replace(placement, height=factor)
-    cameras = camera.places_at(evidence.times * clip.fps)
-    motion, fingers = solve(evidence, cameras, placement, settings, clip.fps, range(clip.frame_count)), None
-    if settings.fingers and motion.skeleton.names == POINTS:
-        motion, fingers = solve_hands(motion, true.hands, camera)
-    plain = replace(observations, corrections=Corrections())
-    take = Take(plain, settings, performer, camera, motion, placement.floor, placement.notes, found.labels, fingers)
+    """Corrections come last, each on its own window, so that they change nothing far from themselves."""
+    uncorrected = replace(observations, corrections=Corrections())
+    real = stages.cleaned(uncorrected.in_real_life(settings))
+    result = consult_engines(real, settings.height)
+    world = _world(real, result, performer)
+    motion, fingers = stages.solved(real, result.evidence, world, settings, range(real.view.clip.frame_count))
+    take = Take(
+        uncorrected,
+        settings,
+        performer,
+        world.cameras,
+        motion,
+        floor=world.placement.floor,
+        notes=world.placement.notes,
+        labels=result.labels,
+        fingers=fingers,
+        provenance=_provenance(observations),
+    )
     return correct(take, observations.corrections)
+
+
+def _world(observations: Observations, result: EngineResult, performer: Skeleton | None) -> stages.World:
+    world = stages.World((result.camera,), result.placement)
+    if not performer:
+        return world
+    view = observations.view
+    if performer.names != result.evidence.skeleton.names:
+        raise FootfallError(f"{view.clip.path}: the skeleton to use again has other bones than this capture")
+    world = world.for_performer(performer, result.evidence.skeleton)
+    if view.camera:
+        return world
+    growth = world.placement.height / result.placement.height  # an estimated camera's world grows with the person
+    return replace(world, cameras=tuple(camera.scaled(growth) for camera in world.cameras))
+
+
+def _provenance(observations: Observations) -> Provenance:
+    bodies = [view.body for view in observations.views if view.body]
+    networks = {network for body in bodies for network in body.networks}
+    lifts = {lift_weights(body.spec.lift).identity for body in bodies}
+    return Provenance(VERSION, tuple(sorted(networks)), ", ".join(sorted(lifts)))

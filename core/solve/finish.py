@@ -5,9 +5,8 @@ from scipy.spatial.transform import Rotation
 
 from ..base.geometry import UP, rotate, unit
 from ..base.signals import smooth
-from ..model import anatomy
 from ..model.evidence import RATE
-from .parameters import Rig
+from .parameters import Pose
 
 _FASTEST_TURN = np.radians(1650) / RATE
 
@@ -20,13 +19,14 @@ def without_flips(quaternions: np.ndarray) -> np.ndarray:
     return unit(quaternions + share * (smooth(quaternions, 2) - quaternions))
 
 
-def tips_above_floor(rig: Rig, points: np.ndarray, world: np.ndarray) -> np.ndarray:
+def tips_above_floor(pose: Pose) -> np.ndarray:
     """Local rotations in which toes and hands, which the solve does not turn, stay out of the floor."""
-    skeleton, world = rig.skeleton, world.copy()
-    ends = np.setdiff1d(np.arange(skeleton.bone_count), rig.free)
+    skeleton = pose.parameters.skeleton
+    world = pose.world.copy()
+    ends = np.setdiff1d(np.arange(skeleton.bone_count), pose.parameters.free)
     along = rotate(world[:, ends], unit(skeleton.tails[ends]))
     lengths = np.linalg.norm(skeleton.tails[ends], axis=1)
-    room = (points[:, ends, 2] - anatomy.clearances(skeleton)[ends]).clip(0) / lengths
+    room = (pose.points[:, ends, 2] - skeleton.clearances()[ends]).clip(0) / lengths
     rise = (-np.arcsin(room.clip(max=1)) - np.arcsin(along[..., 2].clip(-1, 1))).clip(0)
     backwards = unit(np.cross(along, UP + world[:, ends][..., 2]))  # also defined for a tip that points straight down
     world[:, ends] = Rotation.from_rotvec(rise[..., None] * backwards).as_matrix() @ world[:, ends]

@@ -1,75 +1,143 @@
-"""Gauss-Newton steps. Costs tie only samples up to two apart, so the system is banded and its cost linear."""
+"""Gauss-Newton. Costs tie only samples up to two apart, so the system is banded, and its time linear in the samples."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from scipy.linalg import solveh_banded
 
-from ..base.geometry import rotate
-from .parameters import Pose, Rig
+from .costs import AngleCost, Cost, JacobianCost, PointCost, Term
+from .parameters import ROOT_UNKNOWNS, Pose
 
-POSITION, VELOCITY, ACCELERATION = (1.0,), (-1.0, 1.0), (1.0, -2.0, 1.0)
-_REACH = len(ACCELERATION)
+WIDEST = 3  # consecutive samples that one cost may tie
 _DAMPING = 1.0
+_LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
+_MOST_STEPS = 8
+_CONVERGED = 0.01  # the share of the cost that a step is expected to remove
 
 
 @dataclass(frozen=True)
-class Pull:
-    """The cost `weight * |residual|^2` on weighted sums of points, combined over time by a stencil."""
-
-    mix: np.ndarray  # (n, points) the share of each point in each sum
-    stencil: tuple[float, ...]
-    residual: np.ndarray  # (samples + 1 - len(stencil), n, 3)
-    weight: np.ndarray  # (samples + 1 - len(stencil), n), or for positions matrices (samples, n, 3, 3)
+class Solution:
+    pose: Pose
+    costs: list[float]  # before each step
+    converged: bool
 
 
-@dataclass(frozen=True)
-class Twist:
-    """The cost `weight * residual^2` on the rig's turns, both (samples, turns)."""
+def minimise(pose: Pose, terms: Sequence[Term]) -> Solution:
+    """From a first guess. Robust weights and active limits are found anew at each step."""
+    values: list[float] = []
+    converged = False
+    while not converged and len(values) < _MOST_STEPS:
+        costs = [term(pose) for term in terms]
+        values.append(sum(cost.value() for cost in costs))
+        step, gain = newton_step(pose, costs)
+        step[:, ROOT_UNKNOWNS:] = step[:, ROOT_UNKNOWNS:].clip(-_LONGEST_TURN, _LONGEST_TURN)
+        pose = pose.moved(step)
+        converged = gain <= _CONVERGED * values[-1] + 1e-9
+    return Solution(pose, values, converged)
 
-    residual: np.ndarray
-    weight: np.ndarray
 
-
-def newton_step(rig: Rig, pose: Pose, costs: Iterable[Pull | Twist]) -> np.ndarray:
-    """The change of the unknowns (samples, unknowns) that minimises the costs, to first order."""
-    jacobian = rig.jacobian(pose)
-    samples, points, _, unknowns = jacobian.shape
-    force = np.zeros((samples, points, 3))
-    ties = np.zeros((_REACH, samples, points, points))  # between a sample's points and those of a later one
-    stiffness = np.zeros((samples, points, 3, 3))  # of single points, where it depends on the direction
-    gradient, diagonal = np.zeros((samples, unknowns)), np.full((samples, unknowns), _DAMPING)
+def newton_step(pose: Pose, costs: Iterable[Cost]) -> tuple[np.ndarray, float]:
+    """The change of the unknowns (samples, unknowns) that minimises the linearised costs, and what it gains."""
+    equations = _NormalEquations(pose.jacobian)
     for cost in costs:
-        if isinstance(cost, Twist):
-            gradient[:, 3:] += cost.weight * cost.residual
-            diagonal[:, 3:] += cost.weight
-        elif cost.weight.ndim == 4:
-            force += cost.mix.T @ rotate(cost.weight, cost.residual)
-            stiffness[:, cost.mix.argmax(1)] += cost.weight
+        equations.add(cost)
+    return equations.solve()
+
+
+class _NormalEquations:
+    """Costs on points are summed in the points' own space, and go through the Jacobian once, which is quicker."""
+
+    def __init__(self, jacobian: np.ndarray) -> None:
+        samples, points, _, unknowns = jacobian.shape
+        self._jacobian = jacobian
+        self._gradient = np.zeros((samples, unknowns))
+        self._diagonal = np.full((samples, unknowns), _DAMPING)
+        # A sample's rows of the matrix, from its own first column on. The last block is padding for `_band`.
+        self._blocks = np.zeros((samples, unknowns, WIDEST + 1, unknowns))
+        self._force = np.zeros((samples, points, 3))
+        self._ties = np.zeros((WIDEST, samples, points, points))  # between a sample's points and a later one's
+        self._stiffness = np.zeros((samples, points, 3, 3))  # of single points, where it depends on the direction
+
+    def add(self, cost: Cost) -> None:
+        if isinstance(cost, AngleCost):
+            self._require_rows(cost, 1)
+            self._gradient[:, ROOT_UNKNOWNS:] += cost.weight * cost.residual
+            self._diagonal[:, ROOT_UNKNOWNS:] += cost.weight
+        elif isinstance(cost, JacobianCost):
+            self._require_rows(cost, len(cost.jacobians))
+            weighted = [cost.weight[..., None] * jacobian for jacobian in cost.jacobians]
+            self._add_products(cost.residual, cost.jacobians, weighted)
+        elif isinstance(cost, PointCost):
+            self._require_rows(cost, len(cost.stencil))
+            self._add_point_cost(cost)
         else:
-            pushed = cost.mix.T @ (cost.weight[..., None] * cost.residual)
+            raise TypeError(f"the solver takes no cost of the type {type(cost).__name__}")
+
+    def solve(self) -> tuple[np.ndarray, float]:
+        self._carry_to_unknowns()
+        gradient = self._gradient.ravel()
+        step = solveh_banded(self._band(), -gradient, overwrite_ab=True, lower=True, check_finite=False)
+        return step.reshape(self._gradient.shape), float(-gradient @ step)
+
+    def _require_rows(self, cost: Cost, width: int) -> None:
+        if not 1 <= width <= WIDEST:
+            raise ValueError(f"a cost may tie 1 to {WIDEST} consecutive samples, not {width}")
+        rows = len(self._gradient) + 1 - width
+        if not len(cost.residual) == len(cost.weight) == rows:
+            raise ValueError(f"a cost that ties {width} of {len(self._gradient)} samples needs {rows} rows")
+
+    def _add_point_cost(self, cost: PointCost) -> None:
+        rows = len(cost.residual)
+        if cost.weight.ndim == 2:
+            pushed = cost.mix.T @ cost.weighted_residual()
             tied = np.tensordot(cost.weight, cost.mix[:, :, None] * cost.mix[:, None], 1)
             for first, share in enumerate(cost.stencil):
-                force[first : first + len(tied)] += share * pushed
+                self._force[first : first + rows] += share * pushed
                 for apart, other in enumerate(cost.stencil[first:]):
-                    ties[apart, first : first + len(tied)] += share * other * tied
+                    self._ties[apart, first : first + rows] += share * other * tied
+        elif len(cost.stencil) == 1 and np.count_nonzero(cost.mix, axis=1).max() <= 1:
+            mix = cost.stencil[0] * cost.mix
+            self._force += mix.T @ cost.weighted_residual()
+            self._stiffness += (mix.T**2 @ cost.weight.reshape(rows, -1, 9)).reshape(self._stiffness.shape)
+        else:
+            samples, points, _, unknowns = self._jacobian.shape
+            mixed = (cost.mix @ self._jacobian.reshape(samples, points, -1)).reshape(samples, -1, 3, unknowns)
+            jacobians = [share * mixed[first : first + rows] for first, share in enumerate(cost.stencil)]
+            self._add_products(
+                cost.residual.reshape(rows, -1),
+                [jacobian.reshape(rows, -1, unknowns) for jacobian in jacobians],
+                [(cost.weight @ jacobian).reshape(rows, -1, unknowns) for jacobian in jacobians],
+            )
 
-    flat = jacobian.reshape(samples, -1, unknowns)
-    gradient += (force.reshape(samples, 1, -1) @ flat)[:, 0]
-    # Row r of `blocks[s]` is the matrix's row for unknown r of sample s, from that sample's first column on.
-    blocks = np.zeros((samples, unknowns, (_REACH + 1) * unknowns))
-    for apart in range(_REACH):
-        pulled = ties[apart, : samples - apart] @ jacobian[apart:].reshape(samples - apart, points, -1)
-        pulled = pulled.reshape(jacobian[apart:].shape)
-        if apart == 0:
-            pulled += stiffness @ jacobian
-        block = flat[: samples - apart].swapaxes(1, 2) @ pulled.reshape(flat[apart:].shape)
-        blocks[: samples - apart, :, apart * unknowns : (apart + 1) * unknowns] = block
-    by_sample, by_row, by_column = blocks.strides
-    band = as_strided(blocks, (samples, unknowns, _REACH * unknowns), (by_sample, by_row + by_column, by_column)).copy()
-    band[..., 0] += diagonal
-    lower = band.reshape(samples * unknowns, -1).T
-    step = solveh_banded(lower, -gradient.ravel(), overwrite_ab=True, lower=True, check_finite=False)
-    return step.reshape(samples, unknowns)
+    def _add_products(
+        self, residual: np.ndarray, jacobians: Sequence[np.ndarray], weighted: Sequence[np.ndarray]
+    ) -> None:
+        """`residual` is (rows, numbers). The Jacobians, plain and times the weight, are (rows, numbers, unknowns)."""
+        for first, own in enumerate(weighted):
+            samples = slice(first, first + len(residual))
+            self._gradient[samples] += (residual[:, None] @ own)[:, 0]
+            for apart, other in enumerate(jacobians[first:]):
+                self._blocks[samples, :, apart] += own.swapaxes(1, 2) @ other
+
+    def _carry_to_unknowns(self) -> None:
+        samples, points, _, unknowns = self._jacobian.shape
+        flat = self._jacobian.reshape(samples, -1, unknowns)
+        self._gradient += (self._force.reshape(samples, 1, -1) @ flat)[:, 0]
+        for apart in range(WIDEST):
+            count = samples - apart
+            later = self._jacobian[apart:]
+            pulled = (self._ties[apart, :count] @ later.reshape(count, points, -1)).reshape(later.shape)
+            if apart == 0:
+                pulled += self._stiffness @ self._jacobian
+            self._blocks[:count, :, apart] += flat[:count].swapaxes(1, 2) @ pulled.reshape(count, -1, unknowns)
+
+    def _band(self) -> np.ndarray:
+        """The matrix in LAPACK's banded form: each of its rows, from the diagonal on, becomes a column."""
+        samples, unknowns = self._gradient.shape
+        by_sample, by_row, _, by_column = self._blocks.strides
+        shape = samples, unknowns, WIDEST * unknowns
+        band = as_strided(self._blocks, shape, (by_sample, by_row + by_column, by_column)).copy()
+        band[..., 0] += self._diagonal
+        return band.reshape(samples * unknowns, -1).T

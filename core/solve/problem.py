@@ -1,24 +1,74 @@
-"""Everything that the cost terms may consult."""
+"""What one solve is asked: the evidence, and the weights of the terms that are built from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..model.evidence import Evidence
 from ..settings import Settings
-from .parameters import Rig
+from . import terms
+from .costs import Term
+from .parameters import Parameters
+from .support import Support
+
+
+@dataclass(frozen=True)
+class Weights:
+    """Each is given as a sigma: the error at which its term costs 1. Infinity switches a term off."""
+
+    # Factors on the sigmas that the engine expects.
+    reprojection: float = 0.7
+    distance: float = 1.0
+    lifted_pose: float = 0.9
+    lifted_velocity: float = 1.0
+    # Radians.
+    lifted_rotations: float = 0.2
+    joint_limits: float = 0.02
+    # Body heights; for slip, a sample; for shake and flight, a sample squared.
+    on_floor: float = 0.005
+    under_floor: float = 0.001
+    slip: float = 0.00044
+    root_shake: float = 0.002
+    limb_shake: float = 0.006
+    flight: float = 0.0002
 
 
 @dataclass(frozen=True)
 class Problem:
     """One unbroken stretch. Lengths are in body heights, and the floor is at z = 0."""
 
-    rig: Rig
+    parameters: Parameters
     evidence: Evidence
-    settings: Settings
+    origins: np.ndarray  # (samples, views, 3) where the cameras are
+    support: Support
     gravity: float  # in body heights a second squared
-    cameras: np.ndarray  # (samples, 3)
-    lifted: np.ndarray  # (samples, bones, 3, 3) the evidence's rotations, local
-    planted: np.ndarray  # (samples, contacts) from 0 to 1
-    on_floor: np.ndarray  # (samples, contacts) planted on the floor, and not on a stair or a bar
-    flying: np.ndarray  # (samples,)
+    settings: Settings
+    weights: Weights
+
+    def __getitem__(self, samples: slice) -> "Problem":
+        return replace(
+            self, evidence=self.evidence[samples], origins=self.origins[samples], support=self.support[samples]
+        )
+
+    def lifted_rotations(self) -> np.ndarray:
+        """(samples, bones, 3, 3): the evidence's, local, and with hinges that only flex."""
+        return self.parameters.on_hinges(self.parameters.skeleton.to_local(self.evidence.rotations))
+
+    def terms(self) -> list[Term]:
+        evidence, weights, skeleton = self.evidence, self.weights, self.parameters.skeleton
+        touching = skeleton.indices(evidence.contact_names)
+        built = []
+        for rays, origins in zip(evidence.views, self.origins.swapaxes(0, 1)):
+            built.append(terms.reprojection(rays.directions, origins, weights.reprojection * rays.sigma_at_body()))
+            built.append(terms.distance(rays, origins, weights.distance))
+        return [
+            *built,
+            terms.lifted_pose(evidence, weights.lifted_pose),
+            terms.lifted_rotations(self.lifted_rotations(), weights.lifted_rotations),
+            terms.lifted_velocity(evidence, weights.lifted_velocity),
+            terms.smoothness(self.settings.smoothing, weights.root_shake, weights.limb_shake),
+            terms.contact(touching, self.settings.foot_lock * self.support.planted, weights.slip),
+            terms.floor(skeleton, touching, self.support, weights.on_floor, weights.under_floor),
+            terms.flight(skeleton, self.support.flying, self.gravity, weights.flight),
+            terms.joint_limits(self.parameters, weights.joint_limits),
+        ]

@@ -1,105 +1,144 @@
 """From evidence to motion on the clip's frames."""
 
+import logging
+from dataclasses import dataclass, replace
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..base.geometry import UP, unit
 from ..base.parallel import in_threads, over_windows
-from ..base.signals import curve_through, interpolate, smooth, travel, without_sign_jumps
+from ..base.signals import curve_through, interpolate, nearest, smooth, travel, without_sign_jumps
+from ..model.anatomy import GRAVITY
 from ..model.cuts import shot_numbers
 from ..model.evidence import RATE, Evidence, Placement
-from ..model.motion import Motion
+from ..model.motion import Motion, Source
 from ..settings import Settings
-from . import finish, support
-from .newton import newton_step
-from .parameters import Rig
-from .problem import Problem
-from .terms import TERMS
+from . import finish
+from .newton import minimise
+from .parameters import Parameters
+from .problem import Problem, Weights
+from .support import find_support
 
-_GRAVITY = 9.81
-_STEPS = 4
-_LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
-_WINDOW, _MARGIN = 480, 30  # samples; windows keep memory constant
+_WINDOW = 480  # samples; windows keep memory constant
+_MARGIN = 30  # samples on each side of a window, over which it fades into the next
+_FIRST_SMOOTHING = 1.5  # samples, of the root's first guess
 _HALF_CONFIDENT = 0.075  # the expected error, in body heights, at which confidence is 0.5
+_GAP_CONFIDENCE = 0.3  # the factor on it where the lift only bridges a gap
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    """Solved samples."""
+
+    root: np.ndarray  # (samples, 3)
+    rotations: np.ndarray  # (samples, bones, 4) local quaternions
+    planted: np.ndarray  # (samples, contacts) from 0 to 1
 
 
 def solve(
-    evidence: Evidence, cameras: np.ndarray, placement: Placement, settings: Settings, fps: float, frames: range
+    evidence: Evidence,
+    origins: np.ndarray,
+    placement: Placement,
+    settings: Settings,
+    fps: float,
+    frames: range,
+    weights: Weights | None = None,
 ) -> Motion:
-    """`cameras` are the camera's places at the evidence's samples. Through an absence the pose is held."""
-    rig = Rig(evidence.skeleton)
-    cameras = (cameras - UP * placement.floor) / placement.height
-    guess = cameras[:, None] + evidence.from_camera()
-    planted = np.concatenate([support.planted(evidence[span], guess[span]) for span in evidence.stretches()])
-    times, spans, frame_count = np.array(frames) / fps, evidence.stretches(), len(frames)
-    starts = np.array([evidence.times[span.start] for span in spans])
-    # Somebody who enters after a cut waits where they enter, so that the only step is at the cut.
-    shots, shot_starts = shot_numbers(starts, evidence.cuts), np.array([0, *(cut.time for cut in evidence.cuts)])
-    starts = np.where(np.diff(shots, prepend=0) > 0, shot_starts[shots], starts)
-    latest = (np.searchsorted(starts, times + 0.5 / fps) - 1).clip(0)
+    """`origins` (samples, views, 3) are the cameras' positions in their world. Through an absence the pose is held."""
+    parameters = Parameters(evidence.skeleton)
+    origins = (origins - UP * placement.floor) / placement.height
+    gravity = GRAVITY / placement.metres
 
-    root, rotations = np.zeros((frame_count, 3)), np.zeros((frame_count, rig.skeleton.bone_count, 4))
-    present = np.zeros(frame_count, bool)
+    def solve_span(span: slice) -> _Stretch:
+        part = evidence[span]
+        support = find_support(part, origins[span, :1] + part.from_camera(), gravity)
+        return _solve_stretch(
+            Problem(parameters, part, origins[span], support, gravity, settings, weights or Weights())
+        )
 
-    def solved(span: slice) -> tuple[np.ndarray, np.ndarray]:
-        return _solve_stretch(rig, evidence[span], cameras[span], planted[span], settings, _GRAVITY / placement.metres)
+    stretches = in_threads(solve_span, evidence.stretches())
+    motion = _on_frames(evidence, stretches, fps, frames)
+    root = motion.root * placement.height + UP * placement.floor
+    return replace(motion, skeleton=motion.skeleton.scaled(placement.height), root=root)
 
-    for index, (span, (path, turns)) in enumerate(zip(spans, in_threads(solved, spans))):
-        own, samples = latest == index, evidence.times[span]
-        if settings.in_place:
-            path[:, :2] -= travel(path, RATE)[:, :2]
-        at = times[own].clip(samples[0], samples[-1])
-        root[own], rotations[own] = curve_through(at, samples, path), unit(curve_through(at, samples, turns))
-        present[own] = abs(at - times[own]) < max(1 / fps, 1 / RATE)
 
-    spread = evidence.pose_spread[:, : rig.skeleton.bone_count]
-    spread = np.maximum(spread, (evidence.ray_spread * evidence.distance[:, None])[:, : spread.shape[1]])
-    confidence = np.where(evidence.seen > 0, 1, 0.3)[:, None] / (1 + (spread / _HALF_CONFIDENT) ** 2)
-    return Motion(
-        rig.skeleton.scaled(placement.height),
-        fps,
-        root * placement.height + UP * placement.floor,
-        without_sign_jumps(rotations),
-        interpolate(times, evidence.times, confidence) * present[:, None],
-        evidence.contact_names,
-        (interpolate(times, evidence.times, planted) > 0.5) & present[:, None],
-        np.where(present, _phases(times, evidence), np.nan),
+def _solve_stretch(problem: Problem) -> _Stretch:
+    """From overlapping windows that fade into each other."""
+    count = len(problem.origins)
+    root = np.zeros((count, 3))
+    rotations = np.zeros((count, problem.parameters.skeleton.bone_count, 4))
+    for bare, (path, local) in over_windows(lambda window: _solve_window(problem[window]), count, _WINDOW, _MARGIN):
+        samples = max(bare.start - _MARGIN, 0) + np.arange(len(path))
+        share = np.clip((samples - bare.start) / _MARGIN + 0.5, 0, 1) if bare.start else np.ones(len(path))
+        quaternions = Rotation.from_matrix(local, assume_valid=True).as_quat()
+        quaternions *= np.where((quaternions * rotations[samples]).sum(-1, keepdims=True) < 0, -1, 1)
+        root[samples] += share[:, None] * (path - root[samples])
+        rotations[samples] += share[:, None, None] * (quaternions - rotations[samples])
+    if problem.settings.in_place:
+        root[:, :2] -= travel(root, RATE)[:, :2]
+    return _Stretch(root, finish.without_flips(without_sign_jumps(unit(rotations))), problem.support.planted)
+
+
+def _solve_window(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+    """The root (samples, 3) and local rotations (samples, bones, 3, 3)."""
+    root = smooth(problem.origins[:, 0] + problem.evidence.from_camera()[:, 0], _FIRST_SMOOTHING)
+    solution = minimise(problem.parameters.pose(root, problem.lifted_rotations()), problem.terms())
+    _log.debug(
+        "solved %d samples from %.2f s; cost before each step: %s; %s",
+        len(root),
+        problem.evidence.times[0],
+        ", ".join(f"{cost:.0f}" for cost in solution.costs),
+        "converged" if solution.converged else "stopped at the limit of steps",
     )
+    return solution.pose.root, finish.tips_above_floor(solution.pose)
+
+
+def _on_frames(evidence: Evidence, stretches: list[_Stretch], fps: float, frames: range) -> Motion:
+    times = np.array(frames) / fps
+    owners = _owning_stretches(evidence, times + 0.5 / fps)
+    root = np.zeros((len(times), 3))
+    rotations = np.zeros((len(times), evidence.skeleton.bone_count, 4))
+    present = np.zeros(len(times), bool)
+    for index, (span, stretch) in enumerate(zip(evidence.stretches(), stretches)):
+        own = owners == index
+        samples = evidence.times[span]
+        held = times[own].clip(samples[0], samples[-1])
+        root[own] = curve_through(held, samples, stretch.root)
+        rotations[own] = unit(curve_through(held, samples, stretch.rotations))
+        present[own] = abs(held - times[own]) < max(1 / fps, 1 / RATE)
+    planted = np.concatenate([stretch.planted for stretch in stretches])
+    return Motion(
+        evidence.skeleton,
+        fps,
+        root,
+        without_sign_jumps(rotations),
+        confidence=interpolate(times, evidence.times, _confidence(evidence)) * present[:, None],
+        contact_names=evidence.contact_names,
+        contacts=(interpolate(times, evidence.times, planted) > 0.5) & present[:, None],
+        phase=np.where(present, _phases(times, evidence), np.nan),
+        sources=np.where(present, evidence.sources[nearest(times, evidence.times)], Source.NONE).astype("u1"),
+    )
+
+
+def _owning_stretches(evidence: Evidence, times: np.ndarray) -> np.ndarray:
+    """For each time, the index of the stretch whose pose is shown."""
+    starts = np.array([evidence.times[span.start] for span in evidence.stretches()])
+    # Somebody who enters after a cut waits where they enter, so that the only step is at the cut.
+    shots = shot_numbers(starts, evidence.cuts)
+    shot_starts = np.array([0, *(cut.time for cut in evidence.cuts)])
+    starts = np.where(np.diff(shots, prepend=0) > 0, shot_starts[shots], starts)
+    return (np.searchsorted(starts, times) - 1).clip(0)
+
+
+def _confidence(evidence: Evidence) -> np.ndarray:
+    """(samples, bones)"""
+    sigma = np.maximum(evidence.pose_sigma, evidence.rays.sigma_at_body())[:, : evidence.skeleton.bone_count]
+    return np.where(evidence.visible > 0, 1, _GAP_CONFIDENCE)[:, None] / (1 + (sigma / _HALF_CONFIDENT) ** 2)
 
 
 def _phases(times: np.ndarray, evidence: Evidence) -> np.ndarray:
     turning = interpolate(times, evidence.times, np.nan_to_num(np.exp(2j * np.pi * evidence.phase)))
     return np.where(abs(turning) > 0.5, np.angle(turning) / (2 * np.pi) % 1, np.nan)
-
-
-def _solve_stretch(
-    rig: Rig, evidence: Evidence, cameras: np.ndarray, planted: np.ndarray, settings: Settings, gravity: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The root's path and local quaternions, from overlapping windows that fade into each other."""
-    guess = cameras[:, None] + evidence.from_camera()
-    on_floor, flying = support.on_floor(evidence, planted, guess), support.flying(evidence, planted, guess, gravity)
-    lifted = rig.on_hinges(rig.skeleton.to_local(evidence.rotations))
-
-    def solve_window(window: slice) -> tuple[np.ndarray, np.ndarray]:
-        sampled = (values[window] for values in (cameras, lifted, planted, on_floor, flying))
-        return _solve_window(Problem(rig, evidence[window], settings, gravity, *sampled), guess[window, 0])
-
-    root, turns = np.zeros((len(guess), 3)), np.zeros((*lifted.shape[:2], 4))
-    for part, (path, local) in over_windows(solve_window, len(guess), _WINDOW, _MARGIN):
-        samples = max(part.start - _MARGIN, 0) + np.arange(len(path))
-        share = np.clip((samples - part.start) / _MARGIN + 0.5, 0, 1) if part.start else np.ones(len(path))
-        quaternions = Rotation.from_matrix(local, assume_valid=True).as_quat()
-        quaternions *= np.where((quaternions * turns[samples]).sum(-1, keepdims=True) < 0, -1, 1)
-        root[samples] += share[:, None] * (path - root[samples])
-        turns[samples] += share[:, None, None] * (quaternions - turns[samples])
-    return root, finish.without_flips(without_sign_jumps(unit(turns)))
-
-
-def _solve_window(problem: Problem, root: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    rig = problem.rig
-    pose = rig.pose(smooth(root, 1.5), problem.lifted)
-    for _ in range(_STEPS):
-        step = newton_step(rig, pose, (term(problem, pose) for term in TERMS))
-        step[:, 3:] = step[:, 3:].clip(-_LONGEST_TURN, _LONGEST_TURN)
-        pose = rig.moved(pose, step)
-    return pose.root, finish.tips_above_floor(rig, pose.points, pose.world)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..model.humanoid import SIDES
-from ..model.keypoints import NAMES
+from ..model.network_specs import LANDMARKS
 
 # Each part is sampled between two landmarks, on both sides. The trunk's samples keep towards its middle.
 _PARTS: list[list[tuple[str, str, float, float]]] = [
@@ -16,8 +16,8 @@ _PARTS: list[list[tuple[str, str, float, float]]] = [
 
 def _mix(start: str, end: str, share: float, inward: float, side: str) -> np.ndarray:
     sides = {own: 1 - inward if own == side else inward for own in SIDES}
-    points = [NAMES.index(own + name) for own in SIDES for name in (start, end)]
-    return np.bincount(points, np.outer(list(sides.values()), [1 - share, share]).ravel(), len(NAMES))
+    points = [LANDMARKS.index(own + name) for own in SIDES for name in (start, end)]
+    return np.bincount(points, np.outer(list(sides.values()), [1 - share, share]).ravel(), len(LANDMARKS))
 
 
 _SAMPLES = np.array([[_mix(*sample, side) for sample in part for side in SIDES] for part in _PARTS])

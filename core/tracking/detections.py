@@ -1,6 +1,6 @@
 """Asking the network about one picture, and judging its answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,15 +18,21 @@ _VAGUER, _GHOST_CLARITY = 0.08, 0.64  # a ghost is a vague body that is fitted t
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class Detection:
     """One person in one picture."""
 
     time: float
-    focus: np.ndarray
-    pixels: np.ndarray
-    cues: np.ndarray
+    reading: Reading
     clarity: float  # the mean sharpness of the landmarks inside the picture, allowing for coarse footage
     look: np.ndarray
+
+    @property
+    def focus(self) -> np.ndarray:
+        return self.reading.focus
+
+    @property
+    def pixels(self) -> np.ndarray:
+        return self.reading.pixels
 
     @property
     def reach(self) -> float:
@@ -37,17 +43,17 @@ class Sighting:
         """Too much so to start a trail. The network may have the body upside down, and would keep it so."""
         return self.clarity < _FIRST_CLARITY
 
-    def is_body_of(self, other: "Sighting") -> bool:
+    def is_body_of(self, other: "Detection") -> bool:
         """Also where the two disagree on left and right."""
         own, others = ((seen.pixels[1::2] + seen.pixels[2::2]) / 2 for seen in (self, other))
         if np.median(np.linalg.norm(own - others, axis=1)) < _SAME_BODY * min(self.reach, other.reach) / 2:
             return True
         return self.is_ghost_of(other) or other.is_ghost_of(self)
 
-    def is_vaguer_than(self, other: "Sighting") -> bool:
+    def is_vaguer_than(self, other: "Detection") -> bool:
         return self.clarity < min(other.clarity - _VAGUER, _GHOST_CLARITY)
 
-    def is_ghost_of(self, other: "Sighting") -> bool:
+    def is_ghost_of(self, other: "Detection") -> bool:
         if not self.is_vaguer_than(other):
             return False
         own, others = (np.array([seen.pixels.min(0), seen.pixels.max(0)]) for seen in (self, other))
@@ -69,7 +75,7 @@ def overlap(box: np.ndarray, other: np.ndarray) -> float:
     return float(shared.prod() / ((box[1] - box[0]).prod() + 1e-9))
 
 
-def sight(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray) -> Sighting | None:
+def sight(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray) -> Detection | None:
     """The person who is expected at this focus."""
     reading = network.read(rgb, focus)
     if reading.presence > _PRESENT and np.linalg.norm(reading.focus - focus, axis=1).max() > _OFF_CENTRE * reach(focus):
@@ -79,7 +85,7 @@ def sight(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray)
 
 def discover(
     network: PoseNetwork, rgb: np.ndarray, time: float, tiles: list[Tile], known: list[np.ndarray]
-) -> list[Sighting]:
+) -> list[Detection]:
     """The people in these tiles, apart from those at the `known` foci."""
     tried, found = list(known), []
     for focus in (focus for tile in tiles for focus in network.detect(rgb, *tile)):
@@ -92,13 +98,12 @@ def discover(
 
 def _judged(
     reading: Reading, rgb: np.ndarray, time: float, presence: float, share: float, clarity: float
-) -> Sighting | None:
+) -> Detection | None:
     """None unless it has more than this presence, share of its points inside the picture, and clarity."""
     inside = ((reading.pixels >= 0) & (reading.pixels < rgb.shape[1::-1])).all(1)
     if reading.presence <= presence or inside.mean() <= share:
         return None
-    own = float(reading.cues[inside, 1].mean() * np.interp(min(rgb.shape[:2]), _COARSE, (_COARSE_BONUS, 1)))
+    own = float(reading.sharpness[inside].mean() * np.interp(min(rgb.shape[:2]), _COARSE, (_COARSE_BONUS, 1)))
     if own <= clarity:
         return None
-    pixels, cues = reading.pixels.astype("f4"), reading.cues.astype("f4")
-    return Sighting(time, reading.focus, pixels, cues, own, look_of(rgb, pixels))
+    return Detection(time, replace(reading, outline=None), own, look_of(rgb, reading.pixels))

@@ -13,9 +13,9 @@ from ..base.signals import interpolate, runs
 from ..footage import Picture, pictures
 from ..lift.sides import with_true_sides
 from ..model.clip import Clip
-from ..model.hand_keypoints import POINTS, Hands
+from ..model.hand_keypoints import POINTS, HandKeypoints
 from ..model.humanoid import SIDES
-from ..model.keypoints import Track
+from ..model.keypoints import Keypoints
 from ..networks.downloads import HAND, find_models
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ _GLIMPSED, _SURE = 0.05, 0.8
 _Reading = tuple[float, np.ndarray, np.ndarray]  # a row of `Hands`
 
 
-def watch_hands(clip: Clip, tracks: Sequence[Track | None], models: Path | None) -> list[Hands | None]:
+def watch_hands(clip: Clip, tracks: Sequence[Keypoints | None], models: Path | None) -> list[HandKeypoints | None]:
     """Each person's, in one pass over the footage."""
     people = [_Person(track, clip) if track else None for track in tracks]
     watched = [person for person in people if person and person.spans]
@@ -55,11 +55,11 @@ def watch_hands(clip: Clip, tracks: Sequence[Track | None], models: Path | None)
 
     found = list(in_order(read, due(), 4))
     readings = ([each[person] for each in found if person in each] for person in people)
-    return [Hands(*map(np.array, zip(*own))) if own else None for own in readings]
+    return [HandKeypoints(*map(np.array, zip(*own))) if own else None for own in readings]
 
 
 class _Person:
-    def __init__(self, track: Track, clip: Clip) -> None:
+    def __init__(self, track: Keypoints, clip: Clip) -> None:
         self._sizes = _hand_lengths(track)
         self._readable = (self._sizes >= SMALLEST)[:, None] & _hands_show(track, clip)
         ends = [track.times[[start, stop - 1]] for start, stop in runs(self._readable.any(1))]
@@ -82,7 +82,7 @@ class _Person:
         return int(np.rint(np.interp(time, self._track.times, np.arange(len(self._track.times)))))
 
 
-def _hand_lengths(track: Track) -> np.ndarray:
+def _hand_lengths(track: Keypoints) -> np.ndarray:
     """In pixels, from whichever part of the body is least foreshortened."""
 
     def length(*ends: str) -> np.ndarray:
@@ -95,7 +95,7 @@ def _hand_lengths(track: Track) -> np.ndarray:
     return scipy.ndimage.median_filter(np.max(guesses, 0), 15, mode="nearest")
 
 
-def _hands_show(track: Track, clip: Clip) -> np.ndarray:
+def _hands_show(track: Keypoints, clip: Clip) -> np.ndarray:
     knuckles = track.pixels[:, [track.names.index(f"{side}Index") for side in SIDES]]
     return ((knuckles >= 0) & (knuckles < clip.size)).all(-1)
 

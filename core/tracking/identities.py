@@ -1,15 +1,18 @@
 """From trails to people: who is the same across absences and cuts, who is only a picture, and who matters most."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ..base.signals import smooth
 from ..model.cuts import Cut
-from ..model.keypoints import LONGEST_GAP, NAMES, Track
+from ..model.keypoints import LONGEST_GAP, Keypoints
+from ..model.network_specs import NetworkSpec
+from ..networks.protocol import keypoints_of
 from .appearance import unlikeness, usual_look
-from .detections import LEAST_CLARITY, Sighting
-from .tracklet import CLEAR, FEWEST_STIRS, Trail
+from .detections import LEAST_CLARITY, Detection
+from .tracklet import CLEAR, FEWEST_STIRS, Tracklet
 
 _HUMAN_CLARITY = 0.5  # a person reaches it in a tenth of the pictures; a cow does not
 _SAME_LOOK, _SAME_LOOK_ALONE = 0.13, 0.2  # the second where no two people are ever seen together
@@ -18,12 +21,12 @@ _LIFELESS, _LIVELY = 0.011, 0.08  # how far a pose strays from its mean, in reac
 
 
 class _Person:
-    def __init__(self, trail: Trail) -> None:
+    def __init__(self, trail: Tracklet) -> None:
         self.parts, self.stirs = [trail.seen], trail.stirs
         self.look = usual_look(np.array([one.look for one in trail.seen]))
 
     @property
-    def seen(self) -> list[Sighting]:
+    def seen(self) -> list[Detection]:
         return sorted((one for part in self.parts for one in part), key=lambda one: one.time)
 
     @property
@@ -38,7 +41,7 @@ class _Person:
     def life(self) -> float:
         """Of the clearer points, in the longest trail. A poster has none, however the camera moves."""
         seen = self.parts[0]
-        clear = np.mean([one.cues[:, 1] for one in seen], 0)
+        clear = np.mean([one.reading.sharpness for one in seen], 0)
         poses = np.array([one.pixels[clear >= np.quantile(clear, 0.25)] @ [1, 1j] for one in seen])
         poses -= poses.mean(1, keepdims=True)
         poses = smooth(poses / np.sqrt((abs(poses) ** 2).mean(1, keepdims=True)), 1.5)
@@ -75,18 +78,24 @@ class _Person:
         self.stirs += other.stirs
 
 
-def gather_people(trails: list[Trail], looked: np.ndarray, cuts: list[Cut], size: np.ndarray) -> list[Track]:
+def gather_people(
+    trails: list[Tracklet], spec: NetworkSpec, looked: np.ndarray, cuts: list[Cut], size: np.ndarray
+) -> list[Keypoints]:
     """The main performer first."""
     people = [person for person in _joined(trails) if person.clarity > _HUMAN_CLARITY]
     people.sort(key=lambda person: -person.prominence(size))
-    return [_track(person.seen, looked, cuts) for rank, person in enumerate(people) if not rank or _is_somebody(person)]
+    return [
+        _track(person.seen, spec, looked, cuts)
+        for rank, person in enumerate(people)
+        if not rank or _is_somebody(person)
+    ]
 
 
 def _is_somebody(person: _Person) -> bool:
     return person.seconds > _GLIMPSE and person.clarity > CLEAR and person.life > _LIFELESS
 
 
-def _joined(trails: list[Trail]) -> list[_Person]:
+def _joined(trails: list[Tracklet]) -> list[_Person]:
     """Each trail, from the longest on, goes to the person who looks most like it and is nowhere else meanwhile."""
     singles = sorted(map(_Person, trails), key=lambda single: -single.seconds)
     spans = [(single.parts[0][0].time, single.parts[0][-1].time) for single in singles if _is_somebody(single)]
@@ -102,6 +111,6 @@ def _joined(trails: list[Trail]) -> list[_Person]:
     return people
 
 
-def _track(seen: list[Sighting], looked: np.ndarray, cuts: list[Cut]) -> Track:
-    times, pixels, cues = (np.array([getattr(one, name) for one in seen]) for name in ("time", "pixels", "cues"))
-    return Track(NAMES, times, pixels, cues, np.setdiff1d(looked, times), tuple(cuts))
+def _track(seen: list[Detection], spec: NetworkSpec, looked: np.ndarray, cuts: list[Cut]) -> Keypoints:
+    keypoints = keypoints_of(spec, [one.time for one in seen], [one.reading for one in seen])
+    return replace(keypoints, missed=np.setdiff1d(looked, keypoints.times), cuts=tuple(cuts))

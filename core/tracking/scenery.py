@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from ..footage import Picture
-from ..footage.shot_detection import Glance
+from ..footage.shot_detection import Overview
+from ..model.keypoints import Keypoints
 from ..model.scenery import WORKING_SIDE, Scenery
 
 CORNERS = 100
@@ -27,18 +28,19 @@ class SceneryWatcher:
         self._latest = np.zeros((0, 2), "f4")
         self._corners_due = self._edges_due = -np.inf
 
-    def watching(self, glances: Iterable[Glance]) -> Iterator[Glance]:
-        for glance in glances:
-            yield glance
-            picture = glance.picture
-            if glance.cut and glance.cut.new_camera:
+    def watching(self, overviews: Iterable[Overview]) -> Iterator[Overview]:
+        for overview in overviews:
+            yield overview
+            picture = overview.picture
+            if overview.cut and overview.cut.new_camera:
                 self._key, self._corners_due, self._edges_due = None, -np.inf, -np.inf
             if picture.time >= self._corners_due:
                 self._follow_corners(picture)
             if picture.time >= self._edges_due:
                 self._find_edges(picture)
 
-    def scenery(self) -> Scenery:
+    def scenery(self, people: list[Keypoints]) -> Scenery:
+        """`people` are everybody who was followed meanwhile."""
         edges, corners = np.concatenate(self._edges), np.array(self._corners, "f4")
         return Scenery(
             np.array(self._times), np.array(self._keys), corners, edges[:, 0], edges[:, 1:].reshape(-1, 2, 2)

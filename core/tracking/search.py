@@ -9,7 +9,7 @@ from itertools import cycle, product
 import cv2
 import numpy as np
 
-from ..footage.shot_detection import Glance
+from ..footage.shot_detection import Overview
 
 _ALONE_STEP, _STIR_STEP, _ROUND_STEP = 0.12, 0.3, 1.0  # seconds between looks: while nobody is followed, and otherwise
 _LEAST_STIR = 25  # changed pixels of the overview, summed since the place was last looked at
@@ -27,10 +27,10 @@ class Search:
         self._stir: np.ndarray | None = None
         self._new_view, self._stir_due, self._round_due = True, -np.inf, -np.inf
 
-    def notice(self, glance: Glance) -> None:
-        self._stir = glance.changed.astype("f4") if self._stir is None else self._stir + glance.changed
-        if glance.cut:
-            self._new_view |= glance.cut.new_camera
+    def notice(self, overview: Overview) -> None:
+        self._stir = overview.changed.astype("f4") if self._stir is None else self._stir + overview.changed
+        if overview.cut:
+            self._new_view |= overview.cut.new_camera
             self._stir_due = -np.inf
 
     def tiles(self, time: float, boxes: list[np.ndarray]) -> list[Tile]:

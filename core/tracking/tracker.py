@@ -8,14 +8,14 @@ from functools import cache
 import numpy as np
 
 from ..base.parallel import in_order
-from ..footage.shot_detection import Glance, changed_pixels
+from ..footage.shot_detection import Overview, changed_pixels
 from ..model.cuts import Cut
-from ..model.keypoints import LONGEST_GAP, Track
+from ..model.keypoints import LONGEST_GAP, Keypoints
 from ..networks.protocol import STREAMS, PoseNetwork
-from .detections import Sighting, box_around, discover, overlap, reach, sight
+from .detections import Detection, box_around, discover, overlap, reach, sight
 from .identities import gather_people
 from .search import Search, Tile, within
-from .tracklet import Trail
+from .tracklet import Tracklet
 
 MOST_AT_ONCE = 10  # people
 _QUICK_STEP, _USUAL_STEP, _CALM_STEP = 0.028, 0.055, 0.088  # the least seconds between pictures that the network reads
@@ -32,19 +32,19 @@ class _Question:
     rgb: Callable[[], np.ndarray]  # converts the picture, once
     changed: np.ndarray  # pixels of the overview, since a second or two ago
     shot: int
-    foci: dict[Trail, np.ndarray]
+    foci: dict[Tracklet, np.ndarray]
     tiles: list[Tile]
 
 
-_Answer = tuple[_Question, dict[Trail, Sighting | None], list[Sighting]]
+_Answer = tuple[_Question, dict[Tracklet, Detection | None], list[Detection]]
 
 
-def follow_people(glances: Iterable[Glance], network: PoseNetwork, least_step: float = 0) -> list[Track]:
+def follow_people(overviews: Iterable[Overview], network: PoseNetwork, least_step: float = 0) -> list[Keypoints]:
     """The main performer first. `least_step` is in seconds, for a rougher and quicker result."""
     tracker = _Tracker(network, least_step)
-    for answer in in_order(tracker.answer, tracker.questions(glances), STREAMS):
+    for answer in in_order(tracker.answer, tracker.questions(overviews), STREAMS):
         tracker.accept(*answer)
-    return gather_people(tracker.trails, np.array(tracker.looked), tracker.cuts, tracker.size)
+    return gather_people(tracker.trails, network.spec, np.array(tracker.looked), tracker.cuts, tracker.size)
 
 
 class _Tracker:
@@ -52,37 +52,39 @@ class _Tracker:
 
     def __init__(self, network: PoseNetwork, least_step: float) -> None:
         self._network, self._least_step = network, least_step
-        self.trails: list[Trail] = []
+        self.trails: list[Tracklet] = []
         self.looked: list[float] = []
         self.cuts: list[Cut] = []
         self.size = np.ones(2)
-        self._open: list[Trail] = []
+        self._open: list[Tracklet] = []
         self._shot = 0  # of the latest answer
-        self._recent: deque[tuple[Glance, int]] = deque()
+        self._recent: deque[tuple[Overview, int]] = deque()
         self._sought_at = -np.inf
 
-    def questions(self, glances: Iterable[Glance]) -> Iterator[_Question]:
+    def questions(self, overviews: Iterable[Overview]) -> Iterator[_Question]:
         search, skipped, asked_at, kept_at = None, None, -np.inf, -np.inf
-        for glance in glances:
-            picture, time = glance.picture, glance.picture.time
+        for overview in overviews:
+            picture, time = overview.picture, overview.picture.time
             self.size = picture.clip.size
             search = search or Search(self.size)
-            if glance.cut:
+            if overview.cut:
                 if skipped:  # the last picture of a shot is always read
                     yield self._question(skipped, [])
-                self.cuts.append(glance.cut)
+                self.cuts.append(overview.cut)
                 asked_at = -np.inf
-            search.notice(glance)
+            search.notice(overview)
             if time - kept_at >= max(_QUICK_STEP, self._least_step):
                 kept_at = time
-                self._recent.append((glance, len(self.cuts)))
+                self._recent.append((overview, len(self.cuts)))
                 if len(self._recent) > min(_REWIND_PICTURES, _REWIND_PIXELS / self.size.prod()):
                     self._recent.popleft()
-            skipped = glance
+            skipped = overview
             if time - asked_at >= self._step():
                 asked_at, skipped = time, None
                 followed = [trail for trail in self._current() if time - trail.latest.time < _KEEN_SECONDS]
-                yield self._question(glance, search.tiles(time, [box_around(t.expected(time), 0.3) for t in followed]))
+                yield self._question(
+                    overview, search.tiles(time, [box_around(t.expected(time), 0.3) for t in followed])
+                )
         if skipped:
             yield self._question(skipped, [])
 
@@ -95,7 +97,7 @@ class _Tracker:
         tiles = [*((focus[0].clip(0, self.size), 3 * reach(focus)) for focus in lost), *question.tiles]
         return question, seen, discover(self._network, rgb, time, tiles, [one.focus for one in seen.values() if one])
 
-    def accept(self, question: _Question, seen: dict[Trail, Sighting | None], found: list[Sighting]) -> None:
+    def accept(self, question: _Question, seen: dict[Tracklet, Detection | None], found: list[Detection]) -> None:
         time = question.time
         self.looked.append(time)
         if question.shot != self._shot:
@@ -122,11 +124,11 @@ class _Tracker:
                 if recovered:
                     self._rewind(owner)
             elif (stirred or not lively) and any(body is one for one in found) and len(self._open) < MOST_AT_ONCE:
-                self.trails.append(Trail(body))
+                self.trails.append(Tracklet(body))
                 self._open.append(self.trails[-1])
                 self._rewind(self.trails[-1])
 
-    def _current(self) -> list[Trail]:
+    def _current(self) -> list[Tracklet]:
         return self._open if self._shot == len(self.cuts) else []
 
     def _step(self) -> float:
@@ -134,18 +136,18 @@ class _Tracker:
         step = _CALM_STEP if liveliness < _CALM else _USUAL_STEP if liveliness < _QUICK else _QUICK_STEP
         return max(step, self._least_step)
 
-    def _question(self, glance: Glance, tiles: list[Tile]) -> _Question:
-        time, foci = glance.picture.time, {}
+    def _question(self, overview: Overview, tiles: list[Tile]) -> _Question:
+        time, foci = overview.picture.time, {}
         seek = time - self._sought_at >= _IDLE_STEP
         self._sought_at = time if seek else self._sought_at
         for trail in self._current():
             if seek or time - trail.latest.time < _KEEN_SECONDS + 2 * self._least_step:
                 foci[trail] = trail.expected(time)
-        earlier = next((old for old, shot in self._recent if shot == len(self.cuts)), glance)
-        changed = changed_pixels(earlier.overview, glance.overview)
-        return _Question(time, cache(glance.picture.rgb), changed, len(self.cuts), foci, tiles)
+        earlier = next((old for old, shot in self._recent if shot == len(self.cuts)), overview)
+        changed = changed_pixels(earlier.grey, overview.grey)
+        return _Question(time, cache(overview.picture.rgb), changed, len(self.cuts), foci, tiles)
 
-    def _owners(self, bodies: list[Sighting], seen: dict[Trail, Sighting | None]) -> dict[int, Trail]:
+    def _owners(self, bodies: list[Detection], seen: dict[Tracklet, Detection | None]) -> dict[int, Tracklet]:
         """Best fit first. Somebody alone keeps whatever was found where they were, however they leap or turn."""
         options = []
         for order, trail in enumerate(self._open):
@@ -155,18 +157,18 @@ class _Tracker:
                 rivals = any(overlap(box_around(t.expected(body.time), 0), box) for t in self._open if t is not trail)
                 misfit = 0 if own and not rivals else trail.misfit(body) - 0.2 * own
                 options += [(misfit, order, index)] * (misfit < _STRANGER)
-        owners: dict[int, Trail] = {}
+        owners: dict[int, Tracklet] = {}
         for _, order, index in sorted(options):
             if index not in owners and self._open[order] not in owners.values():
                 owners[index] = self._open[order]
         return owners
 
-    def _rewind(self, trail: Trail) -> None:
+    def _rewind(self, trail: Tracklet) -> None:
         """Follow a person backwards through the pictures in which they were missed, up to where they are known."""
         seen, earlier = trail.latest, []
         known = [one for other in {trail, *self.trails[-2 * MOST_AT_ONCE :]} for one in other.seen[-_REWIND_PICTURES:]]
         sound = next((one.time for one in reversed(trail.seen[:-1]) if not one.is_vaguer_than(seen)), -np.inf)
-        for picture, shot in ((glance.picture, shot) for glance, shot in reversed(self._recent)):
+        for picture, shot in ((overview.picture, shot) for overview, shot in reversed(self._recent)):
             if shot == self._shot and sound < picture.time < seen.time:
                 if not (before := sight(self._network, picture.rgb(), picture.time, seen.focus)):
                     break
@@ -178,13 +180,13 @@ class _Tracker:
             trail.add_earlier(earlier)
 
 
-def _distinct(followed: list[Sighting], found: list[Sighting]) -> list[Sighting]:
+def _distinct(followed: list[Detection], found: list[Detection]) -> list[Detection]:
     """One sighting for each body."""
     ranked = sorted(
         [(one.clarity + _CLEARER, one) for one in followed] + [(one.clarity, one) for one in found],
         key=lambda pair: -pair[0],
     )
-    bodies: list[Sighting] = []
+    bodies: list[Detection] = []
     for _, one in ranked:
         if not any(one.is_body_of(other) for other in bodies):
             bodies.append(one)

@@ -57,8 +57,8 @@ def test_an_imported_camera_meets_its_footage_at_any_scene_rate(tmp_path, busy):
     ob = api.import_camera(DATA / "pan.camera.json", DATA / "pan.mp4")
     api.export_camera(ob, tmp_path / "a.json", DATA / "pan.mp4")
     again, original = read_camera(tmp_path / "a.json"), read_camera(DATA / "pan.camera.json")
-    np.testing.assert_allclose(again.turns, original.turns, atol=1e-4)
-    np.testing.assert_allclose(again.lenses, original.lenses, atol=1e-2)
+    np.testing.assert_allclose(again.rotations, original.rotations, atol=1e-4)
+    np.testing.assert_allclose(again.intrinsics, original.intrinsics, atol=1e-2)
 
 
 def test_a_camera_from_the_tracker_brings_its_distortion(scene, tmp_path):
@@ -69,7 +69,7 @@ def test_a_camera_from_the_tracker_brings_its_distortion(scene, tmp_path):
     camera = read_camera(tmp_path / "a.json")
     np.testing.assert_allclose(camera.distortion, [-0.1, 0, 0, 0, 0], atol=1e-6)
     terms = np.array([0.1, -0.2, 0.003, 0.004, 0.05])
-    write_distortion(scene.active_clip, camera.lenses[0], terms)
+    write_distortion(scene.active_clip, camera.intrinsics[0], terms)
     np.testing.assert_allclose(read_distortion(scene.active_clip), terms, atol=1e-6)
 
 

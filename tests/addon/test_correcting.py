@@ -27,7 +27,7 @@ def drag(armature, frame):
 def test_a_dragged_marker_survives_saving_without_the_footage_and_a_character_follows(take, tmp_path):
     shutil.copy(SAMPLE, tmp_path)
     write_take(
-        replace(take, observations=replace(take.observations, clip=replace(take.clip, path=tmp_path / "walk.mp4"))),
+        replace(take, observations=take.observations.with_view(clip=replace(take.clip, path=tmp_path / "walk.mp4"))),
         tmp_path / "a.take",
     )
     armature = api.import_take(tmp_path / "a.take").armature

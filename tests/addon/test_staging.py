@@ -97,7 +97,7 @@ def test_no_body_is_evaluated_without_a_bone_to_wait_for(take_file):
 def test_weak_stretches_get_markers_and_missing_footage_a_remark(scene, take, tmp_path):
     confidence = take.motion.confidence.copy()
     confidence[40:60] = 0
-    gone = replace(take.observations, clip=replace(take.clip, path=tmp_path / "gone.mp4"))
+    gone = take.observations.with_view(clip=replace(take.clip, path=tmp_path / "gone.mp4"))
     write_take(
         replace(take, observations=gone, motion=replace(take.motion, confidence=confidence)), tmp_path / "a.take"
     )

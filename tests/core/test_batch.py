@@ -76,7 +76,7 @@ def test_a_tree_is_mirrored_and_only_what_changed_is_done_again(tree, short):
     assert (
         sorted(os.listdir("out/day 1")) == ["a.MOV.take", "a.mp4.take"] and "cannot be read" in rows["bad.mp4"]["error"]
     )
-    assert read_take(Path(f"out/{ODD}.take")).observations.camera
+    assert read_take(Path(f"out/{ODD}.take")).observations.view.camera
     page = Path("out/report.html").read_text("utf-8")
     assert "<b>" not in page and page.count("<img") == 3
 

@@ -12,12 +12,10 @@ from footfall.core.base.errors import FootfallError
 from footfall.core.base.geometry import unit
 from footfall.core.calibration import follow
 from footfall.core.footage import open_clip, pictures
-from footfall.core.footage.shot_detection import glances
+from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.camera_json import read_camera, write_camera
-from footfall.core.model.camera import Camera, centred_lens
+from footfall.core.model.camera import Camera, centred_intrinsics
 from footfall.core.model.clip import Clip
-from footfall.core.model.humanoid import POINTS
-from footfall.core.model.keypoints import Track
 from footfall.core.tracking.scenery import SceneryWatcher
 from support import DATA, SAMPLE_CAMERA, as_pictures, generators, truth
 
@@ -29,14 +27,14 @@ ANY_JSON = strategies.recursive(
 
 
 def random_camera(rng, frames=3):
-    lens, turns = centred_lens(640, 360, rng.uniform(500, 900)), Rotation.random(frames, rng).as_matrix()
+    lens, turns = centred_intrinsics(640, 360, rng.uniform(500, 900)), Rotation.random(frames, rng).as_matrix()
     return Camera(640, 360, lens[None], rng.normal(0, 0.01, 5), turns, rng.normal(size=(frames, 3)))
 
 
 @given(generators)
 def test_rays_and_projection_are_inverse(rng):
     camera, frames, pixels = random_camera(rng), np.arange(3), rng.uniform(0, 360, (3, 5, 2))
-    points = camera.places[:, None] + camera.rays(pixels, frames) * rng.uniform(1, 9, (3, 5, 1))
+    points = camera.positions[:, None] + camera.rays(pixels, frames) * rng.uniform(1, 9, (3, 5, 1))
     np.testing.assert_allclose(camera.project(points, frames), pixels, atol=1e-3)
 
 
@@ -45,7 +43,7 @@ def test_the_file_follows_opencv_and_reads_back(tmp_path_factory, rng):
     camera, path = random_camera(rng), tmp_path_factory.mktemp("camera") / "camera.json"
     write_camera(camera, path)
     stored = {key: np.array(value) for key, value in json.loads(path.read_text()).items()}
-    point = camera.places[1] + 3 * unit(camera.turns[1, 2] + rng.normal(0, 0.1, 3))
+    point = camera.positions[1] + 3 * unit(camera.rotations[1, 2] + rng.normal(0, 0.1, 3))
     turn = cv2.Rodrigues(stored["R"][1])[0]
     expected = cv2.projectPoints(point[None], turn, stored["t"][1], stored["K"], stored["distortion"])[0]
     np.testing.assert_allclose(read_camera(path).project(point[None, None], np.ones(1)), expected, atol=1e-4)
@@ -54,7 +52,7 @@ def test_the_file_follows_opencv_and_reads_back(tmp_path_factory, rng):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_files_as_windows_saves_them(tmp_path, encoding):
     (tmp_path / "camera.json").write_text(json.dumps(FIELDS, indent=2), encoding=encoding, newline="\r\n")
-    np.testing.assert_array_equal(read_camera(tmp_path / "camera.json").places, read_camera(SAMPLE_CAMERA).places)
+    np.testing.assert_array_equal(read_camera(tmp_path / "camera.json").positions, read_camera(SAMPLE_CAMERA).positions)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +85,9 @@ def test_any_value_is_refused_or_usable(tmp_path_factory, key, value):
 
 def test_a_camera_fits_another_resolution_but_not_another_shape_or_length():
     camera, clip = random_camera(np.random.default_rng(0), 10), Clip(Path("a.mp4"), 1280, 720, 30, 10)
-    np.testing.assert_allclose(camera.fitted_to(clip).lenses[0], centred_lens(1280, 720, 2 * camera.lenses[0, 0, 0]))
+    np.testing.assert_allclose(
+        camera.fitted_to(clip).intrinsics[0], centred_intrinsics(1280, 720, 2 * camera.intrinsics[0, 0, 0])
+    )
     with pytest.raises(FootfallError, match="640x360.*720x1280"):
         camera.fitted_to(replace(clip, width=720, height=1280))
     with pytest.raises(FootfallError, match="10 frames.*50"):
@@ -96,20 +96,22 @@ def test_a_camera_fits_another_resolution_but_not_another_shape_or_length():
 
 def watched(clip, stream):
     watcher = SceneryWatcher(clip.frame_count / clip.fps)
-    list(watcher.watching(glances(stream)))
-    return watcher.scenery()
+    list(watcher.watching(overviews(stream)))
+    return watcher.scenery([])
 
 
 def test_a_pan_shows_its_turn_and_its_lens():
     clip, true = open_clip(DATA / "pan.mp4"), read_camera(DATA / "pan.camera.json")
     joints = true.project(truth(clip.path)["joints"], np.arange(clip.frame_count))
-    person = Track(POINTS, clip.times, joints, np.ones((*joints.shape[:2], 3)), np.zeros(0))
-    scenery = follow.without_person(watched(clip, pictures(clip)), person.times, person.pixels)
+    scenery = follow.without_person(watched(clip, pictures(clip)), clip.times, joints)
     movement = follow.movement(scenery, clip)
     assert not movement.travels
-    assert movement.focal == pytest.approx(true.lenses[0, 0, 0], rel=0.1)
-    turns = follow.turns(scenery, clip, true.lenses[0, 0, 0])
-    assert np.degrees(Rotation.from_matrix(turns @ true.turns[0] @ true.turns.swapaxes(1, 2)).magnitude().max()) < 1
+    assert movement.focal == pytest.approx(true.intrinsics[0, 0, 0], rel=0.1)
+    turns = follow.turns(scenery, clip, true.intrinsics[0, 0, 0])
+    assert (
+        np.degrees(Rotation.from_matrix(turns @ true.rotations[0] @ true.rotations.swapaxes(1, 2)).magnitude().max())
+        < 1
+    )
 
 
 def test_a_blank_background_is_a_camera_at_rest():

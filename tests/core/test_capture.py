@@ -55,28 +55,28 @@ def test_every_bone_turns_the_right_way_without_flips(take):
 def test_a_camera_is_estimated(blind_take):
     camera, points = blind_take.camera, blind_take.motion.points()
     assert camera.frame_count == 1
-    assert np.degrees(distance(camera.turns[0, :, 2], CAMERA.turns[0, :, 2])) < 1.5
-    assert camera.places[0, 2] == pytest.approx(CAMERA.places[0, 2], abs=0.12)
+    assert np.degrees(distance(camera.rotations[0, :, 2], CAMERA.rotations[0, :, 2])) < 1.5
+    assert camera.positions[0, 2] == pytest.approx(CAMERA.positions[0, 2], abs=0.12)
     assert pose_error(points, JOINTS, align=True) < 0.055
     assert travel(points[:, 0]) == pytest.approx(travel(JOINTS[:, 0]), rel=0.12)
 
 
 def test_a_pan_ends_up_in_the_camera_and_not_in_the_body():
     take, joints = capture(DATA / "pan.mp4"), truth(DATA / "pan.mp4")["joints"]
-    assert len(take.camera.turns) == take.clip.frame_count
+    assert len(take.camera.rotations) == take.clip.frame_count
     assert travel(take.motion.root) == pytest.approx(travel(joints[:, 0]), rel=0.12)
 
 
 def test_a_camera_that_goes_along_leaves_the_walk_to_the_body():
     take, joints = capture(DATA / "follow.mp4"), truth(DATA / "follow.mp4")["joints"]
     assert travel(take.motion.root) == pytest.approx(travel(joints[:, 0]), rel=0.25)
-    assert travel(take.camera.places) == pytest.approx(travel(take.motion.root), rel=0.25)
+    assert travel(take.camera.positions) == pytest.approx(travel(take.motion.root), rel=0.25)
 
 
 @pytest.mark.parametrize("scale", [1, 5])
 def test_a_tracked_camera_at_any_scale_gets_a_person_to_match(scale):
     camera = read_camera(DATA / "follow.camera.json")
-    take = capture(DATA / "follow.mp4", replace(camera, places=scale * camera.places))
+    take = capture(DATA / "follow.mp4", replace(camera, positions=scale * camera.positions))
     assert take.motion.skeleton.length == pytest.approx(scale * 1.58, rel=0.08)
     assert any("not in metres" in note for note in take.notes) == (scale != 1)
 
@@ -148,19 +148,19 @@ def test_outside_the_frame_range_the_pose_is_held(take, frames):
 def test_height_scales_the_person_and_the_estimated_camera(blind_take):
     short = reconstruct(blind_take.observations, Settings(height=0.86))
     np.testing.assert_allclose(2 * short.motion.root, blind_take.motion.root, atol=0.01)
-    np.testing.assert_allclose(2 * short.camera.places, blind_take.camera.places)
+    np.testing.assert_allclose(2 * short.camera.positions, blind_take.camera.positions)
 
 
 def test_size_comes_from_a_given_camera(take):
-    smaller = replace(take.observations, camera=replace(CAMERA, places=0.8 * CAMERA.places))
+    smaller = take.observations.with_view(camera=replace(CAMERA, positions=0.8 * CAMERA.positions))
     assert reconstruct(smaller, Settings()).motion.skeleton.length == pytest.approx(0.8 * take.motion.skeleton.length)
 
 
 def test_a_floor_elsewhere_is_fitted_and_reported(take):
-    lowered = replace(CAMERA, places=CAMERA.places - [0, 0, 1.4])
-    fitted = reconstruct(replace(take.observations, camera=lowered), Settings())
+    lowered = replace(CAMERA, positions=CAMERA.positions - [0, 0, 1.4])
+    fitted = reconstruct(take.observations.with_view(camera=lowered), Settings())
     assert fitted.floor == pytest.approx(-1.4, abs=0.07) and "floor is not at z = 0" in fitted.notes[0]
-    np.testing.assert_array_equal(fitted.camera.places, lowered.places)
+    np.testing.assert_array_equal(fitted.camera.positions, lowered.positions)
 
 
 def test_a_performers_skeleton_is_used_as_it_is(take, blind_take):
@@ -172,7 +172,7 @@ def test_a_performers_skeleton_is_used_as_it_is(take, blind_take):
 
 def test_the_lift_gives_the_same_in_chunks(take, monkeypatch):
     def lifted():
-        return lift.lift(take.observations.track, CAMERA, 30, level=True, steady=True).pose
+        return lift.lift(take.observations.view.body, CAMERA, 30, level=True, steady=True).pose
 
     whole = lifted()
     monkeypatch.setattr(lift, "_CHUNK", 20)

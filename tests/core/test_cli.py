@@ -25,7 +25,7 @@ def test_capture_writes_every_output(folder, capsys):
     assert main(["capture", "walk.mp4", "-o", "a.take", "-o", "a.BVH", "--preview", "a.mp4", "--frames", "1-20"]) == 0
     assert "114 frames at 30 fps: a.take, a.BVH, a.mp4" in capsys.readouterr().out
     assert "Frames: 114\nFrame Time: 0.033333333" in (folder / "a.BVH").read_text()
-    assert read_take(folder / "a.take").observations.frames == (1, 20)
+    assert read_take(folder / "a.take").frames == (1, 20)
     assert open_clip(folder / "a.mp4").frame_count == 20
 
 
@@ -51,7 +51,7 @@ def test_solve_needs_no_footage_and_keeps_the_other_settings(folder):
         ("capture empty.mp4 -o a.abc", "a.abc: unknown format"),
         ("capture walk.mp4 -o a.bvh --preview walk.mp4", "would overwrite the footage"),
         ("capture walk.mp4 -o a.bvh --height 180", "for 180 cm, give 1.8"),
-        ("capture walk.mp4 -o a.bvh --height nan", "height in metres must be"),
+        ("capture walk.mp4 -o a.bvh --height nan", "height must be from"),
         ("capture walk.mp4 -o a.bvh --frames 500-600", "no range within its 1-114"),
         ("capture walk.mp4 -o a.bvh --models folder.bvh", "pose_detection.tflite: missing"),
         ("solve text.mp4 -o a.bvh", "text.mp4: not a take"),

@@ -7,9 +7,9 @@ from footfall.core.base.errors import FootfallError
 from footfall.core.formats.takefile import TAKE_FILE
 from footfall.core.model.corrections import Contact, Corrections, Pin, Swap
 from footfall.core.model.humanoid import LIMB_JOINTS, POINTS
-from footfall.core.model.keypoints import NAMES
+from footfall.core.model.network_specs import LANDMARKS
 from footfall.core.model.skeleton import mirror_order
-from footfall.core.pipeline.apply_corrections.patch import correct, joints_in_the_footage
+from footfall.core.pipeline.correct import correct, joints_in_the_footage
 from footfall.core.pipeline.reconstruct import reconstruct
 from support import distance, pose_error, truth
 
@@ -17,9 +17,9 @@ WRIST, WRONG = POINTS.index("LeftHand"), slice(49, 64)
 
 
 def with_landmarks(take, change):
-    track = take.observations.track
+    track = take.observations.view.body
     pixels = change(track.pixels.copy(), np.rint(track.times * 30))
-    return reconstruct(replace(take.observations, track=replace(track, pixels=pixels)), take.settings)
+    return reconstruct(take.observations.with_view(body=replace(track, pixels=pixels)), take.settings)
 
 
 def wrist_error(take, right):
@@ -31,7 +31,7 @@ def test_three_pins_mend_a_wrong_wrist_and_leave_the_rest(take, shake):
     def misplace(pixels, frames):
         rows, hand = (
             (frames >= WRONG.start) & (frames < WRONG.stop),
-            [NAMES.index(f"Left{n}") for n in ("Hand", "Pinky", "Index")],
+            [LANDMARKS.index(f"Left{n}") for n in ("Hand", "Pinky", "Index")],
         )
         pixels[np.ix_(rows, hand)] += np.random.default_rng(0).normal((45, -55), shake, (rows.sum(), 1, 2))
         return pixels
@@ -64,9 +64,9 @@ def test_a_single_pin_takes_the_joint_there_and_blends_in(blind_take, mirrored):
 
 def test_sides_that_stay_exchanged_are_swapped_back(take):
     legs = np.where(
-        [name.endswith(("Leg", "Foot", "Heel", "Toe")) and "Up" not in name for name in NAMES],
-        mirror_order(NAMES),
-        range(len(NAMES)),
+        [name.endswith(("Leg", "Foot", "Heel", "Toe")) and "Up" not in name for name in LANDMARKS],
+        mirror_order(LANDMARKS),
+        range(len(LANDMARKS)),
     )
     wrong = with_landmarks(take, lambda pixels, _: pixels[:, legs])
     mended = correct(wrong, Corrections().plus(Swap(1, 114, "legs")))

@@ -34,13 +34,13 @@ def test_a_take_reads_back_and_solves_to_the_same(take, take_file):
 
 def test_a_take_of_format_1_opens_and_solves():
     take = read_take(DATA / "format-1.take")
-    assert take.settings == Settings(height=1.72, fingers=False) and take.observations.frames == (1, 45)
+    assert take.settings == Settings(height=1.72, fingers=False) and take.frames == (1, 45)
     for motion in (take.motion, reconstruct(take.observations, take.settings).motion):
         assert pose_error(motion.points()[:45], truth()["joints"][:45], align=True) < 0.07
 
 
 def test_footage_that_moved_with_its_take_is_found(take, tmp_path):
-    elsewhere = replace(take.observations, clip=replace(take.clip, path=Path("D:\\shoot\\walk.mp4")))
+    elsewhere = take.observations.with_view(clip=replace(take.clip, path=Path("D:\\shoot\\walk.mp4")))
     write_take(replace(take, observations=elsewhere), tmp_path / "a.take")
     shutil.copy(SAMPLE, tmp_path)
     assert read_take(tmp_path / "a.take").clip.path == tmp_path / "walk.mp4"

@@ -100,7 +100,7 @@ def test_writers_at_once_lose_nobody(path, found):
 
 def test_a_kill_in_mid_write_loses_nobody_and_leaves_no_copy(path):
     script = "import os, sys, time, pathlib; from footfall.core.identify import gallery\n"
-        "os.fsync = lambda _: time.sleep(60)\n"
+    script += "os.fsync = lambda _: time.sleep(60)\n"
     with subprocess.Popen(
         [sys.executable, "-c", script + "gallery.rename(pathlib.Path(sys.argv[1]), 'Ada', 'Eve')", path]
     ) as writer:

@@ -1,5 +1,4 @@
 import shutil
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from footfall.core.capture import capture
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.model.fingers import FINGER_BONES
-from footfall.core.model.hand_keypoints import Hands
+from footfall.core.model.hand_keypoints import HandKeypoints
 from footfall.core.networks import downloads as models
 from footfall.core.pipeline import fingers as solve
 from footfall.core.pipeline.reconstruct import reconstruct
@@ -34,7 +33,7 @@ def bends(take):
 def test_a_pointing_hand_points(pointing, mirrored):
     take = (
         reconstruct(
-            replace(pointing.observations, camera=None, scenery=capture(POINTING).observations.scenery),
+            pointing.observations.with_view(camera=None, scenery=capture(POINTING).observations.view.scenery),
             Settings(mirrored=True),
         )
         if mirrored
@@ -51,17 +50,17 @@ def test_a_pointing_hand_points(pointing, mirrored):
 
 
 def test_hands_are_read_alike_alone_and_in_company(pointing):
-    whole = pointing.observations.track
+    whole = pointing.observations.view.body
     part = whole.during(0.15, 0.6)
     early, nobody, throughout = watch_hands(pointing.clip, [part, None, whole], None)
     (alone,) = watch_hands(pointing.clip, [part], None)
     assert nobody is None and throughout.times[0] < 0.15 <= early.times[0] and early.times[-1] < throughout.times[-1]
     np.testing.assert_array_equal(early.points, alone.points)
-    np.testing.assert_array_equal(throughout.points, pointing.observations.hands.points)
+    np.testing.assert_array_equal(throughout.points, pointing.observations.view.hands.points)
 
 
 def test_small_hands_are_not_read_and_stay_relaxed(take):
-    assert take.observations.hands is None and len(take.fingers) == 1 and 40 < bends(take)[0, :, 1:].min() < 80
+    assert take.observations.view.hands is None and len(take.fingers) == 1 and 40 < bends(take)[0, :, 1:].min() < 80
     whole = take.whole_motion()
     assert whole.skeleton.bones[22:] == FINGER_BONES
     np.testing.assert_allclose(whole.points()[:, :22], take.motion.points()[:, :22])
@@ -70,7 +69,7 @@ def test_small_hands_are_not_read_and_stay_relaxed(take):
 
 @given(rng=generators)
 def test_nonsense_stays_within_the_joints_limits(take, rng):
-    hands = Hands(np.arange(20) / 15, rng.normal(300, 30, (20, 2, 21, 3)), rng.random((20, 2)))
+    hands = HandKeypoints(np.arange(20) / 15, rng.normal(300, 30, (20, 2, 21, 3)), rng.random((20, 2)))
     motion, fingers = solve.solve_hands(take.motion, hands, take.camera)
     assert np.degrees(Rotation.from_quat(fingers).magnitude()).max() < 111 and np.isfinite(motion.rotations).all()
     np.testing.assert_allclose(fingers[-1], take.fingers[0], atol=1e-5)

@@ -6,7 +6,7 @@ from footfall.core.base.geometry import from_axes, looking, nearest_rotation, un
 from footfall.core.base.signals import interpolate, runs, without_sign_jumps
 from footfall.core.lift.sides import true_sides
 from footfall.core.model.humanoid import MIRROR
-from footfall.core.model.keypoints import NAMES
+from footfall.core.model.network_specs import LANDMARKS
 from footfall.core.model.skeleton import mirror_order
 from support import generators, random_rotations, true_skeleton
 
@@ -63,10 +63,10 @@ def test_runs_cover_exactly_what_is_true(flags):
 
 @given(generators)
 def test_brief_swaps_of_the_legs_are_undone(rng):
-    times, legs = np.arange(60) / 30, np.arange(len(NAMES)) >= NAMES.index("LeftLeg")
+    times, legs = np.arange(60) / 30, np.arange(len(LANDMARKS)) >= LANDMARKS.index("LeftLeg")
     swing = np.sin(rng.uniform(4, 7) * times + rng.uniform(0, 7))
-    sides = np.array([0] + [1, -1] * (len(NAMES) // 2))
+    sides = np.array([0] + [1, -1] * (len(LANDMARKS) // 2))
     true = np.stack([np.outer(swing, sides), np.tile(0.3 * sides, (60, 1))], -1)
     seen, start = true.copy(), rng.integers(3, 54)
-    seen[start : start + 2, legs] = true[start : start + 2, mirror_order(NAMES)][:, legs]
+    seen[start : start + 2, legs] = true[start : start + 2, mirror_order(LANDMARKS)][:, legs]
     np.testing.assert_array_equal(np.take_along_axis(seen, true_sides(times, seen)[..., None], 1), true)

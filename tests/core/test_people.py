@@ -7,7 +7,7 @@ import pytest
 from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture, capture_people
 from footfall.core.cli.main import main
-from footfall.core.footage.shot_detection import glances
+from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.bvhreader import read_bvh
 from footfall.core.formats.camera_json import read_camera
 from support import (
@@ -36,7 +36,7 @@ def test_two_who_cross_keep_who_they_are():
 
 def test_without_a_camera_they_share_one_and_its_floor():
     first, second = capture_people(CROSSING)
-    np.testing.assert_array_equal(first.camera.turns, second.camera.turns)
+    np.testing.assert_array_equal(first.camera.rotations, second.camera.rotations)
     assert first.floor == second.floor == 0 and 0 < second.motion.points()[..., 2].min() < 0.06
     apart, true = distance(first.motion.root, second.motion.root), distance(*BOTH[:, :, 0])
     assert abs(apart - true).mean() < 0.35
@@ -54,7 +54,7 @@ def test_a_larger_poster_is_not_the_performer(tmp_path):
     poster = cv2.resize(video_pictures(DATA / "jump.mp4")[0][:, 230:410], (270, 540))
     video = write_video(tmp_path / "a.mp4", [np.hstack([poster, rgb]) for rgb in sample_pictures()[:60]])
     (take,) = capture_people(video)
-    assert take.observations.track.pixels[..., 0].mean(1).min() > 270
+    assert take.observations.view.body.pixels[..., 0].mean(1).min() > 270
 
 
 def test_somebody_who_enters_late_is_found_and_followed_back(tmp_path):
@@ -66,7 +66,11 @@ def test_somebody_who_enters_late_is_found_and_followed_back(tmp_path):
 
 
 def cuts_in(rgbs):
-    return [(round(glance.cut.time * 30), glance.cut.new_camera) for glance in glances(as_pictures(rgbs)) if glance.cut]
+    return [
+        (round(overview.cut.time * 30), overview.cut.new_camera)
+        for overview in overviews(as_pictures(rgbs))
+        if overview.cut
+    ]
 
 
 def test_cuts_are_told_from_flashes_repeats_and_pans():
@@ -88,7 +92,7 @@ def test_a_jump_cut_is_a_hard_step_and_shots_can_be_split(tmp_path):
 def test_each_camera_that_is_cut_to_is_estimated_apart(tmp_path):
     mirrored = [np.roll(rgb[:, ::-1], 50, 0) for rgb in sample_pictures()[:60]]
     take = capture(write_video(tmp_path / "a.mp4", sample_pictures()[:60] + mirrored))
-    assert take.cut_frames() == [61] and np.flatnonzero(np.diff(take.camera.places[:, 2])).tolist() == [59]
+    assert take.cut_frames() == [61] and np.flatnonzero(np.diff(take.camera.positions[:, 2])).tolist() == [59]
     assert abs(take.motion.points()[..., 2].min(1) - 0.03).max() < 0.04
 
 

@@ -75,11 +75,11 @@ def test_a_key_that_stands_twice_is_refused(tmp_path):
 def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "MAX_BYTES", 100_000)
     np.savez_compressed(tmp_path / "a.npz", header=np.zeros(200_000, np.uint8))
-    with pytest.raises(FootfallError, match="too large"):
+    with pytest.raises(FootfallError, match="more than the limit"):
         read_take(tmp_path / "a.npz")
 
 
 def test_stored_files_of_each_format_open_whole():
     take = read_take(DATA / "format-2.take")
-    assert take.observations.hands and len(take.observations.corrections.all) == 3
+    assert take.observations.view.hands and len(take.observations.corrections.all) == 3
     assert take.whole_motion().skeleton.bone_count == 52 and GAIT_FILE.read(DATA / "format-1.gait").name == "trot"

@@ -7,18 +7,19 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.base.geometry import UP, nearest_rotation, unit
 from footfall.core.base.signals import smooth
-from footfall.core.model import anatomy
-from footfall.core.model.evidence import RATE, Evidence, Placement
+from footfall.core.model.evidence import RATE, Evidence, Placement, Rays
 from footfall.core.model.humanoid import CONTACTS
+from footfall.core.model.motion import Source
 from footfall.core.settings import Settings
-from footfall.core.solve.newton import ACCELERATION, POSITION, VELOCITY, Pull, Twist, newton_step
-from footfall.core.solve.parameters import Rig
+from footfall.core.solve.costs import ACCELERATION, POSITION, VELOCITY, AngleCost, PointCost
+from footfall.core.solve.newton import newton_step
+from footfall.core.solve.parameters import Parameters
+from footfall.core.solve.problem import Weights
 from footfall.core.solve.solve import solve
-from footfall.core.solve.terms import TERMS, flight
 from support import ANKLES, distance, generators, random_rotations, true_skeleton, truth
 
 SKELETON, CAMERA = true_skeleton(), np.array([0.5, -3, 0.8])
-RIG = Rig(SKELETON)
+RIG = Parameters(SKELETON)
 WALK = truth()["joints"][:, 0] / truth()["height"], nearest_rotation(truth()["rotations"].astype(float))
 
 
@@ -30,26 +31,32 @@ def evidence_of(root, world, contacts, noise=0.0):
     return Evidence(
         SKELETON,
         CONTACTS,
+        (Rays(unit(towards), 0.004 * same, np.linalg.norm(towards[:, 0], axis=1), np.full(count, 0.06)),),
         np.arange(count) / RATE,
-        seen=np.ones(count),
+        sources=np.full(count, Source.LANDMARKS),
+        visible=np.ones(count),
         pose=points - points[:, :1],
-        pose_spread=0.02 * same,
-        rays=unit(towards),
-        ray_spread=0.004 * same,
+        pose_sigma=0.02 * same,
         rotations=world,
-        distance=np.linalg.norm(towards[:, 0], axis=1),
-        distance_spread=np.full(count, 0.06),
         velocity=RATE * np.diff(points[:, 0], axis=0, prepend=points[:1, 0]),
-        velocity_spread=np.full(count, 0.08),
+        velocity_sigma=np.full(count, 0.08),
         contacts=contacts.astype(float),
         up=np.tile(UP, (count, 1)),
         phase=np.full(len(points), np.nan),
     )
 
 
-def solved(evidence, **settings):
+def solved(evidence, weights=None, **settings):
     count = len(evidence.times)
-    return solve(evidence, np.tile(CAMERA, (count, 1)), Placement(1, 0, 1.72), Settings(**settings), RATE, range(count))
+    return solve(
+        evidence,
+        np.tile(CAMERA, (count, 1, 1)),
+        Placement(1, 0, 1.72),
+        Settings(**settings),
+        RATE,
+        range(count),
+        weights,
+    )
 
 
 def standing(count, lift=0.0):
@@ -61,8 +68,8 @@ def standing(count, lift=0.0):
 def test_the_jacobian_is_the_slope_of_the_points(rng):
     pose = RIG.pose(rng.normal(size=(2, 3)), RIG.on_hinges(random_rotations(rng, 2).as_matrix()))
     step = rng.normal(0, 1e-6, (2, 3 + len(RIG.bones)))
-    predicted = np.einsum("spin,sn->spi", RIG.jacobian(pose), step)
-    np.testing.assert_allclose(RIG.moved(pose, step).points - pose.points, predicted, atol=1e-9)
+    predicted = np.einsum("spin,sn->spi", pose.jacobian, step)
+    np.testing.assert_allclose(pose.moved(step).points - pose.points, predicted, atol=1e-9)
 
 
 @settings(max_examples=3)
@@ -70,24 +77,24 @@ def test_the_jacobian_is_the_slope_of_the_points(rng):
 def test_the_banded_step_is_the_dense_least_squares_step(rng):
     count, points, turns = 4, len(SKELETON.names), len(RIG.bones)
     pose = RIG.pose(rng.normal(size=(count, 3)), random_rotations(rng, count).as_matrix())
-    slopes = np.einsum("spin,st->spitn", RIG.jacobian(pose), np.eye(count)).reshape(count, points, 3, -1)
-    twist = Twist(rng.normal(size=(count, turns)), rng.random((count, turns)))
+    slopes = np.einsum("spin,st->spitn", pose.jacobian, np.eye(count)).reshape(count, points, 3, -1)
+    twist = AngleCost(rng.normal(size=(count, turns)), rng.random((count, turns)))
     identity = np.eye(slopes.shape[-1]).reshape(count, 3 + turns, -1)
     rows, misses = [identity, identity[:, 3:] * twist.weight[..., None] ** 0.5], [0 * identity[..., 0]]
     misses.append(twist.residual * twist.weight**0.5)
     costs = [twist]
     for order, stencil in enumerate([POSITION, VELOCITY, ACCELERATION]):
         mix, weight = rng.normal(size=(5, points)), rng.random((count - order, 5))
-        costs.append(Pull(mix, stencil, rng.normal(size=(*weight.shape, 3)), weight))
+        costs.append(PointCost(mix, stencil, rng.normal(size=(*weight.shape, 3)), weight))
         rows.append(np.einsum("mp,spik,sm->smik", mix, np.diff(slopes, order, axis=0), weight**0.5))
         misses.append(costs[-1].residual * weight[..., None] ** 0.5)
     half = rng.normal(size=(count, points, 3, 3))
-    costs.append(Pull(np.eye(points), POSITION, rng.normal(size=(count, points, 3)), half.swapaxes(2, 3) @ half))
+    costs.append(PointCost(np.eye(points), POSITION, rng.normal(size=(count, points, 3)), half.swapaxes(2, 3) @ half))
     rows.append(half @ slopes)
     misses.append(half @ costs[-1].residual[..., None])
     matrix = np.concatenate([row.reshape(-1, slopes.shape[-1]) for row in rows])
     expected = np.linalg.lstsq(matrix, -np.concatenate([miss.ravel() for miss in misses]), rcond=None)[0]
-    np.testing.assert_allclose(newton_step(RIG, pose, costs).ravel(), expected, atol=1e-7)
+    np.testing.assert_allclose(newton_step(pose, costs)[0].ravel(), expected, atol=1e-7)
 
 
 def test_noisy_evidence_gives_the_true_walk_with_planted_feet():
@@ -121,17 +128,15 @@ def test_feet_meet_the_floor_only_when_they_are_on_it(seen_at, ends_at):
     assert lowest == pytest.approx(ends_at, abs=0.005)
 
 
-def test_a_flight_follows_gravity(monkeypatch):
+def test_a_flight_follows_gravity():
     seconds, gravity = np.arange(-10, 11) / RATE, 9.81 / 1.72
     root, world, contacts = standing(21, 0.4 - gravity / 2 * seconds**2 + 0.01 * np.sin(20 * seconds))
 
-    def off_the_arc():
-        centre = solved(evidence_of(root, world, 0 * contacts)).points()[..., 2] @ anatomy.masses(SKELETON)
+    def off_the_arc(weights):
+        centre = solved(evidence_of(root, world, 0 * contacts), weights).points()[..., 2] @ SKELETON.mass_shares()
         return abs(np.diff(centre, 2) * RATE**2 + gravity).mean()
 
-    with_gravity = off_the_arc()
-    monkeypatch.setattr("footfall.core.solve.solve.TERMS", [term for term in TERMS if term is not flight])
-    assert with_gravity < 0.5 * off_the_arc()
+    assert off_the_arc(Weights()) < 0.5 * off_the_arc(Weights(flight=np.inf))
 
 
 @pytest.mark.parametrize(("lift", "feet", "gripping"), [(0.3, 0, True), (0, 1, False)], ids=["hanging", "standing"])
@@ -172,7 +177,7 @@ def test_the_pose_is_held_through_an_absence():
     evidence = evidence_of(*WALK, truth()["contacts"])
     count = len(evidence.times)
     evidence = evidence[np.r_[:30, 80:count]]
-    cameras = np.tile(CAMERA, (len(evidence.times), 1))
+    cameras = np.tile(CAMERA, (len(evidence.times), 1, 1))
     motion = solve(evidence, cameras, Placement(1, 0, 1.72), Settings(), RATE, range(count))
     assert np.ptp(motion.points()[29:80], axis=0).max() < 1e-9
     ((start, stop),) = motion.weak_stretches()

@@ -9,7 +9,7 @@ import pytest
 
 from footfall.core.base import wheels
 from footfall.core.base.errors import FootfallError
-from footfall.core.footage.shot_detection import glances
+from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.model.humanoid import LIMB_JOINTS
 from footfall.core.networks import downloads as models
@@ -24,7 +24,7 @@ def network():
 
 
 def tracked(rgbs, network):
-    return next(iter(follow_people(glances(as_pictures(rgbs)), network)), None)
+    return next(iter(follow_people(overviews(as_pictures(rgbs)), network)), None)
 
 
 def pixel_error(track, shift=0):
@@ -50,11 +50,11 @@ def test_a_person_who_is_small_in_the_picture_is_found(network):
 
 def test_what_never_looks_clearly_human_is_nobody(network):
     class Vague:
-        detect = network.detect
+        spec, detect = network.spec, network.detect
 
         def read(self, picture, focus):
             reading = network.read(picture, focus)
-            return replace(reading, cues=np.minimum(reading.cues, [1, 0.47, 1]))
+            return replace(reading, sharpness=reading.sharpness.clip(max=0.47))
 
     assert tracked(sample_pictures()[:10], Vague()) is None
 
@@ -63,7 +63,7 @@ def test_one_muddled_reading_does_not_spoil_every_other_picture_after_it(network
     class Muddled:
         """Sees one body upside down, and keeps it so wherever it is asked for it that way."""
 
-        detect = network.detect
+        spec, detect = network.spec, network.detect
 
         def read(self, picture, focus):
             upside_down = focus[1, 1] > focus[0, 1]
@@ -71,14 +71,14 @@ def test_one_muddled_reading_does_not_spoil_every_other_picture_after_it(network
             reading = network.read(picture, flip @ focus if upside_down else focus)
             if not upside_down and picture[0, 0].any():
                 return reading
-            cues = np.minimum(reading.cues, [1, 0.35, 1])
-            return replace(reading, focus=flip @ reading.focus, pixels=2 * focus[0] - reading.pixels, cues=cues)
+            vague = reading.sharpness.clip(max=0.35)
+            return replace(reading, focus=flip @ reading.focus, pixels=2 * focus[0] - reading.pixels, sharpness=vague)
 
     rgbs = [rgb.copy() for rgb in sample_pictures()[:45]]
     for index, rgb in enumerate(rgbs):
         rgb[:16, :16] = 0 if index in (12, 13, 14) else 255
     track = tracked(rgbs, Muddled())
-    assert track.times[-1] == 44 / 30 and track.cues[track.times > 0.8, :, 1].mean(1).min() > 0.5
+    assert track.times[-1] == 44 / 30 and track.sharpness[track.times > 0.8].mean(1).min() > 0.5
 
 
 def test_full_precision_sees_the_same(network, monkeypatch):
@@ -86,7 +86,7 @@ def test_full_precision_sees_the_same(network, monkeypatch):
     exact, default = (tracked(sample_pictures()[:10], net) for net in (BlazePose(models.find_models()), network))
     _, own, others = np.intersect1d(exact.times, default.times, return_indices=True)
     assert len(own) > 4 and np.median(distance(exact.pixels[own], default.pixels[others])) < 2
-    assert abs(exact.cues[own] - default.cues[others])[..., 2].mean() < 0.04
+    assert abs(exact.depth[own] - default.depth[others]).mean() < 0.04
 
 
 def test_a_capture_loads_no_telemetry_and_no_blender_and_opens_no_socket():

@@ -8,7 +8,7 @@ from footfall.core.base.geometry import unit
 from footfall.core.capture import capture
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.model.humanoid import POINTS
-from footfall.core.model.keypoints import NAMES
+from footfall.core.model.network_specs import LANDMARKS
 from support import pose_error, true_skeleton, truth
 
 
@@ -32,7 +32,7 @@ def test_the_pose_networks_mistakes_are_recorded_for_training(trial, tmp_path, m
     record_mistakes.main()
     clip = load_recordings(tmp_path, "train")[0]
     knee = unit(clip.performance.points[:, POINTS.index("LeftLeg")] - clip.places)
-    assert np.median(np.linalg.norm(clip.rays[:, NAMES.index("LeftLeg")] - knee, axis=1)) < 0.05
+    assert np.median(np.linalg.norm(clip.rays[:, LANDMARKS.index("LeftLeg")] - knee, axis=1)) < 0.05
 
 
 @pytest.mark.render

@@ -23,7 +23,7 @@ from footfall.addon import api
 assert api.__name__.startswith("bl_ext.")
 assert len(api.solve_again(bpy.context.object, api.Settings(in_place=True)).take.motion.root) == 114
 assert api.enrol("a.gallery", "Ada", sys.argv[1].replace("sample_scenes/walk", "tests/data/ada")).person.walks
-assert api.capture(sys.argv[1].replace("sample_scenes/walk", "tests/data/pointing")).take.observations.hands
+assert api.capture(sys.argv[1].replace("sample_scenes/walk", "tests/data/pointing")).take.observations.view.hands
 addon_utils._extensions_warnings_get._is_first = True
 assert not addon_utils._extensions_warnings_get()
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.footfall")

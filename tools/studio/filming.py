@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from footfall.core.base.geometry import facing, looking
 from footfall.core.base.signals import smooth
 from footfall.core.formats.camera_json import write_camera
-from footfall.core.model.camera import Camera, centred_lens
+from footfall.core.model.camera import Camera, centred_intrinsics
 from footfall.core.model.humanoid import BONES, POINTS
 
 from . import textures
@@ -82,15 +82,15 @@ def film_scene(parts: list[Part], shot: Shot, stem: Path) -> None:
         for part, body, rng in zip(parts, bodies, generators)
     ]
     room = generators[0] if shot.seed == first.seed else np.random.default_rng(shot.seed)
-    stage = Stage(figures, large, abs(camera.places).max() + 2.5, room, shot.calm)
+    stage = Stage(figures, large, abs(camera.positions).max() + 2.5, room, shot.calm)
     if shot.camouflaged:
         stage.camouflage(textures.blotches(room))
     stage.casts_shadow &= not shot.wall_shadow
-    lens = centred_lens(*large, camera.lenses[0, 0, 0] * fine)
+    lens = centred_intrinsics(*large, camera.intrinsics[0, 0, 0] * fine)
     with av.open(f"{stem}.mp4", "w") as container:
         stream = container.add_stream("libx264", FPS, options={"crf": str(shot.quality), "preset": "fast"})
         stream.width, stream.height = shot.size
-        for frame, turn, place in zip(index, camera.turns_at(index), camera.places_at(index)):
+        for frame, turn, place in zip(index, camera.rotations_at(index), camera.positions_at(index)):
             poses = [
                 (own[frame, : len(BONES)], world[frame]) if part.shown else None
                 for part, own, world in zip(parts, points, worlds)
@@ -135,4 +135,6 @@ def _camera(root: np.ndarray, shot: Shot, rng: np.random.Generator) -> Camera:
         targets = targets + 0.15 * smooth(rng.normal(size=root.shape), 4)
         places = places + 0.08 * smooth(rng.normal(size=root.shape), 12)
     focal = max(shot.size) / 2 / np.tan(np.radians(shot.lens / 2))
-    return Camera(*shot.size, centred_lens(*shot.size, focal)[None], np.zeros(5), looking(targets - places), places)
+    return Camera(
+        *shot.size, centred_intrinsics(*shot.size, focal)[None], np.zeros(5), looking(targets - places), places
+    )

@@ -7,10 +7,10 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.base.geometry import UP, looking, unit
 from footfall.core.base.signals import change, curve_through, fill_gaps, interpolate, smooth
-from footfall.core.lift.inputs import FLIP, Sight, aim, features
+from footfall.core.lift.inputs import FLIP, LiftInput, aim, features
 from footfall.core.model.evidence import RATE
 from footfall.core.model.humanoid import BONES, CONTACTS, DEFAULT_HEIGHT, MIRROR, POINTS
-from footfall.core.model.keypoints import NAMES
+from footfall.core.model.network_specs import LANDMARKS
 from footfall.core.model.skeleton import mirror_order
 from studio.body import random_body
 from studio.mocap import stillness
@@ -25,8 +25,8 @@ _SPLICED_SHARE = 0.2  # keeps the lift from guessing the arms by the legs alone
 _READ_STEPS = {1: 0.3, 1.2: 0.06, 1.5: 0.1, 2: 0.4, 2.4: 0.05, 3: 0.09}  # frames between readings, and the chances
 _POOL, _NEW_IN_THE_POOL = 1500, 5  # performances are slow to make, so each is seen from several cameras
 _TOUCHING = [POINTS.index(name) for name in CONTACTS]
-_OTHER_SIDE = np.array(mirror_order(NAMES))
-_LEGS = np.arange(len(NAMES)) >= NAMES.index("LeftLeg")
+_OTHER_SIDE = np.array(mirror_order(LANDMARKS))
+_LEGS = np.arange(len(LANDMARKS)) >= LANDMARKS.index("LeftLeg")
 
 Batch = tuple[np.ndarray, dict[str, np.ndarray]]
 
@@ -67,7 +67,7 @@ class Batches:
         places = np.stack([_camera_path(performance, self._rng) for performance in performances], 1)
         points, world = (np.stack([getattr(p, name) for p in performances], 1) for name in ("points", "world"))
         rays, cues = self._mimic.see(points, world, places, self._rng)
-        shown = np.ones((len(rays), len(NAMES)), "f4")
+        shown = np.ones((len(rays), len(LANDMARKS)), "f4")
         return [Recording(p, places[:, i], rays[:, i], cues[:, i], shown) for i, p in enumerate(performances)]
 
 
@@ -82,7 +82,7 @@ def assemble(clips: list[Recording], level: np.ndarray, steady: np.ndarray, rng:
     tip = Rotation.from_rotvec(rng.normal(size=(len(clips), 3)) * np.where(level, 0.015, 0.12)[:, None]).as_matrix()
     every_frame = np.ones(rays.shape[:2], "f4")
     camera_velocity = (RATE * change(places)[:, :, None] @ tip)[:, :, 0]
-    sight = Sight(rays @ tip, cues, shown, camera_velocity, level * every_frame, steady * every_frame)
+    sight = LiftInput(rays @ tip, cues, shown, camera_velocity, level * every_frame, steady * every_frame)
     view = aim(sight)
     inputs = features(sight, view, np.exp(rng.normal(size=len(clips)) * np.where(level, 0.15, 0.4)))
 
@@ -138,9 +138,9 @@ def _spoiled(clip: Recording, rng: np.random.Generator) -> Recording:
     """With a person's own bias, and by chance swapped sides, the picture's edge, a low frame rate or a gap."""
     frames = np.arange(len(clip.rays))
     distance = np.linalg.norm(clip.performance.points[:, :1] - clip.places[:, None], axis=-1, keepdims=True)
-    rays = clip.rays + rng.uniform(0, 0.008) * rng.normal(size=(len(NAMES), 3)) / distance
+    rays = clip.rays + rng.uniform(0, 0.008) * rng.normal(size=(len(LANDMARKS), 3)) / distance
     cues = clip.cues * [1, rng.uniform(0.9, 1.15), rng.uniform(0.7, 1.3)] + [0, 0, 0.04] * rng.normal(
-        size=(len(NAMES), 1)
+        size=(len(LANDMARKS), 1)
     )
     shown = clip.shown.copy()
 
@@ -148,7 +148,7 @@ def _spoiled(clip: Recording, rng: np.random.Generator) -> Recording:
         return abs(frames - rng.choice(frames)) <= longest / 2 * rng.random() ** 2
 
     while rng.random() < 0.2:
-        order, when = np.where(_LEGS | (rng.random() < 0.3), _OTHER_SIDE, np.arange(len(NAMES))), stretch(14)
+        order, when = np.where(_LEGS | (rng.random() < 0.3), _OTHER_SIDE, np.arange(len(LANDMARKS))), stretch(14)
         rays[when], cues[when] = rays[when][:, order], cues[when][:, order]
     if rng.random() < 0.14:
         right, down, _ = looking(rays.mean((0, 1)))

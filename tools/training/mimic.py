@@ -10,9 +10,9 @@ from torch import nn
 
 from footfall.core.base.geometry import looking
 from footfall.core.base.signals import change
-from footfall.core.lift.inputs import View
+from footfall.core.lift.inputs import VirtualCamera
 from footfall.core.model.humanoid import BONES, POINTS
-from footfall.core.model.keypoints import NAMES
+from footfall.core.model.network_specs import LANDMARKS
 from footfall.core.model.skeleton import split_side
 
 from .recordings import Recording, chances
@@ -28,13 +28,15 @@ def _anchor(name: str) -> int:
     return POINTS.index(joint if joint == "Head" else side + joint)
 
 
-_ANCHORS = [_anchor(name) for name in NAMES]
+_ANCHORS = [_anchor(name) for name in LANDMARKS]
 
 
-def _describe(points: np.ndarray, world: np.ndarray, places: np.ndarray) -> tuple[View, np.ndarray, torch.Tensor]:
+def _describe(
+    points: np.ndarray, world: np.ndarray, places: np.ndarray
+) -> tuple[VirtualCamera, np.ndarray, torch.Tensor]:
     """A view at the hips in which a body height is 1, the landmarks' nearest joints in it, and the net's input."""
     towards = points - places[..., None, :]
-    view = View(looking(towards[..., 0, :]), 1 / np.linalg.norm(towards[..., 0, :], axis=-1))
+    view = VirtualCamera(looking(towards[..., 0, :]), 1 / np.linalg.norm(towards[..., 0, :], axis=-1))
     image = view.project(towards)
     depth = view.rotate(points - points[..., :1, :])[..., 2]
     axes = view.turn[..., None, :, :] @ world[..., _TURNING, :, :][..., ::2]

@@ -9,7 +9,7 @@ from footfall.core.base.geometry import unit
 from footfall.core.base.signals import fill_gaps
 from footfall.core.lift.sides import true_sides
 from footfall.core.model.humanoid import LIMB_JOINTS, POINTS
-from footfall.core.model.keypoints import NAMES
+from footfall.core.model.network_specs import LANDMARKS
 from studio.mocap import FPS
 
 from .scenes import Performance
@@ -21,9 +21,9 @@ _USUAL_MISS = 0.028  # body heights
 class Recording:
     performance: Performance
     places: np.ndarray  # (frames, 3) of the camera
-    rays: np.ndarray  # (frames, NAMES, 3)
-    cues: np.ndarray  # (frames, NAMES, 3)
-    shown: np.ndarray  # (frames, NAMES)
+    rays: np.ndarray  # (frames, LANDMARKS, 3)
+    cues: np.ndarray  # (frames, LANDMARKS, 3)
+    shown: np.ndarray  # (frames, LANDMARKS)
 
 
 def load_recordings(folder: Path, split: str) -> list[Recording]:
@@ -48,7 +48,7 @@ def chances(recordings: list[Recording]) -> np.ndarray:
     misses = []
     for clip in recordings:
         towards = clip.performance.points[:, [POINTS.index(name) for name in LIMB_JOINTS]] - clip.places[:, None]
-        rays = clip.rays[:, [NAMES.index(name) for name in LIMB_JOINTS]]
+        rays = clip.rays[:, [LANDMARKS.index(name) for name in LIMB_JOINTS]]
         misses.append(np.mean(np.linalg.norm(rays - unit(towards), axis=-1) * np.linalg.norm(towards, axis=-1)))
     weights = np.clip(_USUAL_MISS / np.array(misses, float), 0.25, 1) ** 2
     return weights / weights.sum()

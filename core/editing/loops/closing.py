@@ -47,14 +47,9 @@ def make_loop(motion: Motion, in_place: bool = True, average: bool = True, name:
 
     frames = np.arange(3 * length + 1)  # the middle lap has neighbours on both sides
     lap, travelled = frames % length, np.outer(frames / length - 1, stride)
-    laps = replace(
-        motion,
-        root=sway[lap] - sway.mean(0) * [1, 1, 0] + travelled,
-        rotations=rotations[lap],
-        confidence=np.ones((len(lap), motion.skeleton.bone_count)),
-        contacts=contacts.mean(0)[lap] > 0.5,
-        phase=np.full(len(lap), np.nan),
-    )
+    root = sway[lap] - sway.mean(0) * [1, 1, 0] + travelled
+    planted = contacts.mean(0)[lap] > 0.5
+    laps = Motion.keyed(motion.skeleton, motion.fps, root, rotations[lap], motion.contact_names, planted)
     laps = _replanted(laps)
     loop = replace(laps, root=laps.root - in_place * travelled)[length : 2 * length + 1]
     return Loop(loop, float(np.linalg.norm(stride)) * motion.fps / length, len(cycles))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...base.errors import FootfallError
 from ...base.files import read_json, replacing
-from ...model.armature import Rig
+from ...model.armature import Armature
 from .rigify import MACHINERY, is_rigify
 from .roles import LIMBS, NEEDED, ROLES, Mapping
 
@@ -44,7 +44,7 @@ def write_mapping(mapping: Mapping, path: Path) -> None:
         )
 
 
-def mapped_bones(mapping: Mapping, rig: Rig, who: str) -> dict[str, int]:
+def mapped_bones(mapping: Mapping, rig: Armature, who: str) -> dict[str, int]:
     """Each role's bone. Refuses a mapping that is in doubt or cannot work."""
     if mapping.doubts:
         listed = ", ".join(f"{role} ({mapping.bones.get(role, 'none found')})" for role in mapping.doubts)

@@ -3,7 +3,7 @@
 import os
 import re
 
-from ...model.armature import Rig
+from ...model.armature import Armature
 
 _SIDES = {"l": "Left", "left": "Left", "r": "Right", "right": "Right"}
 _NOISE = {"def", "bip", "j", "c", "b", "f", "bn", "jnt", "joint", "bone", "cc", "base", "bind", "mixamorig"}
@@ -31,7 +31,7 @@ _KINDS = {
 }
 
 
-def read_names(rig: Rig) -> list[tuple[str, str]]:
+def read_names(rig: Armature) -> list[tuple[str, str]]:
     """Each bone's side and part, either of which may be empty. Any bone of a finger has the finger as its part."""
     bare = [name.rpartition(":")[2] for name in rig.names]
     middle = sorted(bare)[len(bare) // 4 : len(bare) - len(bare) // 4]
@@ -39,7 +39,7 @@ def read_names(rig: Rig) -> list[tuple[str, str]]:
     return [_meaning(name.removeprefix(prefix)) for name in bare]
 
 
-def kind_of(rig: Rig) -> str:
+def kind_of(rig: Armature) -> str:
     found = (
         kind
         for kind, signs in _KINDS.items()

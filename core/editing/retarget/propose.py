@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...base.geometry import unit
-from ...model.armature import Rig
+from ...model.armature import Armature
 from ...model.fingers import FINGERS
 from ...model.humanoid import SIDES
 from .names import kind_of, read_names
@@ -16,7 +16,7 @@ _MOST_UNEQUAL = 2.5  # a limb's two segments
 _HEAD_RISE = 0.19  # of the head's joint over the shoulders, in leg lengths
 
 
-def propose_mapping(rig: Rig) -> Mapping:
+def propose_mapping(rig: Armature) -> Mapping:
     if is_rigify(rig):
         return rigify_mapping(rig)
     meanings, doubts = read_names(rig), set[str]()
@@ -36,7 +36,7 @@ def propose_mapping(rig: Rig) -> Mapping:
     return Mapping(named, kind_of(rig), tuple(role for role in ROLES if role in doubts))
 
 
-def _named(rig: Rig, meanings: Meanings, meaning: tuple[str, str], among: list[int] | None = None) -> int | None:
+def _named(rig: Armature, meanings: Meanings, meaning: tuple[str, str], among: list[int] | None = None) -> int | None:
     """The one bone that means this, or the first of a chain of them."""
     found = [bone for bone in (range(len(meanings)) if among is None else among) if meanings[bone] == meaning]
     found = [bone for bone in found if rig.deforms[bone]] or found
@@ -44,7 +44,7 @@ def _named(rig: Rig, meanings: Meanings, meaning: tuple[str, str], among: list[i
     return first[0] if len(first) == 1 else None
 
 
-def _named_limb(rig: Rig, meanings: Meanings, side: str, limb: tuple[str, ...]) -> list[tuple[str, int]]:
+def _named_limb(rig: Armature, meanings: Meanings, side: str, limb: tuple[str, ...]) -> list[tuple[str, int]]:
     bones = [bone for part in limb if (bone := _named(rig, meanings, (side, part))) is not None]
     if len(bones) < 3 or bones[0] not in rig.lineage(bones[1]):
         return []
@@ -54,7 +54,7 @@ def _named_limb(rig: Rig, meanings: Meanings, side: str, limb: tuple[str, ...]) 
     )
 
 
-def _trunk(rig: Rig, meanings: Meanings, bones: dict[str, int]) -> dict[str, int]:
+def _trunk(rig: Armature, meanings: Meanings, bones: dict[str, int]) -> dict[str, int]:
     arms, legs = ([bones[side + part] for side in SIDES] for part in ("Arm", "UpLeg"))
     hips, chest = rig.common_ancestor(*arms, *legs), rig.common_ancestor(*arms)
     if hips is None or chest is None:
@@ -76,7 +76,7 @@ def _trunk(rig: Rig, meanings: Meanings, bones: dict[str, int]) -> dict[str, int
     return found
 
 
-def _head_by_shape(rig: Rig, chest: int, bones: dict[str, int]) -> int | None:
+def _head_by_shape(rig: Armature, chest: int, bones: dict[str, int]) -> int | None:
     shoulders, hips, ankles = (
         rig.heads[[bones[side + part] for side in SIDES]].mean(0) for part in ("Arm", "UpLeg", "Foot")
     )
@@ -91,7 +91,7 @@ def _head_by_shape(rig: Rig, chest: int, bones: dict[str, int]) -> int | None:
     )
 
 
-def _ends(rig: Rig, meanings: Meanings, side: str, bones: dict[str, int]) -> dict[str, int]:
+def _ends(rig: Armature, meanings: Meanings, side: str, bones: dict[str, int]) -> dict[str, int]:
     """The collarbone, toes and fingers of one side."""
     found, arm, foot, hand = {}, bones[f"{side}Arm"], bones[f"{side}Foot"], bones[f"{side}Hand"]
     shared = rig.lineage(bones[f"{SIDES[side == SIDES[0]]}Arm"])
@@ -111,7 +111,7 @@ def _ends(rig: Rig, meanings: Meanings, side: str, bones: dict[str, int]) -> dic
     return found
 
 
-def _fingers_by_shape(rig: Rig, hand: int) -> list[int]:
+def _fingers_by_shape(rig: Armature, hand: int) -> list[int]:
     """Five chains of three. The thumb starts nearest to the wrist, and the others follow in their order from it."""
     roots = [child for child in rig.children[hand] if len(longest_chain(rig, child)) == 3]
     if len(roots) != len(FINGERS):

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ...base.geometry import unit
-from ...model.armature import Rig
+from ...model.armature import Armature
 from ...model.humanoid import SIDES
 from .roles import ARM, LEG
 
@@ -20,7 +20,7 @@ class Limbs:
     doubts: set[str]
 
 
-def limbs_by_shape(rig: Rig, sides: list[str]) -> Limbs:
+def limbs_by_shape(rig: Armature, sides: list[str]) -> Limbs:
     """`sides` are what the bones' names say."""
     everything = {side + part for side in SIDES for part in (*ARM, *LEG)}
     pairs = _twin_chains(rig)
@@ -51,18 +51,18 @@ def limbs_by_shape(rig: Rig, sides: list[str]) -> Limbs:
     return Limbs(bones, doubts)
 
 
-def longest_chain(rig: Rig, bone: int) -> list[int]:
+def longest_chain(rig: Armature, bone: int) -> list[int]:
     """From this bone to the farthest of those under it."""
     end = max(rig.family(bone), key=lambda other: _length(rig, rig.lineage(other)[::-1]))
     line = rig.lineage(end)
     return line[: line.index(bone) + 1][::-1]
 
 
-def _length(rig: Rig, chain: list[int]) -> float:
+def _length(rig: Armature, chain: list[int]) -> float:
     return float(np.linalg.norm(np.diff([*rig.heads[chain], rig.tails[chain[-1]]], axis=0), axis=1).sum())
 
 
-def _twin_chains(rig: Rig) -> list[tuple[list[int], list[int]]]:
+def _twin_chains(rig: Armature) -> list[tuple[list[int], list[int]]]:
     """Long chains of three bones or more that hang from one bone and mirror each other, the innermost only."""
     size, pairs = np.ptp(rig.heads, axis=0).max(), []
     for children in (own for own in rig.children if len(own) > 1):
@@ -75,7 +75,7 @@ def _twin_chains(rig: Rig) -> list[tuple[list[int], list[int]]]:
     return pairs
 
 
-def _three_joints(rig: Rig, chain: list[int], up: np.ndarray | None) -> tuple[tuple[int, ...], bool]:
+def _three_joints(rig: Armature, chain: list[int], up: np.ndarray | None) -> tuple[tuple[int, ...], bool]:
     """The two segments are about equally long and make up most of the chain. A leg's end near the floor."""
     heads, whole, costs = rig.heads[chain], _length(rig, chain), {}
     for picks in combinations(range(min(len(chain), 12)), 3):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.geometry import arc, facing, unit
-from ...model.armature import Rig
+from ...model.armature import Armature
 from ...model.fingers import FINGERS
 from ...model.humanoid import SIDES
 from ...model.skeleton import Skeleton
@@ -25,7 +25,7 @@ class Stance:
     to_ours: dict[str, np.ndarray]  # (3, 3) for each role
 
 
-def stance_of(rig: Rig, bones: dict[str, int], ours: Skeleton, hinged: bool) -> Stance:
+def stance_of(rig: Armature, bones: dict[str, int], ours: Skeleton, hinged: bool) -> Stance:
     """`hinged`: its knees, like any rig's elbows, show by their bend how they flex."""
     at, our = {role: rig.heads[bone] for role, bone in bones.items()}, dict(zip(ours.names, ours.rest_points()))
     hips, knees, ankles, shoulders = ((at[f"Left{part}"] + at[f"Right{part}"]) / 2 for part in (*LEG, "Arm"))
@@ -64,7 +64,9 @@ def _straightened(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
     return facing(np.array(splay * (abs(splay) < 0.7 and np.hypot(*theirs[:2]) > 0.3 * np.linalg.norm(theirs))))
 
 
-def _hand(rig: Rig, bones: dict[str, int], ours: Skeleton, side: str, forearm: np.ndarray) -> dict[str, np.ndarray]:
+def _hand(
+    rig: Armature, bones: dict[str, int], ours: Skeleton, side: str, forearm: np.ndarray
+) -> dict[str, np.ndarray]:
     """Its knuckles show how it lies. Without fingers, it lies as its forearm does."""
     hand, out = f"{side}Hand", np.array([1.0 if side == "Left" else -1.0, 0, 0])
     knuckles, palm = (

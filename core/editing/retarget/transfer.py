@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from ...base.geometry import UP, arc, facing, heading, nearest_rotation, unit
 from ...base.signals import travel
-from ...model.armature import Posing, Rig, between
+from ...model.armature import Armature, Posing, between
 from ...model.humanoid import SIDES
 from ...model.motion import Motion
 from ..foot_planting import SOLE, hip_shifts, reach, sole_shifts
@@ -33,7 +33,7 @@ def transfer(
     motion: Motion,
     to_world: np.ndarray,
     floor: float,
-    rig: Rig,
+    rig: Armature,
     bones: dict[str, int],
     options: Retargeting,
     first: int = 0,
@@ -81,7 +81,7 @@ def transfer(
 
 
 def _source(
-    motion: Motion, to_world: np.ndarray, floor: float, rig: Rig, stance: Stance, place: str, first: int
+    motion: Motion, to_world: np.ndarray, floor: float, rig: Armature, stance: Stance, place: str, first: int
 ) -> Source:
     skeleton, points, turns = motion.skeleton, motion.points(), motion.world_rotations()
     our_leg = np.linalg.norm(skeleton.offsets[skeleton.indices(["LeftLeg", "LeftFoot"])], axis=1).sum()
@@ -104,7 +104,7 @@ def _source(
     )
 
 
-def _between(rig: Rig, bones: dict[str, int], first: str, last: str) -> list[int]:
+def _between(rig: Armature, bones: dict[str, int], first: str, last: str) -> list[int]:
     """The chain from one role's bone to another's, or whichever of them there are."""
     ends = [bones[role] for role in (first, last) if role in bones]
     line = rig.lineage(ends[-1]) if ends else []

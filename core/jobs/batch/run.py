@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from ...base.errors import FootfallError
 from ...base.worker import stop_workers
 from ...formats.blend import in_blender
-from ...formats.export_options import Recipe
+from ...formats.export_options import ExportOptions
 from ...formats.outputs import check_outputs
 from ...networks.downloads import find_models
 from .clip import Row, finished_before, run_task
@@ -25,7 +25,7 @@ def run_batch(
     output: Path,
     formats: list[str],
     options: dict,
-    recipe: Recipe,
+    recipe: ExportOptions,
     jobs: int,
     scheduler: str | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,

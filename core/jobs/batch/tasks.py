@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...base.declarations import as_flags
 from ...footage.sequences import family, number
-from ..job import as_flags
 
 VIDEOS = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mxf", ".mpg", ".mpeg"}
 VIDEOS |= {".3gp", ".dv", ".flv", ".ogv", ".wmv"}

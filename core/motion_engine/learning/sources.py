@@ -9,7 +9,7 @@ from ...base.errors import FootfallError
 from ...formats.bvhreader import read_bvh
 from ...formats.marks import read_marks
 from ...model.gait_model import GaitModel
-from ...model.skeleton import Played, Skeleton
+from ...model.skeleton import BoneAnimation, Skeleton
 from .cycles import Cycle, Exemplar, cut_cycles
 from .learn import learn_gait
 from .marks import marked_cycles
@@ -65,7 +65,7 @@ def body_bones(skeleton: Skeleton) -> np.ndarray:
     return np.flatnonzero(family[:, root] & ~(family & (reach <= _TWIG * size)).any(1))
 
 
-def rig_cycles(rig: Played, kept: np.ndarray) -> list[Cycle]:
+def rig_cycles(rig: BoneAnimation, kept: np.ndarray) -> list[Cycle]:
     """Of these bones of a rig with Z up."""
     skeleton = rig.skeleton
     if len(kept) < 2 or not (size := np.ptp(skeleton.rest_points()[kept], axis=0).max()):
@@ -77,10 +77,10 @@ def rig_cycles(rig: Played, kept: np.ndarray) -> list[Cycle]:
     return cut_cycles(Exemplar(body.standing(), rig.fps, rig.heads[:, kept[0]], rig.world[:, kept]))
 
 
-def _upright(bvh: Played) -> Played:
+def _upright(bvh: BoneAnimation) -> BoneAnimation:
     """Y is up, unless what swings most hangs along Z, as in the files that Blender writes."""
     own = bvh.heads - bvh.heads[:, :1]
     hanging = -np.diff(own, axis=0, prepend=own[:1]).var(0).sum(1) @ (own - own.mean(1, keepdims=True)).mean(0)
     turn = np.eye(3) if hanging[2] > hanging[1] else _Y_UP_TO_Z_UP
     skeleton = replace(bvh.skeleton, offsets=bvh.skeleton.offsets @ turn.T, tails=bvh.skeleton.tails @ turn.T)
-    return Played(skeleton, bvh.fps, bvh.heads @ turn.T, turn @ bvh.world @ turn.T)
+    return BoneAnimation(skeleton, bvh.fps, bvh.heads @ turn.T, turn @ bvh.world @ turn.T)

@@ -1,0 +1,20 @@
+"""Where Footfall keeps files of its own."""
+
+import os
+from pathlib import Path
+
+CACHE_VARIABLE = "FOOTFALL_CACHE"
+
+
+def cache_folder() -> Path:
+    """For files that can be made again. It may not exist yet. The extension names its own folder in the variable."""
+    if named := os.environ.get(CACHE_VARIABLE):
+        return Path(named)
+    from platformdirs import user_cache_path  # the zips do not carry it
+
+    return user_cache_path("footfall")
+
+
+def last_log() -> Path:
+    """The log of the latest job that the add-on started."""
+    return cache_folder() / "last-capture.log"

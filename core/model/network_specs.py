@@ -1,0 +1,38 @@
+"""What the rest of Footfall must know of each pose network. It needs no weights, so a stored take can ask."""
+
+from dataclasses import dataclass
+
+from .humanoid import SIDES
+
+_PAIRED = ("Eye", "Ear", "Arm", "ForeArm", "Hand", "Pinky", "Index", "UpLeg", "Leg", "Foot", "Heel", "Toe")
+# The landmarks that every network must give. Those at joints have the name of the bone that starts there.
+LANDMARKS = ("Nose", *(side + name for name in _PAIRED for side in SIDES))
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """On the mean sharpness of a body's landmarks, which each network measures on a scale of its own."""
+
+    keep: float  # below it, the network has stayed on what the person left behind
+    start: float  # starts a tracklet; trees and furniture stay below it
+    human: float  # a person reaches it in a tenth of the pictures, and an animal does not
+    trusted: float  # from here on the pose is believed
+    clear: float  # from here on a figure is no shadow or reflection
+    ghost: float  # below it, a body may have been fitted to parts of a clearer one
+
+
+@dataclass(frozen=True)
+class NetworkSpec:
+    name: str
+    landmarks: tuple[str, ...]  # in the order of its readings
+    thresholds: Thresholds
+    lift: str  # the name of the lift's weights that were trained on its mistakes
+
+
+BLAZEPOSE_FULL = NetworkSpec(
+    "blazepose_full",
+    LANDMARKS,
+    Thresholds(keep=0.27, start=0.45, human=0.5, trusted=0.58, clear=0.62, ghost=0.64),
+    lift="blazepose",
+)
+NETWORK_SPECS = {spec.name: spec for spec in (BLAZEPOSE_FULL,)}

@@ -1,0 +1,77 @@
+"""What one camera saw of one person."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Protocol, Self
+
+import numpy as np
+
+from .camera import Camera
+from .clip import Clip
+from .cuts import Cut
+from .features import Features
+from .hand_keypoints import HandKeypoints
+from .keypoints import Keypoints
+from .scenery import Scenery
+
+_STREAMS = "body", "hands", "features", "scenery"
+
+
+class Stream(Protocol):
+    """Something that was observed along a clip's time."""
+
+    @property
+    def times(self) -> np.ndarray: ...
+
+    def during(self, start: float, stop: float) -> Self:
+        """The part between these seconds. It may be empty."""
+
+    def retimed(self, speed: float) -> Self:
+        """As if the footage played this many times faster."""
+
+    def mirrored(self, width: int) -> Self:
+        """As if the footage, which is this many pixels wide, were flipped from left to right."""
+
+
+@dataclass(frozen=True)
+class View:
+    """Times are seconds on the clip's own clock. A stream in which nothing was seen is None."""
+
+    clip: Clip
+    frames: tuple[int, int]  # the first and last that were looked at, counting from 1
+    time_offset: float = 0.0  # the first view's time at which this clip starts
+    cuts: tuple[Cut, ...] = ()
+    camera: Camera | None = None  # None if it is to be estimated from the scenery and the person
+    camera_source: Literal["given", "estimated"] = "given"  # an estimated one's world has no scale of its own
+    scenery: Scenery | None = None
+    body: Keypoints | None = None
+    hands: HandKeypoints | None = None  # where they were large enough to read
+    features: Features | None = None  # where the motion engine looked
+
+    def during(self, start: float, stop: float) -> "View":
+        def cut_down(stream: Stream) -> Stream | None:
+            part = stream.during(start, stop)
+            return part if len(part.times) else None
+
+        return self._with_streams(cut_down)
+
+    def retimed(self, speed: float) -> "View":
+        return replace(
+            self._with_streams(lambda stream: stream.retimed(speed)),
+            clip=replace(self.clip, fps=self.clip.fps * speed),
+            time_offset=self.time_offset / speed,
+            cuts=tuple(cut.retimed(speed) for cut in self.cuts),
+        )
+
+    def mirrored(self) -> "View":
+        return self._with_streams(lambda stream: stream.mirrored(self.clip.width))
+
+    def with_estimated_camera(self, camera: Camera) -> "View":
+        """Through a camera that was found from somebody else, or from more of the clip. A given one stays."""
+        if self.camera and self.camera_source == "given":
+            return self
+        return replace(self, camera=camera, camera_source="estimated", scenery=None)
+
+    def _with_streams(self, change: Callable[[Stream], Any]) -> "View":
+        streams = {name: getattr(self, name) for name in _STREAMS}
+        return replace(self, **{name: change(stream) for name, stream in streams.items() if stream})

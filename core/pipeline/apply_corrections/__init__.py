@@ -1,1 +1,0 @@
-"""Solving a take again, only around what the animator has corrected."""

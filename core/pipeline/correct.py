@@ -1,0 +1,137 @@
+"""Solving a take again, only around what the animator has corrected.
+
+A window is solved with the old corrections and with the new ones, and the take changes by the difference. So what a
+short solve cannot know, such as the take's exact scale, cancels out, and the time does not grow with the take's length.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..base.errors import FootfallError
+from ..base.geometry import flipped_pixels
+from ..base.parallel import in_threads, single_threaded_blas
+from ..base.signals import interpolate, runs, without_sign_jumps
+from ..lift.lift import lift
+from ..model.corrections import Correction, Corrections
+from ..model.cuts import shot_numbers
+from ..model.evidence import Evidence, Placement
+from ..model.humanoid import LIMB_JOINTS
+from ..model.motion import Motion, Source
+from ..model.observations import Observations
+from ..model.take import Take
+from . import stages
+
+# Seconds from a correction.
+_FULL_EFFECT = 0.45
+_ANY_EFFECT = 0.95
+_SOLVED = 1.4
+_FEWEST_PICTURES = 3
+_HIGHEST_JOINT = 0.92  # body heights
+_LIKELY_METRES = 1, 2.2  # a height in a world of unknown units is taken for metres only between these
+
+
+def check_corrections(take: Take, corrections: tuple[Correction, ...]) -> None:
+    by_landmarks = take.motion.sources == Source.LANDMARKS
+    for one in corrections:
+        where = f"frame {one.first}" if one.first == one.last else f"frames {one.first}-{one.last}"
+        if not 1 <= one.first <= one.last <= take.clip.frame_count:
+            raise FootfallError(f"{take.title}: {where} cannot be corrected; it has frames 1-{take.clip.frame_count}")
+        if not by_landmarks[one.first - 1 : one.last].any():
+            raise FootfallError(f"{take.title}: {where} cannot be corrected, as the pose network saw nobody there")
+        if not 0 <= getattr(one, "view", 0) < len(take.cameras):
+            raise FootfallError(f"{take.title}: {where} cannot be corrected in a view that it does not have")
+
+
+def joints_in_the_footage(take: Take) -> np.ndarray:
+    """(frames, LIMB_JOINTS, 2): the pixels at which the limbs' joints were seen, as corrected; NaN for none."""
+    frames = range(take.clip.frame_count)
+    body = stages.cleaned(take.observations.in_real_life(take.settings), frames).view.body
+    if body is None:
+        raise FootfallError(f"{take.title}: the pose network saw nobody in it, so it has no joints to correct")
+    pixels = interpolate(np.array(frames) / take.motion.fps, body.times, body.select(LIMB_JOINTS).pixels)
+    if take.settings.mirrored:
+        pixels = flipped_pixels(pixels, take.clip.width)
+    for pin in take.observations.corrections.in_view(0).pins:
+        pixels[pin.frame - 1, LIMB_JOINTS.index(pin.joint)] = pin.x, pin.y
+    pixels[take.motion.sources != Source.LANDMARKS] = np.nan
+    return pixels
+
+
+def correct(take: Take, corrections: Corrections) -> Take:
+    """The take with these corrections in place of its own."""
+    seconds = _seconds_from(take, take.observations.corrections.differences(corrections))
+    fading = np.clip((seconds - _FULL_EFFECT) / (_ANY_EFFECT - _FULL_EFFECT), 0, 1)
+    shares = np.cos(np.pi / 2 * fading) ** 2 * (fading < 1) * (take.motion.sources != Source.MOTION)
+    observations = replace(take.observations, corrections=corrections)
+    motion = take.motion
+    for start, stop in runs(seconds < _SOLVED):
+        if both := _solved_both_ways(take, observations, range(start, stop)):
+            motion = _patched(motion, slice(start, stop), both[0], both[1], shares[start:stop])
+    return replace(take, observations=observations, motion=motion)
+
+
+def _seconds_from(take: Take, corrections: set[Correction]) -> np.ndarray:
+    """(frames,) to the nearest of these in the same shot."""
+    frames = np.arange(1, take.clip.frame_count + 1)
+    shots = shot_numbers(take.clip.times, take.observations.view.cuts)
+    seconds = np.full(len(frames), np.inf)
+    for one in corrections:
+        own = (shots >= shots[one.first - 1]) & (shots <= shots[one.last - 1])
+        apart = np.maximum(one.first - frames, frames - one.last) / take.motion.fps
+        seconds[own] = np.minimum(seconds, apart)[own]
+    return seconds
+
+
+@single_threaded_blas
+def _solved_both_ways(take: Take, corrected: Observations, frames: range) -> list[Motion]:
+    """The motion on these frames with the take's own observations, then with `corrected`. Empty if nobody is there."""
+    start, stop = (frames.start - 0.5) / take.clip.fps, (frames.stop - 0.5) / take.clip.fps
+    windows = [whole.during(start, stop).in_real_life(take.settings) for whole in (take.observations, corrected)]
+    body = windows[0].view.body
+    if not body or len(body.times) < _FEWEST_PICTURES:
+        return []
+    windows = [stages.cleaned(window, frames) for window in windows]
+    evidence = in_threads(lambda window: _lifted(take, window), windows)
+    world = _world(take, evidence[0])
+
+    def solve(way: int) -> Motion:
+        return stages.solved(windows[way], evidence[way], world, take.settings, frames)[0]
+
+    return in_threads(solve, [0, 1])
+
+
+def _lifted(take: Take, window: Observations) -> Evidence:
+    view = window.view
+    assert view.body
+    steady = bool(view.camera) or len(take.camera.positions) == 1
+    height = take.motion.skeleton.length / _HIGHEST_JOINT
+    return lift(view.body, take.camera, view.clip.fps, level=True, steady=steady, height=height)
+
+
+def _world(take: Take, evidence: Evidence) -> stages.World:
+    """The take's own, with its skeleton."""
+    height = take.motion.skeleton.length / evidence.skeleton.length
+    metres = take.settings.height or float(np.clip(height, *_LIKELY_METRES))
+    world = stages.World(take.cameras, Placement(height, take.floor, metres))
+    return world.for_performer(take.motion.skeleton, evidence.skeleton)
+
+
+def _patched(motion: Motion, frames: slice, before: Motion, after: Motion, shares: np.ndarray) -> Motion:
+    """These frames of `motion` change by `shares` (frames,) of the difference from `before` to `after`."""
+    root = motion.root.copy()
+    root[frames] += shares[:, None] * (after.root - before.root)
+
+    rotations = motion.rotations.copy()
+    turns = (Rotation.from_quat(after.rotations) * Rotation.from_quat(before.rotations).inv()).as_rotvec()
+    turns = Rotation.from_rotvec(shares[:, None, None] * turns)
+    rotations[frames] = (turns * Rotation.from_quat(rotations[frames])).as_quat()
+
+    confidence = motion.confidence.copy()
+    confidence[frames] = (confidence[frames] + shares[:, None] * (after.confidence - before.confidence)).clip(0, 1)
+
+    contacts = motion.contacts.copy()
+    switched = (before.contacts != after.contacts) & (shares > 0.5)[:, None]
+    contacts[frames] = np.where(switched, after.contacts, contacts[frames])
+    return replace(motion, root=root, rotations=without_sign_jumps(rotations), confidence=confidence, contacts=contacts)
