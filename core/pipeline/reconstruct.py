@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..base.errors import FootfallError
 from ..base.parallel import single_threaded_blas
 from ..base.version import VERSION
@@ -19,13 +21,20 @@ from .engines import EngineResult, consult_engines
 @single_threaded_blas
 def reconstruct(observations: Observations, settings: Settings, performer: Skeleton | None = None) -> Take:
     """Corrections come last, each on its own window, so that they change nothing far from themselves."""
-    uncorrected = replace(observations, corrections=Corrections())
-    real = stages.cleaned(uncorrected.in_real_life(settings))
+    try:
+        take = _uncorrected_take(replace(observations, corrections=Corrections()), settings, performer)
+        return correct(take, observations.corrections)
+    except np.linalg.LinAlgError as error:
+        raise FootfallError(f"{observations.view.clip.path}: no motion fits what was observed ({error})") from error
+
+
+def _uncorrected_take(observations: Observations, settings: Settings, performer: Skeleton | None) -> Take:
+    real = stages.cleaned(observations.in_real_life(settings))
     result = consult_engines(real, settings.height)
     world = _world(real, result, performer)
     motion, fingers = stages.solved(real, result.evidence, world, settings, range(real.view.clip.frame_count))
-    take = Take(
-        uncorrected,
+    return Take(
+        observations,
         settings,
         performer,
         world.cameras,
@@ -36,7 +45,6 @@ def reconstruct(observations: Observations, settings: Settings, performer: Skele
         fingers=fingers,
         provenance=_provenance(observations),
     )
-    return correct(take, observations.corrections)
 
 
 def _world(observations: Observations, result: EngineResult, performer: Skeleton | None) -> stages.World:
