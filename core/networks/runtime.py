@@ -16,7 +16,8 @@ import numpy as np
 
 from ..base.errors import FootfallError
 from ..base.files import replacing
-from .downloads import SHA256, compiled_folder
+from ..base.folders import cache_folder
+from .downloads import SHA256
 from .protocol import STREAMS
 
 # OpenVINO's model converter, which we do not use, is what loads its telemetry. OpenVINO imports without it.
@@ -57,9 +58,9 @@ class Runner:
         key = hashlib.sha256(
             str([SHA256[path.name], variant, config, processor, ov.get_version()]).encode()
         ).hexdigest()
-        kept = (folder := compiled_folder(path.parent)) and folder / f"{path.stem}-{key[:16]}.npz"
+        kept = cache_folder() / "compiled" / f"{path.stem}-{key[:16]}.npz"
         with _STARTING:
-            loaded = kept and _load(kept, config)
+            loaded = _load(kept, config)
             self._compiled, self.numbers = loaded or _compile(path, trim, mean, scale, config, kept)
             self._thread, side = threading.local(), self._compiled.input().shape[1]
             self.run(np.zeros((side, side, 3), np.uint8))
@@ -82,8 +83,10 @@ def _compile(
     steps.input().preprocess().convert_element_type(ov.Type.f32).mean(mean).scale(scale)
     compiled = _core().compile_model(steps.build(), "CPU", config)
     if kept:
-        with suppress(FootfallError), replacing(kept) as scratch, scratch.open("wb") as file:
-            np.savez(file, compiled=np.frombuffer(compiled.export_model().getbuffer(), np.uint8), **numbers)
+        with suppress(FootfallError, OSError):
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(kept) as scratch, scratch.open("wb") as file:
+                np.savez(file, compiled=np.frombuffer(compiled.export_model().getbuffer(), np.uint8), **numbers)
     return compiled, numbers
 
 
