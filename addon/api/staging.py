@@ -5,19 +5,22 @@ from dataclasses import dataclass, replace
 import bpy
 import numpy as np
 
+from ...core.model.motion import Motion
 from ...core.model.take import Take
 from ..blender.actions import active_action, is_edited, seal
 from ..blender.cameras import frame_aspect, new_camera_object, write_camera_object
 from ..blender.keys import Keys
+from ..blender.movie_tracking import shown_background
 from ..blender.timing import Timing, adopt
-from ..scene import RECORD
 from ..scene.armature import key_motion, shape_armature
 from ..scene.footage_background import show_footage
 from ..scene.mannequin import new_mannequin, shape_mannequin
 from ..scene.markers import update_markers
 from ..scene.people import list_people
-from ..scene.records import recorded_camera, store_take
+from ..scene.records import Record, recorded_camera
 from .retargeting import refresh_characters
+
+_FRAME_TOLERANCE = 1e-3  # scene frames; a cut that rounding has put just after a whole frame is marked on that frame
 
 
 @dataclass(frozen=True)
@@ -40,80 +43,121 @@ def stage_takes(
 
     `camera` is the scene's own that filmed them; without one, the first take's is added.
     """
-    collection = beside.users_collection[0] if beside else bpy.data.collections.new(takes[0].clip.path.stem)
-    if not beside:
+    if beside:
+        collection = beside.users_collection[0]
+    else:
+        collection = bpy.data.collections.new(takes[0].clip.path.stem)
         scene.collection.children.link(collection)
-    results: list[Result] = []
+    leader = Record(beside) if beside else None
+    results = []
     for take in takes:
-        armature = bpy.data.objects.new(take.title, bpy.data.armatures.new(take.title))
-        armature.data.display_type = "STICK"
-        collection.objects.link(armature)
-        armature[RECORD] = {"owns_camera": camera is None, "markers": ""}
-        armature[RECORD]["camera"] = camera = camera or new_camera_object(f"{collection.name} camera", collection)
-        armature[RECORD]["leads"] = not (results or beside)
-        results.append(restage_take(scene, armature, take, timing))
-        armature[RECORD]["body"] = new_mannequin(armature, take.whole_motion()[:1])
+        armature = _new_armature(take.title, collection)
+        owns_camera = camera is None
+        camera = camera or new_camera_object(f"{collection.name} camera", collection)
+        record = Record.create(armature, camera, owns_camera, leads=leader is None)
+        record.footage = leader.footage if leader else None
+        leader = leader or record
+        motion = take.whole_motion()
+        results.append(_restage(scene, record, take, motion, timing))
+        record.body = new_mannequin(armature, motion)
     list_people([(result.armature, result.take) for result in results], beside)
     bpy.context.view_layer.objects.active = results[0].armature
     return replace(results[0], others=tuple(results[1:]))
 
 
 def restage_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take, timing: Timing) -> Result:
-    """Make an armature that `stage_takes` added, and what is left of its company, show this take."""
-    record, motion, remarks = armature[RECORD], take.whole_motion()[:1], []
+    """Make an armature that `stage_takes` added, and what is left of its body and camera, show this take."""
+    return _restage(scene, Record(armature), take, take.whole_motion(), timing)
+
+
+def rekey_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take) -> Result:
+    """Replace an armature's take with one of the same skeleton and timing. Only an edited action is kept."""
+    record = Record(armature)
+    return _rekey(scene, record, take, take.whole_motion(), record.timing, keep_old=False)
+
+
+def _new_armature(name: str, collection: bpy.types.Collection) -> bpy.types.Object:
+    bones = bpy.data.armatures.new(name)
+    bones.display_type = "STICK"
+    armature = bpy.data.objects.new(name, bones)
+    collection.objects.link(armature)
+    return armature
+
+
+def _restage(scene: bpy.types.Scene, record: Record, take: Take, motion: Motion, timing: Timing) -> Result:
+    """`motion` is the take's, with its fingers."""
+    armature = record.armature
     if timing.adopts:
         adopt(scene, take.clip, motion.fps, timing.start)
     shape_armature(armature, motion.skeleton)
-    if (camera := recorded_camera(scene, armature)) and record.get("leads", True):
-        if record["owns_camera"]:
-            write_camera_object(camera, take.camera, timing, frame_aspect(scene), take.cut_frames())
-        remarks = show_footage(scene, camera, take, timing)
-        scene.camera = camera
-    result = rekey_take(scene, armature, take, timing, keep_old=True)
-    if (body := record.get("body")) and body.parent == armature:  # a copy of the armature remembers the original's
-        shape_mannequin(body, motion)
-    scene.frame_set(round(timing.scene_frames(np.array(take.frames) - 1)[0]) if timing.adopts else scene.frame_current)
-    return replace(result, remarks=result.remarks + remarks)
+    camera_remarks = _stage_camera(scene, record, take, timing)
+    result = _rekey(scene, record, take, motion, timing, keep_old=True)
+    if record.body and record.body.parent == armature:  # a copy of the armature remembers the original's body
+        shape_mannequin(record.body, motion)
+    first_key = round(timing.start + timing.step * (take.frames[0] - 1))
+    scene.frame_set(first_key if timing.adopts else scene.frame_current)
+    return replace(result, remarks=result.remarks + camera_remarks)
 
 
-def rekey_take(
-    scene: bpy.types.Scene, armature: bpy.types.Object, take: Take, timing: Timing, keep_old: bool
+def _stage_camera(scene: bpy.types.Scene, record: Record, take: Take, timing: Timing) -> list[str]:
+    """Gives what the user should know."""
+    camera = recorded_camera(scene, record.armature)
+    if not camera or not record.leads:
+        return []
+    if record.owns_camera:
+        write_camera_object(camera, take.camera, timing, frame_aspect(scene), take.cut_frames())
+    scene.camera = camera
+    remarks = show_footage(scene, camera, take, timing)
+    if movie := shown_background(camera, take.clip.path):
+        replaced = record.footage
+        record.footage = movie
+        if replaced and not replaced.users:
+            bpy.data.movieclips.remove(replaced)
+    return remarks
+
+
+def _rekey(
+    scene: bpy.types.Scene, record: Record, take: Take, motion: Motion, timing: Timing, keep_old: bool
 ) -> Result:
-    """Store and key a take on an armature of its shape. An action that the user has edited is always kept."""
-    record, (first, last), old, remarks = (
-        armature[RECORD],
-        take.frames,
-        active_action(armature),
-        take.remarks(),
-    )
-    store_take(armature, take)
-    record["start"], record["step"] = timing.start, timing.step
-    keys, before_cuts = Keys(armature, armature.name), [frame - first - 1 for frame in take.cut_frames()]
-    key_motion(
-        armature,
-        take.whole_motion()[first - 1 : last],
-        timing.scene_frames(np.arange(first - 1, last)),
-        keys,
-        before_cuts,
-    )
+    """Store and key a take. An action that the user has edited is kept, whatever `keep_old` says."""
+    armature = record.armature
+    old_action = active_action(armature)
+    remarks = take.remarks()
+    record.write_take(take)
+    record.start = timing.start
+    record.step = timing.step
+
+    first, last = take.frames
+    keys = Keys(armature, armature.name)
+    before_cuts = [frame - first - 1 for frame in take.cut_frames()]
+    key_motion(armature, motion[first - 1 : last], timing.scene_frames(np.arange(first - 1, last)), keys, before_cuts)
     seal(keys.action)
-    if old and is_edited(old):
-        remarks.append(f"the earlier keys may hold your changes, and are kept in the action {old.name}")
-    elif old and not keep_old and old.users == 1:
-        name = old.name
-        bpy.data.actions.remove(old)
+    if old_action and is_edited(old_action):
+        remarks.append(f"the earlier keys may hold your changes, and are kept in the action {old_action.name}")
+    elif old_action and not keep_old and old_action.users == 1:  # its fake user
+        name = old_action.name
+        bpy.data.actions.remove(old_action)
         keys.action.name = name
-    _mark_timeline(scene, armature, take, timing)
+
+    _mark_timeline(scene, record, take)
     update_markers(armature, take)
-    return Result(armature, recorded_camera(scene, armature), take, remarks + refresh_characters(armature, take))
+    remarks += refresh_characters(armature, take)
+    return Result(armature, recorded_camera(scene, armature), take, remarks)
 
 
-def _mark_timeline(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take, timing: Timing) -> None:
-    record, markers = armature[RECORD], scene.timeline_markers
-    for marker in [marker for marker in markers if marker.name in record["markers"].split("\n")]:
+def _mark_timeline(scene: bpy.types.Scene, record: Record, take: Take) -> None:
+    """Replace this capture's markers: one on each weak stretch, and for the leading person one on each cut."""
+    markers = scene.timeline_markers
+    for marker in [marker for marker in markers if marker.name in record.marker_names]:
         markers.remove(marker)
-    spans = np.rint(timing.scene_frames(np.reshape(take.weak_stretches(), (-1, 2)) - [0, 1])).astype(int)
-    cuts = np.ceil(timing.scene_frames(np.array(take.cut_frames() * record.get("leads", True)) - 1) - 1e-3).astype(int)
-    made = [markers.new(f"Weak {start}-{end} {armature.name}", frame=start) for start, end in spans.tolist()]
-    made += [markers.new(f"Cut {frame} {armature.name}", frame=frame) for frame in cuts.tolist()]
-    record["markers"], record["weak"] = "\n".join(marker.name for marker in made), spans[:, 0].tolist()
+    name = record.armature.name
+    made = []
+    for start, stop in take.weak_stretches():
+        first, last = np.rint(record.timing.scene_frames(np.array([start, stop - 1]))).astype(int).tolist()
+        made.append(markers.new(f"Weak {first}-{last} {name}", frame=first))
+    weak_starts = [marker.frame for marker in made]
+    if record.leads:
+        cuts = record.timing.scene_frames(np.array(take.cut_frames()) - 1)
+        for frame in np.ceil(cuts - _FRAME_TOLERANCE).astype(int).tolist():
+            made.append(markers.new(f"Cut {frame} {name}", frame=frame))
+    record.write_markers([marker.name for marker in made], weak_starts)

@@ -6,12 +6,19 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import FootfallError
+from .paths import movie_path
 
 OURS = "footfall"  # marks the movie clips that we loaded, and so may change
 
 
 def shows(movie: bpy.types.MovieClip, path: Path) -> bool:
-    return Path(bpy.path.abspath(movie.filepath, library=movie.library)).resolve() == path.resolve()
+    return movie_path(movie).resolve() == path.resolve()
+
+
+def shown_background(camera: bpy.types.Object, path: Path) -> bpy.types.MovieClip | None:
+    """The movie clip that we loaded to show this footage behind the camera."""
+    shown = (background.clip for background in camera.data.background_images if background.show_background_image)
+    return next((movie for movie in shown if movie and OURS in movie and shows(movie, path)), None)
 
 
 def users_clip(path: Path) -> bpy.types.MovieClip | None:

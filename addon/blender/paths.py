@@ -1,6 +1,7 @@
-"""Paths as Blender's users give them."""
+"""Paths as Blender's users give them, and as Blender stores them."""
 
-from pathlib import Path
+import os
+from pathlib import Path, PureWindowsPath
 
 import bpy
 
@@ -9,8 +10,22 @@ from ...core.base.errors import FootfallError
 
 def full_path(filepath: Path | str) -> Path:
     """It may start with `//` or `~`, and may have been pasted with its quotes."""
-    if not (text := str(filepath).strip('"') if str(filepath).startswith('"') else str(filepath)):
+    text = unquoted(str(filepath))
+    if not text:
         raise FootfallError("no file was chosen")
     if text.startswith("//") and not bpy.data.filepath:
         raise FootfallError(f"{text}: a path that starts with // needs the .blend file to be saved first")
     return Path(bpy.path.abspath(text)).expanduser()
+
+
+def unquoted(text: str) -> str:
+    return text.strip('"') if text.startswith('"') else text
+
+
+def movie_path(movie: bpy.types.MovieClip) -> Path:
+    return Path(os.path.normpath(bpy.path.abspath(movie.filepath, library=movie.library)))
+
+
+def file_name(path: Path | str) -> str:
+    """The last part of a path that any system wrote."""
+    return PureWindowsPath(str(path).removeprefix("//")).name

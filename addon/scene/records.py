@@ -1,33 +1,129 @@
-"""The take that an armature holds."""
+"""The record that a captured armature holds: its take, and how that was put into the scene.
+
+It is the custom property `RECORD`, whose keys `Record` names. A key that changes needs a new `RECORD_VERSION`, and a
+step in `record_migrations`.
+"""
 
 import base64
+import logging
+import uuid
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any, Generic, TypeVar
 
 import bpy
 
 from ...core.base.errors import FootfallError
 from ...core.formats.takefile import TAKE_FILE
 from ...core.model.take import Take
-from ..blender.timing import Timing, scene_fps
+from ..blender.paths import file_name, movie_path
+from ..blender.timing import Timing
 from . import RECORD
+from .record_migrations import MIGRATIONS
+from .record_summary import RECORD_VERSION, ListedPerson, is_capture, record_version
+
+log = logging.getLogger(__name__)
+Value = TypeVar("Value")
 
 
-def stored_take(armature: bpy.types.Object) -> Take:
-    if armature is None or RECORD not in armature:
-        raise FootfallError(f"{armature.name if armature else 'nothing'}: not an armature that Footfall captured")
-    return TAKE_FILE.from_bytes(base64.b64decode(armature[RECORD]["take"]), armature.name)
+class _Key(Generic[Value]):
+    """An attribute of `Record` that is stored under a key. Blender reads a deleted data-block as None."""
+
+    def __init__(self, key: str, default: Any = None) -> None:
+        self._key = key
+        self._default = default
+
+    def __get__(self, record: "Record", owner: type) -> Value:
+        return record.armature[RECORD].get(self._key, self._default)
+
+    def __set__(self, record: "Record", value: Value) -> None:
+        record.armature[RECORD][self._key] = value
+
+
+class Record:
+    """Opening one brings it up to date, and refuses an object that is no capture, or one of a newer Footfall."""
+
+    start: "_Key[int]" = _Key("start")  # the scene frame of the footage's first
+    step: "_Key[float]" = _Key("step")  # scene frames for each of the footage's
+    camera: "_Key[bpy.types.Object | None]" = _Key("camera")
+    owns_camera: "_Key[bool]" = _Key("owns_camera")  # Footfall added the camera, and so may move it
+    leads: "_Key[bool]" = _Key("leads")  # among the people of one clip, this one sets the camera and the background
+    body: "_Key[bpy.types.Object | None]" = _Key("body")  # the mannequin
+    footage: "_Key[bpy.types.MovieClip | None]" = _Key("footage")  # says where the footage is; the take does not
+    joints: "_Key[bpy.types.MovieClip | None]" = _Key("joints")  # holds the joints' markers, once they were shown
+    id: "_Key[str]" = _Key("id", "")  # by which characters' actions name this capture; see `needed_id`
+    _take: "_Key[str]" = _Key("take")  # the bytes of a .take file, in base64
+    _markers: "_Key[str]" = _Key("markers", "")  # the names of our timeline markers, one a line
+    _weak: "_Key[list[int]]" = _Key("weak")  # read by `record_summary`
+    _people: "_Key[list[dict]]" = _Key("people")  # read by `record_summary`
+
+    def __init__(self, armature: bpy.types.Object | None) -> None:
+        if armature is None or not is_capture(armature):
+            raise FootfallError(f"{armature.name if armature else 'nothing'}: not an armature that Footfall captured")
+        self.armature = armature
+        version = record_version(armature)
+        if version > RECORD_VERSION:
+            raise FootfallError(f"{armature.name}: a newer Footfall captured it; update Footfall to work on it")
+        for number, migrate in enumerate(MIGRATIONS[version - 1 :], version):
+            log.info("%s: its record is migrated from version %d", armature.name, number)
+            migrate(armature)
+            armature[RECORD]["version"] = number + 1
+
+    @classmethod
+    def create(cls, armature: bpy.types.Object, camera: bpy.types.Object, owns_camera: bool, leads: bool) -> "Record":
+        """One that has no take yet."""
+        armature[RECORD] = {"version": RECORD_VERSION, "camera": camera, "owns_camera": owns_camera, "leads": leads}
+        return cls(armature)
+
+    @property
+    def timing(self) -> Timing:
+        return Timing(self.start, self.step, adopts=False)
+
+    @property
+    def marker_names(self) -> list[str]:
+        return self._markers.split("\n")
+
+    def read_take(self) -> Take:
+        """Its footage is where the movie clip points, or else beside the .blend file."""
+        take = TAKE_FILE.from_bytes(base64.b64decode(self._take), self.armature.name)
+        if self.footage:
+            path = movie_path(self.footage)
+        else:
+            path = Path(bpy.data.filepath).parent / file_name(take.clip.path)
+        return replace(take, observations=take.observations.with_view(clip=replace(take.clip, path=path)))
+
+    def write_take(self, take: Take) -> None:
+        self._take = base64.b64encode(TAKE_FILE.to_bytes(take)).decode()
+
+    def write_markers(self, names: list[str], weak_starts: list[int]) -> None:
+        self._markers = "\n".join(names)
+        self._weak = weak_starts
+
+    def write_people(self, people: list[ListedPerson]) -> None:
+        self._people = [asdict(person) for person in people]
+
+    def needed_id(self) -> str:
+        """`id`, which is made on first use."""
+        self.id = self.id or uuid.uuid4().hex
+        return self.id
+
+
+def stored_take(armature: bpy.types.Object | None) -> Take:
+    """The take that a captured armature holds."""
+    return Record(armature).read_take()
 
 
 def store_take(armature: bpy.types.Object, take: Take) -> None:
-    armature[RECORD]["take"] = base64.b64encode(TAKE_FILE.to_bytes(take)).decode()
+    Record(armature).write_take(take)
 
 
 def recorded_timing(armature: bpy.types.Object, take: Take) -> Timing:
-    record = armature[RECORD]
-    return Timing(record["start"], record.get("step", scene_fps(bpy.context.scene) / take.motion.fps), adopts=False)
+    return Record(armature).timing
 
 
 def recorded_camera(scene: bpy.types.Scene, armature: bpy.types.Object) -> bpy.types.Object | None:
-    camera = armature[RECORD].get("camera")
+    """None if the user has taken it out of this scene."""
+    camera = Record(armature).camera
     return camera if camera and scene in camera.users_scene else None
 
 

@@ -86,8 +86,7 @@ def test_the_people_are_listed_and_another_can_be_added(scene):
     bpy.ops.footfall.capture(filepath=str(DATA / "crossing.mp4"))
     first = bpy.context.object
     rows = first["footfall"]["people"]
-    assert [(row["first"], row.get("armature")) for row in rows] == [(1, "crossing"), (1, None)]
-    assert np.std(rows[1]["thumbnail"].pixels) > 0.05
+    assert [(row["first"], row.get("armature")) for row in rows] == [(1, "crossing"), (1, "")]
     bpy.ops.footfall.add_person(person=2)
     assert distance(joints(first, 1)[0], joints(bpy.data.objects["crossing person 2"], 1)[0]) > 1.5
     assert len(bpy.data.cameras) == 1 and first["footfall"]["people"][1]["armature"] == "crossing person 2"
@@ -123,7 +122,7 @@ def test_a_capture_as_the_first_release_stored_it_is_solved_again_and_keeps_its_
 
 def test_a_first_release_capture_is_corrected_at_the_scenes_rate(scene, take_file):
     armature = api.import_take(take_file).armature
-    del armature[RECORD]["step"]
+    del armature[RECORD]["step"], armature[RECORD]["version"]
     scene.render.fps = 60
     assert bpy.ops.footfall.swap_sides(first=81, last=101) == {"FINISHED"}
     assert api.stored_take(armature).observations.corrections.swaps == (api.Swap(41, 51),)
