@@ -1,4 +1,7 @@
-"""Work in another process, which leaves its results as files. Nothing heavy is imported until those are read."""
+"""The add-on's work in another process, which leaves its results as files, and its log in `last_log()`.
+
+Nothing heavy is imported until the results are read.
+"""
 
 import tempfile
 from collections.abc import Mapping
@@ -6,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..base.declarations import as_flags
+from ..base.folders import last_log
 from ..base.worker import Worker
 
 if TYPE_CHECKING:
@@ -27,44 +31,51 @@ class Job:
         self.worker.stop()
         self._scratch.cleanup()
 
+    def _start(self, module: str, arguments: list[str]) -> None:
+        self.worker = Worker(module, arguments, log=last_log())
+
 
 class CaptureJob(Job):
     def __init__(
         self, video: Path, camera: "Camera | None", performer: "Take | None", options: Mapping[str, object]
     ) -> None:
-        """`options` are those of `footfall capture`."""
+        """`options` are those of `footfall capture`. The capture is made on the skeleton of `performer`, if given."""
         super().__init__()
         files = {"output": self._folder / "result.take"}
         if camera:
             from ..formats.camera_json import write_camera
 
-            write_camera(camera, files.setdefault("camera", self._folder / "camera.json"))
+            files["camera"] = self._folder / "camera.json"
+            write_camera(camera, files["camera"])
         if performer:
             from ..formats.takefile import write_take
 
-            write_take(performer, files.setdefault("skeleton", self._folder / "performer.take"))
-        self.worker = Worker(
-            "core.cli.main", ["capture", str(video.absolute()), "--progress-lines", *as_flags({**options, **files})]
-        )
+            files["skeleton"] = self._folder / "performer.take"
+            write_take(performer, files["skeleton"])
+        flags = as_flags({**options, **files})
+        self._start("core.cli.main", ["capture", str(video.absolute()), "--progress-lines", *flags])
 
     def result(self) -> list["Take"]:
-        """Waits for it."""
+        """Wait for the worker. Returns a take for each person, in the order of their numbers."""
         from ..formats.takefile import read_take
 
         with self._scratch:
             self.worker.wait()
-            return sorted(map(read_take, self._folder.glob("result*.take")), key=lambda take: take.observations.person)
+            takes = [read_take(path) for path in self._folder.glob("result*.take")]
+        return sorted(takes, key=lambda take: take.observations.person)
 
 
 class WalksJob(Job):
     def __init__(self, videos: list[Path], fps: float) -> None:
+        """`fps` is for those that are image sequences."""
         super().__init__()
-        self.worker = Worker("core.identify.findings", [str(self._folder / "walks"), str(fps), *map(str, videos)])
+        self._output = self._folder / "walks"
+        self._start("core.identify.findings", [str(self._output), str(fps), *map(str, videos)])
 
     def result(self) -> tuple["VideoWalks", ...]:
-        """Waits for it."""
+        """Wait for the worker. Returns the walks of each video."""
         from ..identify.findings import FINDINGS_FILE
 
         with self._scratch:
             self.worker.wait()
-            return FINDINGS_FILE.read(self._folder / "walks")
+            return FINDINGS_FILE.read(self._output)
