@@ -10,7 +10,7 @@ def cache_folder() -> Path:
     """For files that can be made again. It may not exist yet. The extension names its own folder in the variable."""
     if named := os.environ.get(CACHE_VARIABLE):
         return Path(named)
-    from platformdirs import user_cache_path  # the extension needs it only if it has no folder
+    from platformdirs import user_cache_path  # kept off the add-on's start-up
 
     return user_cache_path("footfall")
 

@@ -2,21 +2,22 @@
 
 import hashlib
 import io
+import logging
 import os
 import sys
 import threading
 import zipfile
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..base.errors import FootfallError
 from ..base.files import replacing
 from ..base.folders import cache_folder
+from ..base.version import VERSION
 from .downloads import SHA256
 from .protocol import STREAMS
 
@@ -24,25 +25,41 @@ from .protocol import STREAMS
 sys.modules.setdefault("openvino.tools.ovc", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 
+logger = logging.getLogger(__name__)
+
+# From a whole OpenVINO model to the outputs to compute, and any of its weights that the caller wants as arrays.
+Trim = Callable[[Any], tuple[list[Any], dict[str, np.ndarray]]]
+
+_PRECISION_VARIABLE = "FOOTFALL_PRECISION"
+_PRECISIONS = {"f32": "f32", "fp32": "f32", "float32": "f32", "bf16": "bf16", "bfloat16": "bf16"}  # to OpenVINO's name
+_UNUSABLE_CACHE = (OSError, EOFError, ValueError, KeyError, RuntimeError, zipfile.BadZipFile)
 _STARTING = threading.Lock()  # two threads that make a process's first inference at once deadlock
-Trim = Callable[[Any], tuple[list[Any], dict[str, np.ndarray]]]  # from a model to its outputs, and numbers to keep
 
 
-@cache
-def _core() -> Any:
-    return ov.Core()
+class _Compiled(NamedTuple):
+    model: Any
+    numbers: dict[str, np.ndarray]  # the arrays that its `Trim` gave
 
 
 def fastest_precision() -> str:
-    """bf16 where the processor has it, else f32. Left to itself, OpenVINO would take f16 on ARM, which is untested."""
-    has_bf16 = "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-    return os.environ.get("FOOTFALL_PRECISION") or ("bf16" if has_bf16 else "f32")
+    """The one that the user names, else bf16 where OpenVINO would choose it, else f32.
+
+    On ARM OpenVINO would choose f16, in which the networks have not been tested.
+    """
+    if named := os.environ.get(_PRECISION_VARIABLE, "").strip():
+        if named.lower() not in _PRECISIONS:
+            raise FootfallError(f"{_PRECISION_VARIABLE} must be f32 or bf16, not {named!r}")
+        return _PRECISIONS[named.lower()]
+    return "bf16" if _processor("INFERENCE_PRECISION_HINT") == ov.Type.bf16 else "f32"
 
 
 class Runner:
-    """A compiled network that takes bytes, with one request for each thread that calls it.
+    """A compiled network, with one inference request for each thread that calls it.
 
-    Compiling takes five times as long as loading the result, so that is kept. `variant` names what `trim` does.
+    The network is given `(pixel - mean) / scale`. `numbers` holds the arrays that `trim` gave.
+
+    The compiled form is cached, under a key that includes `variant`, which must name what `trim` does. OpenVINO's own
+    cache would have to read and trim the model on each start, which takes several times as long as loading ours.
     """
 
     def __init__(
@@ -54,44 +71,68 @@ class Runner:
             "ENABLE_CPU_PINNING": False,
             "INFERENCE_PRECISION_HINT": precision,
         }
-        processor = [_core().get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
-        key = hashlib.sha256(
-            str([SHA256[path.name], variant, config, processor, ov.get_version()]).encode()
-        ).hexdigest()
-        kept = cache_folder() / "compiled" / f"{path.stem}-{key[:16]}.npz"
+        cached = _cache_file(path, [variant, mean, scale, config])
+        logger.debug("%s (%s) runs in %s on %s", path.name, variant, precision, _processor("FULL_DEVICE_NAME"))
+        self._per_thread = threading.local()
         with _STARTING:
-            loaded = _load(kept, config)
-            self._compiled, self.numbers = loaded or _compile(path, trim, mean, scale, config, kept)
-            self._thread, side = threading.local(), self._compiled.input().shape[1]
-            self.run(np.zeros((side, side, 3), np.uint8))
+            compiled = _load(cached, config)
+            if not compiled:
+                compiled = _compile(path, trim, mean, scale, config)
+                _save(compiled, cached)
+            self._model = compiled.model
+            self.numbers = compiled.numbers
+            self.run(np.zeros(tuple(self._model.input().shape)[1:], np.uint8))
 
-    def run(self, square: np.ndarray) -> list[np.ndarray]:
-        """The outputs, valid until this thread's next call."""
-        if not hasattr(self._thread, "request"):
-            self._thread.request = self._compiled.create_infer_request()
-        outputs = self._thread.request.infer(square[None], share_inputs=True, share_outputs=True)
+    def run(self, image: np.ndarray) -> list[np.ndarray]:
+        """`image` is (height, width, 3) bytes. Outputs have no batch axis, and last until this thread's next call."""
+        if not hasattr(self._per_thread, "request"):
+            self._per_thread.request = self._model.create_infer_request()
+        outputs = self._per_thread.request.infer(image[None], share_inputs=True, share_outputs=True)
         return [output[0] for output in outputs.to_tuple()]
 
 
-def _compile(
-    path: Path, trim: Trim, mean: float, scale: float, config: dict, kept: Path | None
-) -> tuple[Any, dict[str, np.ndarray]]:
+@cache
+def _core() -> Any:
+    return ov.Core()
+
+
+def _processor(name: str) -> Any:
+    """One of OpenVINO's properties of the CPU."""
+    return _core().get_property("CPU", name)
+
+
+def _compile(path: Path, trim: Trim, mean: float, scale: float, config: dict[str, Any]) -> _Compiled:
     whole = _core().read_model(path)
     outputs, numbers = trim(whole)
     steps = ov.preprocess.PrePostProcessor(ov.Model(outputs, whole.get_parameters()))
     steps.input().tensor().set_element_type(ov.Type.u8)
     steps.input().preprocess().convert_element_type(ov.Type.f32).mean(mean).scale(scale)
-    compiled = _core().compile_model(steps.build(), "CPU", config)
-    if kept:
-        with suppress(FootfallError, OSError):
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(kept) as scratch, scratch.open("wb") as file:
-                np.savez(file, compiled=np.frombuffer(compiled.export_model().getbuffer(), np.uint8), **numbers)
-    return compiled, numbers
+    return _Compiled(_core().compile_model(steps.build(), "CPU", config), numbers)
 
 
-def _load(kept: Path, config: dict) -> tuple[Any, dict[str, np.ndarray]] | None:
-    with suppress(OSError, EOFError, ValueError, KeyError, RuntimeError, zipfile.BadZipFile), np.load(kept) as stored:
-        numbers = dict(stored)
-        return _core().import_model(io.BytesIO(numbers.pop("compiled")), "CPU", config), numbers
-    return None
+def _cache_file(path: Path, choices: list[object]) -> Path:
+    """Named after everything that the compiled form of the network at `path` depends on."""
+    machine = [_processor("FULL_DEVICE_NAME"), _processor("OPTIMIZATION_CAPABILITIES")]
+    key = hashlib.sha256(str([SHA256[path.name], choices, machine, ov.get_version(), VERSION]).encode())
+    return cache_folder() / "compiled" / f"{path.stem}-{key.hexdigest()[:16]}.npz"
+
+
+def _load(cached: Path, config: dict[str, Any]) -> _Compiled | None:
+    try:
+        with np.load(cached) as stored:
+            numbers = dict(stored)
+        exported = io.BytesIO(numbers.pop("compiled"))
+        return _Compiled(_core().import_model(exported, "CPU", config), numbers)
+    except _UNUSABLE_CACHE as error:
+        logger.debug("compiling, as the cache has nothing usable: %s", error)
+        return None
+
+
+def _save(compiled: _Compiled, cached: Path) -> None:
+    exported = np.frombuffer(compiled.model.export_model().getbuffer(), np.uint8)
+    try:
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(cached) as scratch, scratch.open("wb") as file:
+            np.savez(file, compiled=exported, **compiled.numbers)
+    except (FootfallError, OSError) as error:
+        logger.info("the network will be compiled again next time: %s", error)
