@@ -1,29 +1,40 @@
 """The footage behind a camera's view, in step with the keys."""
 
+import logging
+
 import bpy
 import numpy as np
 
 from ...core.base.errors import FootfallError
-from ...core.model.clip import Clip
+from ...core.model.clip import Clip, Turn
 from ...core.model.take import Take
+from ...core.pipeline.orientation import turned_camera
 from ..blender.cameras import fits_width, frame_aspect
 from ..blender.keys import Keys
 from ..blender.movie_tracking import OURS, shows, write_distortion
 from ..blender.timing import Timing
 
-_READS_ROTATION = 4, 4  # the first Blender that applies a rotation tag
+_READS_ROTATION = 4, 4  # the first Blender that applies a video's rotation tag
+
+log = logging.getLogger(__name__)
 
 
 def load_footage(clip: Clip, timing: Timing) -> bpy.types.MovieClip:
-    """A new movie clip that plays in step with a take."""
+    """A new movie clip that plays in step with a take. It is refused if Blender would show other pictures than ours."""
+    if clip.stream:
+        raise FootfallError(f"Blender plays only the first video stream of {clip.path}, which is not the captured one")
+    if clip.renumbered:
+        cause = "the last number in the names does not count the frames" if clip.sequence else "its timestamps jump"
+        raise FootfallError(f"Blender cannot play {clip.path} in step, as {cause}")
     try:
         movie = bpy.data.movieclips.load(str(clip.path))
     except RuntimeError as error:
         raise FootfallError(f"Blender cannot open {clip.path}") from error
-    movie[OURS], movie.frame_start = True, timing.start
-    turned = (clip.quarter_turns - turns_left_to_us(clip)) % 2
-    wide, tall = max(clip.stretch, 1), max(1 / clip.stretch, 1)
-    movie.display_aspect = (tall, wide) if turned else (wide, tall)
+    movie[OURS] = True
+    movie.frame_start = timing.start
+    wide = max(clip.stretch, 1)
+    tall = max(1 / clip.stretch, 1)
+    movie.display_aspect = (tall, wide) if _blenders_quarter_turns(clip) % 2 else (wide, tall)
     if timing.step != 1:
         # Blender plays one frame of a clip for each of the scene's, so the clip's offset makes up the difference.
         shown = timing.shown_frames(clip.frame_count)
@@ -32,8 +43,14 @@ def load_footage(clip: Clip, timing: Timing) -> bpy.types.MovieClip:
     return movie
 
 
-def turns_left_to_us(clip: Clip) -> int:
-    return clip.quarter_turns if bpy.app.version < _READS_ROTATION else 0
+def turn_left_to_us(clip: Clip) -> Turn:
+    """From the pictures of Blender's movie clip to ours."""
+    return clip.turn.after(_blenders_quarter_turns(clip))
+
+
+def _blenders_quarter_turns(clip: Clip) -> int:
+    """It applies the rotation in a video's display matrix, but not its flip, and nothing of an image's EXIF."""
+    return 0 if clip.sequence or bpy.app.version < _READS_ROTATION else clip.quarter_turns
 
 
 def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, timing: Timing) -> list[str]:
@@ -42,6 +59,7 @@ def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, t
     try:
         movie = load_footage(clip, timing)
     except FootfallError as error:
+        log.info("no background: %s", error, exc_info=True)
         return [f"{error}, so the camera has no background"]
     backgrounds = camera.data.background_images
     for other in backgrounds:
@@ -49,23 +67,32 @@ def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, t
     ours = (other for other in backgrounds if other.clip and OURS in other.clip and shows(other.clip, clip.path))
     background = next(ours, None) or backgrounds.new()
     replaced = background.clip
-    background.source, background.clip, background.alpha = "MOVIE_CLIP", movie, 1
+    background.source = "MOVIE_CLIP"
+    background.clip = movie
+    background.alpha = 1
     if replaced and not replaced.users:
         bpy.data.movieclips.remove(replaced)
     _fit(background, take, camera.data, frame_aspect(scene))
     if take.camera.distortion.any():
-        write_distortion(movie, take.camera.intrinsics[0], take.camera.distortion)
+        unturned = turned_camera(take.camera, turn_left_to_us(clip).inverse())
+        write_distortion(movie, unturned.intrinsics[0], unturned.distortion)
         background.clip_user.use_render_undistorted = True
-    background.show_background_image = camera.data.show_background_images = True
+    background.show_background_image = True
+    camera.data.show_background_images = True
     return []
 
 
 def _fit(background: bpy.types.CameraBackgroundImage, take: Take, camera: bpy.types.Camera, aspect: float) -> None:
-    """Upright, and spanning the side of the frame that the sensor is fitted to."""
+    """Upright, and spanning the side of the frame that the sensor is fitted to. The frame is `aspect` wide, 1 high."""
     clip = take.clip
-    turns = turns_left_to_us(clip)
-    width, height = (clip.height, clip.width) if turns % 2 else (clip.width, clip.height)
-    wanted = aspect / clip.width if fits_width(camera, aspect) else 1 / clip.height
-    background.frame_method, background.scale = "FIT", wanted / min(aspect / width, 1 / height)
-    background.rotation = -turns * np.pi / 2
-    setattr(background, "use_flip_y" if turns % 2 else "use_flip_x", take.settings.mirrored)
+    turn = turn_left_to_us(clip)
+    sideways = turn.quarters % 2 == 1
+    movie_width, movie_height = (clip.height, clip.width) if sideways else (clip.width, clip.height)
+    fitted_pixel = min(aspect / movie_width, 1 / movie_height)
+    wanted_pixel = aspect / clip.width if fits_width(camera, aspect) else 1 / clip.height
+    background.frame_method = "FIT"
+    background.scale = wanted_pixel / fitted_pixel
+    # Blender flips first, and then turns clockwise.
+    background.rotation = -turn.quarters * np.pi / 2
+    background.use_flip_x = take.settings.mirrored and not sideways
+    background.use_flip_y = turn.flipped != (take.settings.mirrored and sideways)

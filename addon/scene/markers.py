@@ -10,11 +10,12 @@ from ...core.model.humanoid import LIMB_JOINTS
 from ...core.model.take import Take
 from ...core.pipeline.correct import joints_in_the_footage
 from . import RECORD
-from .footage_background import load_footage, turns_left_to_us
+from .footage_background import load_footage, turn_left_to_us
 from .records import recorded_timing, stored_take
 
 _SHOWN = "footfall_shown"  # on the movie clip: where we put its markers
 _MOVED = 0.3  # pixels
+_Y_UP = np.array([1, -1])
 _COLOURS = (0.25, 0.6, 1.0), (1.0, 0.55, 0.15)
 
 
@@ -54,13 +55,14 @@ def dragged_markers(armature: bpy.types.Object, take: Take) -> list[Pin]:
 def _marker_places(armature: bpy.types.Object, take: Take) -> np.ndarray:
     """(joints, scene frames, 2), from 0 to 1 and with y up, in the picture as Blender shows it; NaN for none."""
     pixels = joints_in_the_footage(take)[recorded_timing(armature, take).shown_frames(take.clip.frame_count)]
-    centred = ((pixels + 0.5) / take.clip.size - 0.5) @ [1, -1j] / 1j ** turns_left_to_us(take.clip)
-    return np.dstack([centred.real.T, centred.imag.T]) + 0.5
+    centred = (pixels + 0.5) / take.clip.size - 0.5
+    return (centred @ turn_left_to_us(take.clip).matrix * _Y_UP + 0.5).swapaxes(0, 1)
 
 
 def _to_pixels(places: np.ndarray, clip: Clip) -> np.ndarray:
-    centred = (places - 0.5) @ [1, 1j] * 1j ** turns_left_to_us(clip)
-    return (np.c_[centred.real, -centred.imag] + 0.5) * clip.size - 0.5
+    """Our pixels (markers, 2) of places (markers, 2) as `_marker_places` gives them."""
+    centred = ((places - 0.5) * _Y_UP) @ turn_left_to_us(clip).matrix.T
+    return (centred + 0.5) * clip.size - 0.5
 
 
 def _place(movie: bpy.types.MovieClip, places: np.ndarray) -> None:

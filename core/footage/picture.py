@@ -32,7 +32,7 @@ class Picture:
         return self._upright(np.ascontiguousarray(self._planes("gray", size, method)[0]))
 
     def _planes(self, form: str, size: tuple[int, int] | None, method: str) -> list[np.ndarray]:
-        width, height = (size or (self.clip.width, self.clip.height))[:: -1 if self.clip.quarter_turns % 2 else 1]
+        width, height = (size or (self.clip.width, self.clip.height))[:: -1 if self.clip.turn.quarters % 2 else 1]
         deep = self.frame.color_trc in (ColorTrc.LINEAR, ColorTrc.SMPTE2084)
         sizing = "scale", f"{width}:{height}:flags={method}"
         if (width, height) == (self.frame.width, self.frame.height) and width % 16 and not deep:
@@ -44,7 +44,9 @@ class Picture:
         return [_display_curve(self.frame.color_trc).take(plane) for plane in planes] if deep else planes
 
     def _upright(self, pixels: np.ndarray) -> np.ndarray:
-        turns = self.clip.quarter_turns
+        if self.clip.turn.flipped:
+            pixels = cv2.flip(pixels, 0)
+        turns = self.clip.turn.quarters
         return cv2.rotate(pixels, _QUARTER_TURNS[turns]) if turns else pixels
 
 

@@ -15,6 +15,7 @@ _ROTATION_TOLERANCE = 0.05
 def _check_clip(clip: Clip, at: Location) -> None:
     at.require(min(clip.width, clip.height, clip.frame_count) >= 1, "has no pixels or no frames")
     at.require(0.001 < clip.fps < 100_000 and clip.stretch > 0, "has no frame rate or no pixel aspect")
+    at.require(clip.stream >= 0, "names no stream")
 
 
 def _check_camera(camera: Camera, at: Location) -> None:
@@ -38,6 +39,10 @@ CLIP = Record(
     stretch=FLOAT,
     sequence=optional(BOOL),
     stated_seconds=optional(FLOAT),
+    flipped=optional(BOOL),
+    rotate=optional(Scalar(int, (0, 90, 180, 270))),
+    stream=optional(INT),
+    renumbered=optional(BOOL),
 )
 CUTS = Items(Record(Cut, time=FLOAT, new_camera=BOOL))
 CAMERA = Record(
