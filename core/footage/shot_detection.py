@@ -1,8 +1,10 @@
 """A quick look at every picture: what has changed in it, and whether that is a cut."""
 
+import logging
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -10,77 +12,106 @@ import numpy as np
 from ..model.cuts import Cut
 from .picture import Picture
 
-_SIDE, _COARSE = 160, 8  # of the overview; by this factor it is shrunk again, where a moving camera shows less
-_CHANGED, _BLANK = 14, 4  # grey levels: of a difference, and of a whole picture's spread
-_NEIGHBOURS, _NEIGHBOUR_SECONDS = (2, 32), 0.2  # the fewest and most pictures on each side that a cut stands out from
-_STANDS_OUT, _LEAST_CUT, _NEW_CAMERA = 3.0, np.array([0.012, 0.03]), 0.15
-_LONGEST_STEP = 4  # times the usual; beyond it, pictures differ no more
+_SIDE = 160  # pixels, of the overview's long side
+_COARSE_SIDE = 20  # pixels, of a view in which a moving camera shows less
+_CHANGED = 14  # grey levels by which a pixel must differ
+_BLANK = 4  # grey levels; a picture with a lower standard deviation shows nothing
+_EXPOSURE_ROWS = 12  # that are sampled to compare two pictures' exposure
+
+_NEIGHBOUR_SECONDS = 0.2  # on each side, of the pictures that a cut stands out from
+_NEIGHBOUR_LIMITS = 2, 32  # the fewest and most of them
+_STANDS_OUT = 3.0  # times the largest change among them
+_LEAST_CUT = np.array([0.012, 0.03])  # as `Overview.change`
+_NEW_CAMERA = 0.15  # the share of changed pixels from which the view is another
+_MOST_DROPPED = 3  # frames between two pictures; the least cut grows with their square, up to this many
+_LONGEST_STEP = 4  # times a neighbour's; pictures that are further apart differ no more
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Overview:
+    """A picture, compared with the latest one before it that was not blank."""
+
     picture: Picture
-    grey: np.ndarray  # (rows, columns) in grey
-    changed: np.ndarray  # likewise: 1 where it differs from the picture before
-    change: np.ndarray  # (2,) the share of those pixels, and the mean difference of a coarser view
-    step: float  # seconds since the picture that it was compared with
+    grey: np.ndarray  # (rows, columns) bytes
+    changed: np.ndarray  # (rows, columns) 1 where the two differ
+    change: np.ndarray  # (2,) the share of those pixels, and the mean difference of a coarser view, from 0 to 1
+    step: float  # seconds between the two; 1 if there was no comparison
     cut: Cut | None = None  # just before it
+
+
+class _Neighbour(NamedTuple):
+    """What a cut is judged by. It holds no picture, so that those are freed."""
+
+    change: np.ndarray
+    step: float
 
 
 def overviews(pictures: Iterable[Picture]) -> Iterator[Overview]:
     """A cut is a change that stands out from those around it, so this runs a few pictures ahead."""
-    past: deque[tuple[np.ndarray, float]] = deque()
-    ahead: deque[Overview] = deque()
-    reach = 0
+    past: deque[_Neighbour] = deque()
+    ahead: deque[tuple[Overview, _Neighbour]] = deque()
+    radius = 0  # pictures
 
     def judged() -> Overview:
-        overview = ahead.popleft()
-        around = [*past, *((other.change, other.step) for other in ahead)]
-        past.append((overview.change, overview.step))
-        if len(past) > reach:
+        overview, own = ahead.popleft()
+        following = [neighbour for _, neighbour in ahead]
+        if len(past) + len(following) > radius and _stands_out(overview, [*past, *following]):
+            overview = replace(overview, cut=Cut(overview.picture.time, bool(overview.change[0] > _NEW_CAMERA)))
+            log.debug("%s, with a change of %s", overview.cut, overview.change)
+        past.append(own)
+        if len(past) > radius:
             past.popleft()
-        least = (
-            _LEAST_CUT * np.clip(overview.step * overview.picture.clip.fps, 1, 3) ** 2
-        )  # dropped pictures are no cut
-        if len(around) <= reach or not (overview.change > least).any():
-            return overview
-        usual = np.max([change * np.clip(overview.step / step, 1, _LONGEST_STEP) for change, step in around], 0)
-        if not (overview.change > np.maximum(_STANDS_OUT * usual, least)).any():
-            return overview
-        return replace(overview, cut=Cut(overview.picture.time, bool(overview.change[0] > _NEW_CAMERA)))
+        return overview
 
-    for overview in _compared(pictures):
-        reach = reach or int(np.clip(_NEIGHBOUR_SECONDS * overview.picture.clip.fps, *_NEIGHBOURS))
-        ahead.append(overview)
-        if len(ahead) > reach:
+    for overview, own in _compared(pictures):
+        radius = radius or int(np.clip(_NEIGHBOUR_SECONDS * overview.picture.clip.fps, *_NEIGHBOUR_LIMITS))
+        ahead.append((overview, own))
+        if len(ahead) > radius:
             yield judged()
     while ahead:
         yield judged()
 
 
+def _stands_out(overview: Overview, neighbours: list[_Neighbour]) -> bool:
+    frames_apart = np.clip(overview.step * overview.picture.clip.fps, 1, _MOST_DROPPED)
+    least = _LEAST_CUT * frames_apart**2
+    if not (overview.change > least).any():
+        return False
+    usual = np.max([other.change * np.clip(overview.step / other.step, 1, _LONGEST_STEP) for other in neighbours], 0)
+    return bool((overview.change > np.maximum(_STANDS_OUT * usual, least)).any())
+
+
 def changed_pixels(before: np.ndarray, now: np.ndarray) -> np.ndarray:
-    """1 where two overviews differ."""
-    return cv2.threshold(cv2.absdiff(_exposed_like(before, now), now), _CHANGED, 1, cv2.THRESH_BINARY)[1]
+    """(rows, columns): 1 where two overviews' greys differ."""
+    return cv2.threshold(_difference(before, now), _CHANGED, 1, cv2.THRESH_BINARY)[1]
 
 
-def _exposed_like(picture: np.ndarray, model: np.ndarray) -> np.ndarray:
-    step = len(picture) // 12 + 1
-    gains = np.sort((model[::step, ::step] + 1.0) / (picture[::step, ::step] + 1.0), None)
-    return cv2.convertScaleAbs(picture, alpha=gains[len(gains) // 2])
+def _difference(before: np.ndarray, now: np.ndarray) -> np.ndarray:
+    """In grey levels, after the earlier picture has been brought to the later one's exposure."""
+    stride = len(before) // _EXPOSURE_ROWS + 1
+    gains = np.sort((now[::stride, ::stride] + 1.0) / (before[::stride, ::stride] + 1.0), None)
+    return cv2.absdiff(cv2.convertScaleAbs(before, alpha=gains[len(gains) // 2]), now)
 
 
-def _compared(pictures: Iterable[Picture]) -> Iterator[Overview]:
-    """Blank pictures are passed over."""
-    latest: tuple[float, np.ndarray] | None = None
+def _compared(pictures: Iterable[Picture]) -> Iterator[tuple[Overview, _Neighbour]]:
+    latest: Overview | None = None  # that was not blank
     for picture in pictures:
-        overview = cv2.blur(picture.grey(picture.clip.shrunk(_SIDE), "neighbor"), (2, 2))
-        blank = cv2.meanStdDev(overview)[1].item() < _BLANK
-        if blank or latest is None:
-            yield Overview(picture, overview, 0 * overview, np.zeros(2), 1)
+        grey = cv2.blur(picture.grey(picture.clip.shrunk(_SIDE), "neighbor"), (2, 2))
+        contrast = cv2.meanStdDev(grey)[1].item()
+        if contrast < _BLANK or latest is None:
+            overview = Overview(picture, grey, changed=np.zeros_like(grey), change=np.zeros(2), step=1)
         else:
-            changed, size = changed_pixels(latest[1], overview), picture.clip.shrunk(_SIDE / _COARSE)
-            before, now = (cv2.resize(view, size, interpolation=cv2.INTER_AREA) for view in (latest[1], overview))
-            coarse = cv2.absdiff(_exposed_like(before, now), now)
-            change = np.array([cv2.mean(changed)[0], cv2.mean(coarse)[0] / 255])
-            yield Overview(picture, overview, changed, change, picture.time - latest[0])
-        latest = latest if blank else (picture.time, overview)
+            overview = _comparison(latest, picture, grey)
+        if contrast >= _BLANK:
+            latest = overview
+        yield overview, _Neighbour(overview.change, overview.step)
+
+
+def _comparison(earlier: Overview, picture: Picture, grey: np.ndarray) -> Overview:
+    changed = changed_pixels(earlier.grey, grey)
+    size = picture.clip.shrunk(_COARSE_SIDE)
+    before, now = (cv2.resize(view, size, interpolation=cv2.INTER_AREA) for view in (earlier.grey, grey))
+    change = np.array([cv2.mean(changed)[0], cv2.mean(_difference(before, now))[0] / 255])
+    return Overview(picture, grey, changed, change, step=picture.time - earlier.picture.time)
