@@ -6,46 +6,64 @@ from ..model.evidence import stretches
 from ..model.keypoints import LONGEST_GAP, Keypoints
 from ..model.network_specs import LANDMARKS
 
+# The landmarks that swap together: the legs, the arms and the torso.
 _GROUPS = ("Leg", "Foot", "Heel", "Toe"), ("ForeArm", "Hand", "Pinky", "Index"), ("Arm", "UpLeg", "Ear", "Eye")
-_LEFT, _RIGHT = (
-    np.array([[LANDMARKS.index(side + part) for part in group] for group in _GROUPS]) for side in ("Left", "Right")
-)
+_LEFT = np.array([[LANDMARKS.index(f"Left{part}") for part in group] for group in _GROUPS])
+_RIGHT = np.array([[LANDMARKS.index(f"Right{part}") for part in group] for group in _GROUPS])
 _MOMENTUM = 0.5  # the share of its last step that a limb is expected to repeat
-_LOYALTY = 15.0  # the cost of a second of overruling the network, in jumps across the gap between the two sides
+_OVERRULING_COST = 15.0  # for each second of overruling the network, in jumps across the gap between the two sides
 
 
-def with_true_sides(track: Keypoints) -> Keypoints:
+def with_true_sides(keypoints: Keypoints) -> Keypoints:
     """With the landmarks in the order of `LANDMARKS`."""
-    track = track.select(LANDMARKS)
-    spans = stretches(track.times, LONGEST_GAP, track.cuts)
-    return track.relabelled(np.concatenate([true_sides(track.times[span], track.pixels[span]) for span in spans]))
+    keypoints = keypoints.select(LANDMARKS)
+    spans = stretches(keypoints.times, LONGEST_GAP, keypoints.cuts)
+    sources = [true_sides(keypoints.times[span], keypoints.pixels[span]) for span in spans]
+    return keypoints.relabelled(np.concatenate(sources))
 
 
 def true_sides(times: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """(pictures, LANDMARKS): which of the network's points is really each landmark.
+    """(pictures, LANDMARKS): which of the network's `points` (pictures, LANDMARKS, 2) is really each landmark.
 
-    A swap negates the gap between the two sides. Viterbi's algorithm finds, for the legs, the arms and the torso, the
-    signs that move that gap most smoothly while overruling the network least.
+    A swap negates the gap between the two sides. For each group, this finds the signs that move that gap most smoothly
+    while overruling the network least.
     """
-    order = np.tile(np.arange(len(LANDMARKS)), (len(times), 1))
+    sources = np.tile(np.arange(len(LANDMARKS)), (len(times), 1))
     if len(times) < 3:
-        return order
-    gaps = points[:, _LEFT] - points[:, _RIGHT]  # pictures, groups, parts, axes
-    sign = np.array([1, -1])[:, None, None]
-    older, old, new = (gaps[start : len(gaps) - 2 + start, :, None] * sign for start in range(3))
-    expected = (1 + _MOMENTUM) * old[:, :, None] - _MOMENTUM * older[:, :, :, None]
-    costs = np.linalg.norm(new[:, :, None, None] - expected[:, :, :, :, None], axis=-1).mean(-1)
-    loyalty = _LOYALTY * np.median(np.diff(times)) * np.linalg.norm(gaps, axis=-1).mean(-1)[..., None] * [0, 1]
+        return sources
+    gaps = points[:, _LEFT] - points[:, _RIGHT]  # (pictures, groups, parts, 2)
+    overruling = _OVERRULING_COST * np.median(np.diff(times)) * np.linalg.norm(gaps, axis=-1).mean(-1)
+    swapped = _cheapest_swaps(overruling[..., None] * [0, 1], _jumps(gaps))[..., None]
+    sources[:, _LEFT] = np.where(swapped, _RIGHT, _LEFT)
+    sources[:, _RIGHT] = np.where(swapped, _LEFT, _RIGHT)
+    return sources
 
-    best, choices = loyalty[0][:, :, None] + loyalty[1][:, None], []  # groups, sign before, sign now
-    for cost, overruling in zip(costs, loyalty[2:]):
-        totals = best[..., None] + cost
-        choices.append(totals.argmin(1))
-        best = totals.min(1) + overruling[:, None]
-    groups = np.arange(len(_GROUPS))
-    swapped = list(np.divmod(best.reshape(len(groups), -1).argmin(1), 2))[::-1]
-    for choice in reversed(choices):
-        swapped.append(choice[groups, swapped[-1], swapped[-2]])
-    flags = np.array(swapped[::-1], bool)[..., None]
-    order[:, _LEFT], order[:, _RIGHT] = np.where(flags, _RIGHT, _LEFT), np.where(flags, _LEFT, _RIGHT)
-    return order
+
+def _jumps(gaps: np.ndarray) -> np.ndarray:
+    """(pictures - 2, groups, 2, 2, 2): how far a gap is from where the two before lead, each kept or swapped."""
+    signed = np.stack([gaps, -gaps], 2)  # (pictures, groups, 2, parts, 2)
+    first = signed[:-2, :, :, None, None]
+    second = signed[1:-1, :, None, :, None]
+    third = signed[2:, :, None, None, :]
+    expected = (1 + _MOMENTUM) * second - _MOMENTUM * first
+    return np.linalg.norm(third - expected, axis=-1).mean(-1)
+
+
+def _cheapest_swaps(costs: np.ndarray, jumps: np.ndarray) -> np.ndarray:
+    """(pictures, groups) flags, given the `costs` (pictures, groups, 2) of keeping and of swapping each.
+
+    This is Viterbi's algorithm, with the choices for two pictures in a row as its state.
+    """
+    totals = costs[0][:, :, None] + costs[1][:, None]  # (groups, the choice before, the choice now)
+    best_before = []
+    for jump, cost in zip(jumps, costs[2:]):
+        candidates = totals[..., None] + jump
+        best_before.append(candidates.argmin(1))
+        totals = candidates.min(1) + cost[:, None]
+
+    groups = np.arange(len(totals))
+    last_but_one, last = np.divmod(totals.reshape(len(groups), -1).argmin(1), 2)
+    backwards = [last, last_but_one]
+    for choices in reversed(best_before):
+        backwards.append(choices[groups, backwards[-1], backwards[-2]])
+    return np.array(backwards[::-1], bool)

@@ -16,7 +16,7 @@ from .skeleton import mirror_order
 LONGEST_GAP = 1.0  # seconds that the lift bridges; anything longer is an absence
 _SHORTEST_DOUBT = 0.8  # seconds
 _TRUST_RATE = 31  # steps a second; odd, for the median
-_PER_LANDMARK = "pixels", "visibility", "sharpness", "depth"
+PER_LANDMARK = "pixels", "visibility", "sharpness", "depth"
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Keypoints:
 
     def mapped(self, change: Callable[[np.ndarray], np.ndarray]) -> "Keypoints":
         """With the same change made to each array of shape (pictures, names, ...)."""
-        changed: dict[str, Any] = {name: change(getattr(self, name)) for name in _PER_LANDMARK}
+        changed: dict[str, Any] = {name: change(getattr(self, name)) for name in PER_LANDMARK}
         return replace(self, **changed)
 
     def select(self, names: tuple[str, ...]) -> "Keypoints":
@@ -103,7 +103,12 @@ class Keypoints:
         return steps, usual > self.spec.thresholds.trusted
 
 
+def inside_picture(pixels: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Flags (...) for `pixels` (..., 2), in a picture whose `size` (2,) is its width and height."""
+    return ((pixels >= 0) & (pixels < size)).all(-1)
+
+
 def joined_keypoints(parts: list[Keypoints]) -> Keypoints:
     """The parts follow each other in time."""
-    names = "times", "missed", *_PER_LANDMARK
+    names = "times", "missed", *PER_LANDMARK
     return replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})

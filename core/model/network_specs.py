@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from .humanoid import SIDES
 
 _PAIRED = ("Eye", "Ear", "Arm", "ForeArm", "Hand", "Pinky", "Index", "UpLeg", "Leg", "Foot", "Heel", "Toe")
 # The landmarks that every network must give. Those at joints have the name of the bone that starts there.
 LANDMARKS = ("Nose", *(side + name for name in _PAIRED for side in SIDES))
+_COARSE_SIDES = 120, 300  # pixels; from the second down to the first, a picture's short side costs sharpness
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,11 @@ class NetworkSpec:
     landmarks: tuple[str, ...]  # in the order of its readings
     thresholds: Thresholds
     lift: str  # the name of the lift's weights that were trained on its mistakes
+    coarsest_gain: float = 1.0  # by this factor its landmarks are less sharp in the coarsest pictures
+
+    def coarse_gain(self, size: np.ndarray) -> float:
+        """What sharpness is multiplied by before it meets the thresholds, in pictures of this `size` (2,)."""
+        return float(np.interp(size.min(), _COARSE_SIDES, (self.coarsest_gain, 1)))
 
 
 BLAZEPOSE_FULL = NetworkSpec(
@@ -34,5 +42,6 @@ BLAZEPOSE_FULL = NetworkSpec(
     LANDMARKS,
     Thresholds(keep=0.27, start=0.45, human=0.5, trusted=0.58, clear=0.62, ghost=0.64),
     lift="blazepose",
+    coarsest_gain=1.25,
 )
 NETWORK_SPECS = {spec.name: spec for spec in (BLAZEPOSE_FULL,)}

@@ -14,20 +14,40 @@ from .downloads import DETECTOR, LANDMARKER
 from .protocol import CROP_MARGIN, Reading
 from .runtime import Runner, fastest_precision
 
-_KEPT = [0, 2, 5, 7, 8, *range(11, 21), *range(23, 33)]  # BlazePose's numbers for `LANDMARKS`
-_FOCUS = [33, 34]
-_DETECTOR_SIDE, _CROP_SIDE, _HEAT_SIDE = 224, 256, 64
-_WINDOW = np.mgrid[-3:4, -3:4].reshape(2, -1).T  # of heat around a point
+_DETECTOR_SIDE = 224  # pixels
+_DETECTOR_GRIDS = (28, 2), (14, 2), (7, 6)  # the cells along a side, and the anchors in each
+_DETECTOR_MIDDLE_LEVEL = 127.5  # it takes levels from -1 to 1
 _DETECTION_LOGIT = -0.5  # lenient, as the landmark network checks every detection
-_ANCHORS = np.concatenate(
-    [
-        np.repeat((np.mgrid[:cells, :cells][::-1].reshape(2, -1).T + 0.5) * _DETECTOR_SIDE / cells, count, axis=0)
-        for cells, count in ((28, 2), (14, 2), (7, 6))
-    ]
-)
+_SAME_FACE = 0.3  # the intersection over union of two boxes
+
+_CROP_SIDE = 256  # pixels
+_HEAT_SIDE = 64  # cells of a heat map
+_KEPT = [0, 2, 5, 7, 8, *range(11, 21), *range(23, 33)]  # BlazePose's numbers for the landmarks of its spec
+_FOCUS = [33, 34]  # and for the two points of the focus
+_HEAT_WINDOW = np.mgrid[-3:4, -3:4].reshape(2, -1).T  # (cells, 2) offsets around a point
+_HEAT_IGNORED = 0.1  # a peak up to this leaves a point where the network regressed it
+_HEAT_BELIEVED = 0.4  # from this on, the heat map alone places it
+
+# The names of the landmark network's outputs.
+_POINTS = "Identity"  # x, y, z, visibility and presence of each
+_PRESENCE = "Identity_1"
+_OUTLINE = "Identity_2"
+_HEAT = "Identity_3"
+_WORLD_POINTS = "Identity_4"  # x, y and z of each, in metres
+
+
+def _anchors(cells: int, count: int) -> np.ndarray:
+    """(cells * cells * count, 2): the middle of each cell of one of the detector's grids, row by row."""
+    columns_and_rows = np.mgrid[:cells, :cells][::-1].reshape(2, -1).T
+    return np.repeat((columns_and_rows + 0.5) * _DETECTOR_SIDE / cells, count, axis=0)
+
+
+_ANCHORS = np.concatenate([_anchors(*grid) for grid in _DETECTOR_GRIDS])
 
 
 class BlazePose:
+    """A `PoseNetwork`."""
+
     spec = BLAZEPOSE_FULL
 
     def __init__(self, models: Path, outlines: bool = False) -> None:
@@ -35,32 +55,35 @@ class BlazePose:
         precision = fastest_precision()
         trunk = partial(_trunk, outlines=outlines)
         self._landmarker = Runner(models / LANDMARKER, trunk, f"trunk {outlines}", precision)
-        self._detector = Runner(models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", precision, 127.5, 127.5)
+        level = _DETECTOR_MIDDLE_LEVEL
+        self._detector = Runner(models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", precision, level, level)
 
     def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
         square, to_picture = cut_square(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, cv2.BORDER_CONSTANT)
-        boxes, logits = self._detector.run(square)
+        regressed, logits = self._detector.run(square)  # from each anchor: a face's middle and size, then the focus
         likely = np.flatnonzero(logits[:, 0] > _DETECTION_LOGIT)
-        faces = np.c_[_ANCHORS[likely] + boxes[likely, :2] - boxes[likely, 2:4] / 2, boxes[likely, 2:4]]
-        kept = likely[list(cv2.dnn.NMSBoxes(faces.tolist(), sigmoid(logits[likely, 0]).tolist(), 0, 0.3))]
-        return [apply(to_picture, _ANCHORS[index] + boxes[index, 4:8].reshape(2, 2)) for index in kept]
+        face_sizes = regressed[likely, 2:4]
+        faces = np.c_[_ANCHORS[likely] + regressed[likely, :2] - face_sizes / 2, face_sizes]
+        distinct = cv2.dnn.NMSBoxes(faces.tolist(), sigmoid(logits[likely, 0]).tolist(), 0, _SAME_FACE)
+        foci = (_ANCHORS[index] + regressed[index, 4:8].reshape(2, 2) for index in likely[list(distinct)])
+        return [apply(to_picture, focus) for focus in foci]
 
     def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
         upward = 2 * CROP_MARGIN * (focus[1] - focus[0])
         crop, to_picture = cut_square(picture, focus[0], upward, _CROP_SIDE, cv2.BORDER_REPLICATE)
         features, presence, heat, *outline = self._landmarker.run(brightened(crop))
-        head = self._landmarker.numbers
-        found = np.einsum("pij,j->pi", head["weights"], features.ravel()) + head["bias"]
-        points, sharpness = _refine(found[:-2, :2], heat)
-        outlined = sigmoid(outline[0][..., 0]) if outline else None
+        last_layer = self._landmarker.numbers
+        regressed = np.einsum("pij,j->pi", last_layer["weights"], features.ravel()) + last_layer["bias"]
+        landmarks, own_focus = np.split(regressed, [len(_KEPT)])  # the columns are x, y, visibility and depth
+        points, sharpness = _refined(landmarks[:, :2], heat)
         return Reading(
             presence=float(presence[0]),
-            focus=apply(to_picture, found[-2:, :2]),
+            focus=apply(to_picture, own_focus[:, :2]),
             pixels=apply(to_picture, points).astype("f4"),
-            visibility=sigmoid(found[:-2, 2]).astype("f4"),
+            visibility=sigmoid(landmarks[:, 2]).astype("f4"),
             sharpness=sharpness.astype("f4"),
-            depth=found[:-2, 3].astype("f4"),
-            outline=outlined,
+            depth=landmarks[:, 3].astype("f4"),
+            outline=sigmoid(outline[0][..., 0]) if outline else None,
         )
 
 
@@ -69,19 +92,21 @@ def _trunk(whole: Any, outlines: bool) -> tuple[list[Any], dict[str, np.ndarray]
 
     Of that layer, the rows are kept that give each point's x, y, visibility and depth.
     """
-    features, weights, bias = _last_layer(whole.output("Identity"))
-    _, world_weights, world_bias = _last_layer(whole.output("Identity_4"))
+    features, weights, bias = _last_layer(whole.output(_POINTS))
+    _, world_weights, world_bias = _last_layer(whole.output(_WORLD_POINTS))
     points = np.array(_KEPT + _FOCUS)[:, None]
-    rows, depths = 5 * points + [0, 1, 3], 3 * points + 2
-    head = {
-        "weights": np.hstack([weights[rows], world_weights[depths]]),
-        "bias": np.hstack([bias[rows], world_bias[depths]]),
+    rows = 5 * points + [0, 1, 3]
+    depth_rows = 3 * points + 2
+    last_layer = {
+        "weights": np.hstack([weights[rows], world_weights[depth_rows]]),
+        "bias": np.hstack([bias[rows], world_bias[depth_rows]]),
     }
-    return [features, *(whole.output(f"Identity_{number}") for number in (1, 3, 2)[: 2 + outlines])], head
+    names = [_PRESENCE, _HEAT, _OUTLINE] if outlines else [_PRESENCE, _HEAT]
+    return [features, *map(whole.output, names)], last_layer
 
 
 def _last_layer(output: Any) -> tuple[Any, np.ndarray, np.ndarray]:
-    """The input, weights and bias of the convolution that makes this output."""
+    """The input, weights (outputs, inputs) and bias (outputs,) of the convolution that makes this output."""
 
     def constant(source: Any) -> np.ndarray:
         node = source.get_node()
@@ -90,16 +115,22 @@ def _last_layer(output: Any) -> tuple[Any, np.ndarray, np.ndarray]:
     add = output.get_node()
     while add.get_type_name() != "Add":
         add = add.input_value(0).get_node()
-    convolution, bias = add.input_value(0).get_node(), constant(add.input_value(1)).ravel()
+    convolution = add.input_value(0).get_node()
+    bias = constant(add.input_value(1)).ravel()
     return convolution.input_value(0), constant(convolution.input_value(1)).reshape(len(bias), -1), bias
 
 
-def _refine(points: np.ndarray, heat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Move each point to the middle of the heat around it, as far as that heat is sure. Also gives that sureness."""
-    cell = _CROP_SIDE / _HEAT_SIDE
-    cells = np.rint(points / cell).astype(int)[:, None] + _WINDOW
-    inside = cells.clip(0, _HEAT_SIDE - 1)
-    warmth = sigmoid(heat[inside[..., 1], inside[..., 0], np.array(_KEPT)[:, None]]) * (cells == inside).all(-1)
-    middle = cell * np.einsum("pw,pwi->pi", warmth, cells) / (warmth.sum(1, keepdims=True) + 1e-9)
-    peak = warmth.max(1)
-    return points + np.clip((peak[:, None] - 0.1) / 0.3, 0, 1) * (middle - points), peak
+def _refined(points: np.ndarray, heat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`points` (landmarks, 2) moved towards the centroid of the heat around each, and that heat's peak (landmarks,).
+
+    `heat` (rows, columns, BlazePose's points) holds logits.
+    """
+    cell_side = _CROP_SIDE / _HEAT_SIDE
+    cells = np.rint(points / cell_side).astype(int)[:, None] + _HEAT_WINDOW
+    clipped = cells.clip(0, _HEAT_SIDE - 1)
+    logits = heat[clipped[..., 1], clipped[..., 0], np.array(_KEPT)[:, None]]
+    weights = np.where((cells == clipped).all(-1), sigmoid(logits), 0)
+    centroids = cell_side * np.einsum("pw,pwi->pi", weights, cells) / (weights.sum(1, keepdims=True) + 1e-9)
+    peaks = weights.max(1)
+    belief = np.interp(peaks, (_HEAT_IGNORED, _HEAT_BELIEVED), (0, 1))
+    return points + belief[:, None] * (centroids - points), peaks

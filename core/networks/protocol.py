@@ -5,12 +5,12 @@ circle that holds the whole body.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
-from ..model.keypoints import Keypoints
+from ..model.keypoints import PER_LANDMARK, Keypoints
 from ..model.network_specs import NetworkSpec
 
 STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
@@ -29,6 +29,11 @@ class Reading:
     depth: np.ndarray
     outline: np.ndarray | None = None  # from 0 to 1 on the person, over the upright square that was looked at
 
+    def select(self, columns: Sequence[int]) -> "Reading":
+        """These landmarks, in this order, and no outline."""
+        selected = {name: getattr(self, name)[columns] for name in PER_LANDMARK}
+        return replace(self, outline=None, **selected)
+
 
 class PoseNetwork(Protocol):
     """Pictures are RGB bytes (height, width, 3). Two threads may call at once."""
@@ -39,11 +44,17 @@ class PoseNetwork(Protocol):
         """The focus of each person who fills a good part of this square."""
         ...
 
-    def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading: ...
+    def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
+        """The person at this `focus` (2, 2)."""
+        ...
+
+
+def focus_radius(focus: np.ndarray) -> float:
+    """In pixels: a little over half the height of somebody who stands."""
+    return float(np.hypot(*(focus[1] - focus[0])))
 
 
 def keypoints_of(spec: NetworkSpec, times: Sequence[float], readings: Sequence[Reading]) -> Keypoints:
     """One row for each reading, with no picture missed."""
-    names = "pixels", "visibility", "sharpness", "depth"
-    columns = {name: np.array([getattr(reading, name) for reading in readings]) for name in names}
+    columns = {name: np.array([getattr(reading, name) for reading in readings]) for name in PER_LANDMARK}
     return Keypoints(spec.name, spec.landmarks, np.array(times), missed=np.zeros(0), cuts=(), **columns)

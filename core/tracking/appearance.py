@@ -1,44 +1,59 @@
-"""What a person wears, in a few colours. It keeps people apart within one clip, and is never stored."""
+"""What a person wears, in a few colours. It keeps people apart within one clip, and is never stored.
+
+An appearance has the shape (parts, 3): a brightness and two tints of the chest, the belly, the thighs and the shins.
+A part that is outside the picture is NaN.
+"""
 
 import numpy as np
 
 from ..model.humanoid import SIDES
 from ..model.network_specs import LANDMARKS
 
-# Each part is sampled between two landmarks, on both sides. The trunk's samples keep towards its middle.
+# A sample lies a share of the way from one landmark to another, and a share of the way to the body's other side.
 _PARTS: list[list[tuple[str, str, float, float]]] = [
-    [("Arm", "UpLeg", share, inward) for share in (0.15, 0.3, 0.45) for inward in (0.2, 0.4)],
-    [("Arm", "UpLeg", share, inward) for share in (0.55, 0.65, 0.75) for inward in (0.2, 0.4)],
-    [("UpLeg", "Leg", share, 0) for share in np.linspace(0.15, 0.8, 6)],
-    [("Leg", "Foot", share, 0) for share in np.linspace(0.15, 0.7, 6)],
+    [("Arm", "UpLeg", along, inward) for along in (0.15, 0.3, 0.45) for inward in (0.2, 0.4)],
+    [("Arm", "UpLeg", along, inward) for along in (0.55, 0.65, 0.75) for inward in (0.2, 0.4)],
+    [("UpLeg", "Leg", along, 0) for along in np.linspace(0.15, 0.8, 6)],
+    [("Leg", "Foot", along, 0) for along in np.linspace(0.15, 0.7, 6)],
 ]
+_TRIMMED = 2  # the darkest and the brightest samples of a part that its mean leaves out
+_RGB_TO_OPPONENT = np.array([[1 / 3, 1.5, 0.6], [1 / 3, -1.5, 0.6], [1 / 3, 0, -1.2]])  # tints weigh more than light
+_UNKNOWN_DISTANCE = 0.1  # between two appearances that have no part in common
 
 
-def _mix(start: str, end: str, share: float, inward: float, side: str) -> np.ndarray:
-    sides = {own: 1 - inward if own == side else inward for own in SIDES}
-    points = [LANDMARKS.index(own + name) for own in SIDES for name in (start, end)]
-    return np.bincount(points, np.outer(list(sides.values()), [1 - share, share]).ravel(), len(LANDMARKS))
+def _landmark_weights(start: str, end: str, along: float, inward: float, side: str) -> np.ndarray:
+    """(LANDMARKS,): one sample's position as a weighted mean."""
+    weights = np.zeros(len(LANDMARKS))
+    for other in SIDES:
+        share = 1 - inward if other == side else inward
+        weights[LANDMARKS.index(other + start)] = share * (1 - along)
+        weights[LANDMARKS.index(other + end)] = share * along
+    return weights
 
 
-_SAMPLES = np.array([[_mix(*sample, side) for sample in part for side in SIDES] for part in _PARTS])
+_SAMPLES = np.array([[_landmark_weights(*sample, side) for sample in part for side in SIDES] for part in _PARTS])
 
 
-def look_of(picture: np.ndarray, pixels: np.ndarray) -> np.ndarray:
-    """(parts, 3): the brightness and two tints of each part; NaN for one that is outside the picture."""
-    at = np.rint(_SAMPLES @ pixels).astype(int)
-    inside = at.clip(0, np.array(picture.shape[1::-1]) - 1)
-    colours = np.sqrt(np.sort(picture[inside[..., 1], inside[..., 0]], 1)[:, 2:-2].mean(1) / 255)
-    look = colours @ np.array([[1 / 3, 1.5, 0.6], [1 / 3, -1.5, 0.6], [1 / 3, 0, -1.2]])
-    return np.where((at == inside).all(-1).mean(1, keepdims=True) > 0.5, look, np.nan)
+def appearance_of(rgb: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """Of the body at `pixels` (LANDMARKS, 2), in the picture `rgb` (height, width, 3)."""
+    height, width = rgb.shape[:2]
+    positions = np.rint(_SAMPLES @ pixels).astype(int)  # (parts, samples, 2)
+    clipped = positions.clip(0, [width - 1, height - 1])
+    samples = rgb[clipped[..., 1], clipped[..., 0]]
+    colours = np.sort(samples, 1)[:, _TRIMMED:-_TRIMMED].mean(1)
+    appearance = np.sqrt(colours / 255) @ _RGB_TO_OPPONENT
+    share_inside = (positions == clipped).all(-1).mean(1, keepdims=True)
+    return np.where(share_inside > 0.5, appearance, np.nan)
 
 
-def usual_look(looks: np.ndarray) -> np.ndarray:
-    """The median of many, as far as they are known."""
-    counts = np.isfinite(looks).sum(0, keepdims=True)
-    return np.take_along_axis(np.sort(looks, 0), (counts - 1).clip(0) // 2, 0)[0]
+def median_appearance(appearances: np.ndarray) -> np.ndarray:
+    """Of many (count, parts, 3), leaving out what is NaN."""
+    known = np.isfinite(appearances).sum(0, keepdims=True)
+    middle = (known - 1).clip(0) // 2
+    return np.take_along_axis(np.sort(appearances, 0), middle, 0)[0]
 
 
-def unlikeness(one: np.ndarray, other: np.ndarray) -> float:
+def appearance_distance(one: np.ndarray, other: np.ndarray) -> float:
     """Under about 0.1 for one person, whichever way they turn."""
-    apart = np.sqrt(((one - other) ** 2).sum(1))
-    return float(np.nanmean(apart)) if np.isfinite(apart).any() else 0.1
+    distances = np.sqrt(((one - other) ** 2).sum(1))
+    return float(np.nanmean(distances)) if np.isfinite(distances).any() else _UNKNOWN_DISTANCE

@@ -1,20 +1,32 @@
-"""Asking the network about one picture, and judging its answers."""
+"""Asking the network about one picture, and judging its answers.
 
-from dataclasses import dataclass, replace
+Whatever the network's own order, landmarks are in that of `LANDMARKS` from here on. Lengths are in radii of a focus.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..networks.protocol import PoseNetwork, Reading
-from .appearance import look_of
+from ..model.keypoints import inside_picture
+from ..model.network_specs import LANDMARKS, NetworkSpec
+from ..model.skeleton import mirror_order
+from ..networks.protocol import PoseNetwork, Reading, focus_radius
+from .appearance import appearance_of
+from .boxes import bounds, overlap
 from .search import Tile
 
-_PRESENT, _SURE = 0.5, 0.9  # the presence that keeps a track, and that starts one
-LEAST_CLARITY = 0.27  # below it the network has stayed on what the person left behind
-_FIRST_CLARITY = 0.45  # it also sees people in trees and furniture, but vaguely
-_OFF_CENTRE = 0.12  # of the focus's reach; beyond it the network looks again
-_COARSE, _COARSE_BONUS = (120, 300), 1.25  # short sides of pictures: in coarse ones, landmarks are less sharp by this
-_SAME_BODY = 0.22  # the median distance of landmarks, in reaches
-_VAGUER, _GHOST_CLARITY = 0.08, 0.64  # a ghost is a vague body that is fitted to parts of a clear one
+_KEEP_PRESENCE = 0.5  # continues a tracklet
+_START_PRESENCE = 0.9  # starts one
+_KEEP_INSIDE = 0.15  # the share of the landmarks that must be inside the picture, to continue a tracklet
+_START_INSIDE = 0.3  # and to start one
+_OFF_CENTRE = 0.12  # radii between the focus that the network was given and its own, from which it reads again
+_SAME_FOCUS = 0.25  # radii within which the detector has only found a known person again
+_SAME_BODY = 0.11  # radii, the median distance between two detections' landmarks
+_VAGUER = 0.08  # a difference of scores that is more than noise
+_GHOST_MARGIN = 0.2  # radii around a body, within which most of its ghost lies
+
+_LEFT = [index for index, name in enumerate(LANDMARKS) if name.startswith("Left")]
+_RIGHT = np.array(mirror_order(LANDMARKS))[_LEFT]
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +35,9 @@ class Detection:
 
     time: float
     reading: Reading
-    clarity: float  # the mean sharpness of the landmarks inside the picture, allowing for coarse footage
-    look: np.ndarray
+    score: float  # the mean sharpness of the landmarks inside the picture, allowing for coarse footage
+    appearance: np.ndarray  # (parts, 3)
+    spec: NetworkSpec
 
     @property
     def focus(self) -> np.ndarray:
@@ -35,75 +48,87 @@ class Detection:
         return self.reading.pixels
 
     @property
-    def reach(self) -> float:
-        return reach(self.focus)
+    def radius(self) -> float:
+        return focus_radius(self.focus)
 
     @property
     def is_vague(self) -> bool:
-        """Too much so to start a trail. The network may have the body upside down, and would keep it so."""
-        return self.clarity < _FIRST_CLARITY
+        """Too vague to start a tracklet. The network may have the body upside down, and would keep it so."""
+        return self.score < self.spec.thresholds.start
 
-    def is_body_of(self, other: "Detection") -> bool:
+    def is_same_body(self, other: "Detection") -> bool:
         """Also where the two disagree on left and right."""
-        own, others = ((seen.pixels[1::2] + seen.pixels[2::2]) / 2 for seen in (self, other))
-        if np.median(np.linalg.norm(own - others, axis=1)) < _SAME_BODY * min(self.reach, other.reach) / 2:
+        distances = np.linalg.norm(self._midline() - other._midline(), axis=1)
+        if np.median(distances) < _SAME_BODY * min(self.radius, other.radius):
             return True
         return self.is_ghost_of(other) or other.is_ghost_of(self)
 
     def is_vaguer_than(self, other: "Detection") -> bool:
-        return self.clarity < min(other.clarity - _VAGUER, _GHOST_CLARITY)
+        return self.score < min(other.score - _VAGUER, self.spec.thresholds.ghost)
 
     def is_ghost_of(self, other: "Detection") -> bool:
+        """A ghost is a vague body that the network has fitted to parts of a clear one."""
         if not self.is_vaguer_than(other):
             return False
-        own, others = (np.array([seen.pixels.min(0), seen.pixels.max(0)]) for seen in (self, other))
-        return overlap(own, others + 0.2 * other.reach * np.array([[-1], [1]])) > 0.5
+        return overlap(bounds(self.pixels), bounds(other.pixels, _GHOST_MARGIN * other.radius)) > 0.5
+
+    def _midline(self) -> np.ndarray:
+        """(pairs, 2): the middle of each left landmark and its right one."""
+        return (self.pixels[_LEFT] + self.pixels[_RIGHT]) / 2
 
 
-def reach(focus: np.ndarray) -> float:
-    return float(np.hypot(*(focus[1] - focus[0])))
-
-
-def box_around(focus: np.ndarray, margin: float = 0.1) -> np.ndarray:
-    """Two corners around a person, from head to foot."""
-    return focus[0] + np.outer([-1, 1], abs(focus[1] - focus[0]) * (0.7 + margin) + (0.25 + 2 * margin) * reach(focus))
-
-
-def overlap(box: np.ndarray, other: np.ndarray) -> float:
-    """The share of the first that the second covers."""
-    shared = (np.minimum(box[1], other[1]) - np.maximum(box[0], other[0])).clip(0)
-    return float(shared.prod() / ((box[1] - box[0]).prod() + 1e-9))
-
-
-def sight(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray) -> Detection | None:
-    """The person who is expected at this focus."""
+def detect_at(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray) -> Detection | None:
+    """The person who is expected at this `focus` (2, 2) of the picture `rgb` (height, width, 3)."""
     reading = network.read(rgb, focus)
-    if reading.presence > _PRESENT and np.linalg.norm(reading.focus - focus, axis=1).max() > _OFF_CENTRE * reach(focus):
+    if reading.presence > _KEEP_PRESENCE and _radii_from(focus, reading.focus) > _OFF_CENTRE:
         reading = network.read(rgb, reading.focus)
-    return _judged(reading, rgb, time, _PRESENT, 0.15, LEAST_CLARITY)
+    if reading.presence <= _KEEP_PRESENCE:
+        return None
+    return _detection(reading, network.spec, rgb, time, _KEEP_INSIDE, network.spec.thresholds.keep)
 
 
-def discover(
+def detect_in_tiles(
     network: PoseNetwork, rgb: np.ndarray, time: float, tiles: list[Tile], known: list[np.ndarray]
 ) -> list[Detection]:
-    """The people in these tiles, apart from those at the `known` foci."""
-    tried, found = list(known), []
-    for focus in (focus for tile in tiles for focus in network.detect(rgb, *tile)):
-        if all(np.linalg.norm(focus - other, axis=1).max() > 0.25 * reach(other) for other in tried):
+    """The people in these tiles, apart from those at the `known` foci. The best score is first."""
+    tried = list(known)
+    detections = []
+    for tile in tiles:
+        for focus in network.detect(rgb, tile.centre, tile.side):
+            if any(_radii_from(other, focus) <= _SAME_FOCUS for other in tried):
+                continue
             tried.append(focus)
-            if (first := network.read(rgb, focus)).presence > _PRESENT:
-                found.append(_judged(network.read(rgb, first.focus), rgb, time, _SURE, 0.3, _FIRST_CLARITY))
-    return sorted(filter(None, found), key=lambda seen: -seen.clarity)
+            if detection := _confirmed(network, rgb, time, focus):
+                detections.append(detection)
+    return sorted(detections, key=lambda detection: -detection.score)
 
 
-def _judged(
-    reading: Reading, rgb: np.ndarray, time: float, presence: float, share: float, clarity: float
+def _confirmed(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray) -> Detection | None:
+    """The detector's focus is rough, so the reading that counts is a second one, at the first one's focus."""
+    rough = network.read(rgb, focus)
+    if rough.presence <= _KEEP_PRESENCE:
+        return None
+    reading = network.read(rgb, rough.focus)
+    if reading.presence <= _START_PRESENCE:
+        return None
+    return _detection(reading, network.spec, rgb, time, _START_INSIDE, network.spec.thresholds.start)
+
+
+def _detection(
+    reading: Reading, spec: NetworkSpec, rgb: np.ndarray, time: float, least_inside: float, least_score: float
 ) -> Detection | None:
-    """None unless it has more than this presence, share of its points inside the picture, and clarity."""
-    inside = ((reading.pixels >= 0) & (reading.pixels < rgb.shape[1::-1])).all(1)
-    if reading.presence <= presence or inside.mean() <= share:
+    """None unless more than that share of the landmarks is inside the picture, and they score more than that."""
+    reading = reading.select([spec.landmarks.index(name) for name in LANDMARKS])
+    size = np.array(rgb.shape[1::-1])
+    inside = inside_picture(reading.pixels, size)
+    if inside.mean() <= least_inside:
         return None
-    own = float(reading.sharpness[inside].mean() * np.interp(min(rgb.shape[:2]), _COARSE, (_COARSE_BONUS, 1)))
-    if own <= clarity:
+    score = float(reading.sharpness[inside].mean() * spec.coarse_gain(size))
+    if score <= least_score:
         return None
-    return Detection(time, replace(reading, outline=None), own, look_of(rgb, reading.pixels))
+    return Detection(time, reading, score, appearance_of(rgb, reading.pixels), spec)
+
+
+def _radii_from(focus: np.ndarray, other: np.ndarray) -> float:
+    """How far apart two foci are, in radii of the first."""
+    return float(np.linalg.norm(other - focus, axis=1).max()) / (focus_radius(focus) + 1e-9)

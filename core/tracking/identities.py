@@ -1,4 +1,4 @@
-"""From trails to people: who is the same across absences and cuts, who is only a picture, and who matters most."""
+"""From tracklets to people: who is the same across absences and cuts, who is only a picture, and who matters most."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -8,25 +8,34 @@ import numpy as np
 from ..base.signals import smooth
 from ..model.cuts import Cut
 from ..model.keypoints import LONGEST_GAP, Keypoints
-from ..model.network_specs import NetworkSpec
+from ..model.network_specs import LANDMARKS
 from ..networks.protocol import keypoints_of
-from .appearance import unlikeness, usual_look
-from .detections import LEAST_CLARITY, Detection
-from .tracklet import CLEAR, FEWEST_STIRS, Tracklet
+from .appearance import appearance_distance, median_appearance
+from .detections import Detection
+from .tracklet import LEAST_MOVING, Tracklet
 
-_HUMAN_CLARITY = 0.5  # a person reaches it in a tenth of the pictures; a cow does not
-_SAME_LOOK, _SAME_LOOK_ALONE = 0.13, 0.2  # the second where no two people are ever seen together
+_SAME_APPEARANCE = 0.13  # the distance up to which two tracklets are one person's
+_SAME_APPEARANCE_ALONE = 0.2  # likewise, where no two people are ever seen together
 _GLIMPSE = 0.6  # seconds
-_LIFELESS, _LIVELY = 0.011, 0.08  # how far a pose strays from its mean, in reaches
+_HANDOVER_RADII = 1.5  # how far apart two tracklets of one person may be, while they overlap in time
+_CONTINUATION_SECONDS = 3 * LONGEST_GAP  # within which a tracklet may take up where another left off
+_CONTINUATION_BONUS = 0.04  # off the distance in appearance, if it does so at the very place
+_SHADOW_SCORE = 0.1  # by this a shadow or reflection scores less than its person
+_LIFELESS = 0.011  # the `pose_variation` of a poster, at most
+_LIVELY = 0.08
 
 
-class _Person:
-    def __init__(self, trail: Tracklet) -> None:
-        self.parts, self.stirs = [trail.seen], trail.stirs
-        self.look = usual_look(np.array([one.look for one in trail.seen]))
+class Person:
+    """One or more tracklets that do not overlap in time, the longest first."""
+
+    def __init__(self, tracklet: Tracklet) -> None:
+        self.spec = tracklet.latest.spec
+        self.parts = [tracklet.detections]
+        self.moving_count = tracklet.moving_count
+        self.appearance = median_appearance(np.array([one.appearance for one in tracklet.detections]))
 
     @property
-    def seen(self) -> list[Detection]:
+    def detections(self) -> list[Detection]:
         return sorted((one for part in self.parts for one in part), key=lambda one: one.time)
 
     @property
@@ -34,83 +43,104 @@ class _Person:
         return sum(part[-1].time - part[0].time for part in self.parts)
 
     @property
-    def clarity(self) -> float:
-        return float(np.quantile([one.clarity for part in self.parts for one in part], 0.9))
+    def best_score(self) -> float:
+        """The one that a tenth of the detections reach."""
+        return float(np.quantile([one.score for part in self.parts for one in part], 0.9))
+
+    @property
+    def is_somebody(self) -> bool:
+        """Not a glimpse, a shadow or a poster."""
+        is_clear = self.best_score > self.spec.thresholds.clear
+        return self.seconds > _GLIMPSE and is_clear and self.pose_variation > _LIFELESS
 
     @cached_property
-    def life(self) -> float:
-        """Of the clearer points, in the longest trail. A poster has none, however the camera moves."""
-        seen = self.parts[0]
-        clear = np.mean([one.reading.sharpness for one in seen], 0)
-        poses = np.array([one.pixels[clear >= np.quantile(clear, 0.25)] @ [1, 1j] for one in seen])
+    def pose_variation(self) -> float:
+        """How far the sharper landmarks stray from their usual pose, in radii, during the longest tracklet.
+
+        A poster's do not, however the camera moves.
+        """
+        detections = self.parts[0]
+        if self.moving_count <= LEAST_MOVING * len(detections):
+            return 0
+        sharpness = np.mean([one.reading.sharpness for one in detections], 0)
+        sharper = sharpness >= np.quantile(sharpness, 0.25)
+        poses = np.array([one.pixels[sharper] for one in detections], float)
         poses -= poses.mean(1, keepdims=True)
-        poses = smooth(poses / np.sqrt((abs(poses) ** 2).mean(1, keepdims=True)), 1.5)
-        strays = abs(poses - np.median(poses.real, 0) - 1j * np.median(poses.imag, 0)).mean(1)
-        return float(np.quantile(strays, 0.8)) / 2 * (self.stirs > FEWEST_STIRS * len(seen))
+        radii = 2 * np.sqrt((poses**2).sum(-1).mean(1))
+        poses = smooth(poses / radii[:, None, None], 1.5)
+        strays = np.linalg.norm(poses - np.median(poses, 0), axis=-1).mean(1)
+        return float(np.quantile(strays, 0.8))
 
     def prominence(self, size: np.ndarray) -> float:
         """The main performer stays long, is large, clear and near the middle, and moves."""
-        seen = self.seen
+        seen = self.detections
         middle = 1 - np.mean([min(abs(one.focus[0, 0] / size[0] - 0.5), 0.5) for one in seen])
-        life = np.interp(self.life, (_LIFELESS, 1.5 * _LIFELESS, _LIVELY), (0.001, 0.3, 1))
-        reach, clarity = np.median([(one.reach, one.clarity) for one in seen], 0)
-        return float((self.seconds + 0.01) ** 1.5 * reach * middle * life * (clarity - LEAST_CLARITY) ** 2.5)
+        life = np.interp(self.pose_variation, (_LIFELESS, 1.5 * _LIFELESS, _LIVELY), (0.001, 0.3, 1))
+        radius, score = np.median([(one.radius, one.score) for one in seen], 0)
+        return float((self.seconds + 0.01) ** 1.5 * radius * middle * life * (score - self.spec.thresholds.keep) ** 2.5)
 
-    def cost_of_being(self, other: "_Person") -> float:
-        """A little less if the other's one trail takes up where one of ours left off; infinite if both are there."""
-        seen, bonus, gap = other.parts[0], 0.0, np.inf
-        for part in self.parts:
-            end, start = (part[-1], seen[0]) if part[0].time < seen[0].time else (seen[-1], part[0])
-            apart = float(np.linalg.norm(start.focus[0] - end.focus[0])) / end.reach
-            if end.time - start.time >= min(_GLIMPSE, other.seconds) or (end.time >= start.time and apart > 1.5):
+    def match_cost(self, other: "Person") -> float:
+        """The distance in appearance to somebody of one tracklet; infinite if the two are in the picture together."""
+        theirs = other.parts[0]
+        bonus = 0.0
+        shortest_gap = np.inf
+        for ours in self.parts:
+            earlier, later = (ours, theirs) if ours[0].time < theirs[0].time else (theirs, ours)
+            gap = later[0].time - earlier[-1].time
+            radii = float(np.linalg.norm(later[0].focus[0] - earlier[-1].focus[0])) / earlier[-1].radius
+            if -gap >= min(_GLIMPSE, other.seconds) or (gap <= 0 and radii > _HANDOVER_RADII):
                 return np.inf
-            gap = min(gap, start.time - end.time)
-            if start.time - end.time < 3 * LONGEST_GAP:
-                bonus = max(bonus, 0.04 * (1 - apart))
-        lone_and_vague = gap > LONGEST_GAP and other.clarity < min(self.clarity - 0.1, CLEAR)  # a shadow, say
-        return np.inf if lone_and_vague else unlikeness(self.look, other.look) - bonus
+            shortest_gap = min(shortest_gap, gap)
+            if gap < _CONTINUATION_SECONDS:
+                bonus = max(bonus, _CONTINUATION_BONUS * (1 - radii))
+        may_be_shadow = other.best_score < min(self.best_score - _SHADOW_SCORE, self.spec.thresholds.clear)
+        if may_be_shadow and shortest_gap > LONGEST_GAP:
+            return np.inf
+        return appearance_distance(self.appearance, other.appearance) - bonus
 
-    def take_in(self, other: "_Person") -> None:
-        own = [
-            one for one in other.parts[0] if not any(part[0].time <= one.time <= part[-1].time for part in self.parts)
-        ]
-        self.parts += [own] * bool(own)
-        self.stirs += other.stirs
+    def absorb(self, other: "Person") -> None:
+        """Add the other's one tracklet, less its overlap with ours."""
+        spans = [(part[0].time, part[-1].time) for part in self.parts]
+        added = [one for one in other.parts[0] if not any(start <= one.time <= end for start, end in spans)]
+        if added:
+            self.parts.append(added)
+        self.moving_count += other.moving_count
+
+    def keypoints(self, read_times: np.ndarray, cuts: list[Cut]) -> Keypoints:
+        """`read_times` (pictures,) are those of all pictures in which people were sought."""
+        detections = self.detections
+        spec = replace(self.spec, landmarks=LANDMARKS)
+        keypoints = keypoints_of(spec, [one.time for one in detections], [one.reading for one in detections])
+        return replace(keypoints, missed=np.setdiff1d(read_times, keypoints.times), cuts=tuple(cuts))
 
 
 def gather_people(
-    trails: list[Tracklet], spec: NetworkSpec, looked: np.ndarray, cuts: list[Cut], size: np.ndarray
+    tracklets: list[Tracklet], read_times: np.ndarray, cuts: list[Cut], size: np.ndarray
 ) -> list[Keypoints]:
-    """The main performer first."""
-    people = [person for person in _joined(trails) if person.clarity > _HUMAN_CLARITY]
+    """The main performer first. `size` (2,) is the picture's width and height."""
+    people = [person for person in _joined(tracklets) if person.best_score > person.spec.thresholds.human]
     people.sort(key=lambda person: -person.prominence(size))
-    return [
-        _track(person.seen, spec, looked, cuts)
-        for rank, person in enumerate(people)
-        if not rank or _is_somebody(person)
-    ]
+    others = [person for person in people[1:] if person.is_somebody]
+    return [person.keypoints(read_times, cuts) for person in people[:1] + others]
 
 
-def _is_somebody(person: _Person) -> bool:
-    return person.seconds > _GLIMPSE and person.clarity > CLEAR and person.life > _LIFELESS
-
-
-def _joined(trails: list[Tracklet]) -> list[_Person]:
-    """Each trail, from the longest on, goes to the person who looks most like it and is nowhere else meanwhile."""
-    singles = sorted(map(_Person, trails), key=lambda single: -single.seconds)
-    spans = [(single.parts[0][0].time, single.parts[0][-1].time) for single in singles if _is_somebody(single)]
-    starts, ends = np.sort(np.reshape(spans, (-1, 2)), 0).T
-    limit = _SAME_LOOK if (ends[:-1] - starts[1:] > _GLIMPSE).any() else _SAME_LOOK_ALONE
-    people: list[_Person] = []
+def _joined(tracklets: list[Tracklet]) -> list[Person]:
+    """Each tracklet, from the longest on, goes to the person who looks most like it and is nowhere else meanwhile."""
+    singles = sorted(map(Person, tracklets), key=lambda single: -single.seconds)
+    limit = _SAME_APPEARANCE if _ever_together(singles) else _SAME_APPEARANCE_ALONE
+    people: list[Person] = []
     for single in singles:
-        costs = [person.cost_of_being(single) for person in people]
+        costs = [person.match_cost(single) for person in people]
         if costs and min(costs) < limit:
-            people[int(np.argmin(costs))].take_in(single)
+            people[int(np.argmin(costs))].absorb(single)
         else:
             people.append(single)
     return people
 
 
-def _track(seen: list[Detection], spec: NetworkSpec, looked: np.ndarray, cuts: list[Cut]) -> Keypoints:
-    keypoints = keypoints_of(spec, [one.time for one in seen], [one.reading for one in seen])
-    return replace(keypoints, missed=np.setdiff1d(looked, keypoints.times), cuts=tuple(cuts))
+def _ever_together(singles: list[Person]) -> bool:
+    """Whether two of these people, who have one tracklet each, share the picture for more than a glimpse."""
+    tracklets = [single.parts[0] for single in singles if single.is_somebody]
+    starts = np.sort([detections[0].time for detections in tracklets])
+    ends = np.sort([detections[-1].time for detections in tracklets])
+    return bool((ends[:-1] - starts[1:] > _GLIMPSE).any())

@@ -1,4 +1,4 @@
-"""Following everybody from picture to picture. A trail ends at a cut or a long loss; `people.py` joins them up."""
+"""Following everybody from picture to picture. A tracklet ends at a cut or a long loss; `identities` joins them up."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -11,183 +11,224 @@ from ..base.parallel import in_order
 from ..footage.shot_detection import Overview, changed_pixels
 from ..model.cuts import Cut
 from ..model.keypoints import LONGEST_GAP, Keypoints
-from ..networks.protocol import STREAMS, PoseNetwork
-from .detections import Detection, box_around, discover, overlap, reach, sight
+from ..networks.protocol import STREAMS, PoseNetwork, focus_radius
+from .boxes import box_around, overlap, within
+from .detections import Detection, detect_at, detect_in_tiles
 from .identities import gather_people
-from .search import Search, Tile, within
+from .matching import distinct_bodies, match
+from .search import Search, Tile
 from .tracklet import Tracklet
 
 MOST_AT_ONCE = 10  # people
-_QUICK_STEP, _USUAL_STEP, _CALM_STEP = 0.028, 0.055, 0.088  # the least seconds between pictures that the network reads
-_CALM, _QUICK = 0.35, 1.6  # reaches a second
-_KEEN_SECONDS, _IDLE_STEP = 0.4, 0.12  # somebody who is lost is sought in every picture at first, then once a step
-_REWIND_PIXELS, _REWIND_PICTURES = 60_000_000, 45  # how far back a person is followed from where they were found
-_STRANGER = 3.0  # the misfit of somebody else
-_CLEARER = 0.12  # by this a new sighting of the same body replaces a muddled one
+
+# The least seconds between the pictures that the network reads, by how fast anybody's limbs move.
+_CALM_STEP = 0.088
+_USUAL_STEP = 0.055
+_QUICK_STEP = 0.028
+_CALM_SPEED = 0.35  # radii a second
+_QUICK_SPEED = 1.6
+
+_JUST_LOST = 0.4  # seconds for which somebody who is lost is sought in every picture that is read
+_LOST_STEP = 0.12  # seconds between the attempts after that
+_LOST_TILE = 3  # radii; the side of the tile in which the detector seeks them
+_FOLLOWED_MARGIN = 0.3  # body heights around a person, within which a change in the picture is taken as theirs
+_CROWDED = 0.1  # the share of a person's box that somebody else's covers
+_MOVING = 0.01  # the share of a person's box that has changed
+_ALIVE_COUNT = 3  # moving detections, beyond which a tracklet is surely a person's
+_REWIND_PICTURES = 45  # how far back a person is followed from where they were found
+_REWIND_PIXELS = 60_000_000  # in all of those pictures, which are held in memory
 
 
 @dataclass(frozen=True)
-class _Question:
+class _Request:
+    """Where the network is to look in one picture."""
+
     time: float
     rgb: Callable[[], np.ndarray]  # converts the picture, once
-    changed: np.ndarray  # pixels of the overview, since a second or two ago
+    changed: np.ndarray  # (rows, columns) 1 where the overview differs from that of a second or two ago
     shot: int
     foci: dict[Tracklet, np.ndarray]
     tiles: list[Tile]
 
 
-_Answer = tuple[_Question, dict[Tracklet, Detection | None], list[Detection]]
+@dataclass(frozen=True)
+class _Response:
+    request: _Request
+    followed: dict[Tracklet, Detection | None]  # at each of the foci
+    new: list[Detection]  # in the tiles
 
 
 def follow_people(overviews: Iterable[Overview], network: PoseNetwork, least_step: float = 0) -> list[Keypoints]:
     """The main performer first. `least_step` is in seconds, for a rougher and quicker result."""
     tracker = _Tracker(network, least_step)
-    for answer in in_order(tracker.answer, tracker.questions(overviews), STREAMS):
-        tracker.accept(*answer)
-    return gather_people(tracker.trails, network.spec, np.array(tracker.looked), tracker.cuts, tracker.size)
+    for response in in_order(tracker.respond, tracker.requests(overviews), STREAMS):
+        tracker.accept(response)
+    return gather_people(tracker.tracklets, np.array(tracker.read_times), tracker.cuts, tracker.size)
 
 
 class _Tracker:
-    """`answer` runs in other threads, and touches nothing but the network."""
+    """Requests run `STREAMS` pictures ahead of `accept`. `respond` runs in other threads, and changes nothing."""
 
     def __init__(self, network: PoseNetwork, least_step: float) -> None:
-        self._network, self._least_step = network, least_step
-        self.trails: list[Tracklet] = []
-        self.looked: list[float] = []
+        self.tracklets: list[Tracklet] = []
+        self.read_times: list[float] = []
         self.cuts: list[Cut] = []
-        self.size = np.ones(2)
-        self._open: list[Tracklet] = []
-        self._shot = 0  # of the latest answer
-        self._recent: deque[tuple[Overview, int]] = deque()
-        self._sought_at = -np.inf
+        self.size = np.ones(2)  # of the pictures
+        self._network = network
+        self._least_step = least_step
+        self._active: list[Tracklet] = []  # those that may still be continued
+        self._shot = 0  # of the latest response
+        self._recent: deque[tuple[Overview, int]] = deque()  # the pictures to rewind through, each with its shot
+        self._lost_sought_at = -np.inf
 
-    def questions(self, overviews: Iterable[Overview]) -> Iterator[_Question]:
-        search, skipped, asked_at, kept_at = None, None, -np.inf, -np.inf
+    def requests(self, overviews: Iterable[Overview]) -> Iterator[_Request]:
+        """One for each picture that is worth reading. The first and last of a shot always are."""
+        search = None
+        skipped = None  # the picture before, if it was not read
+        requested_at = -np.inf
         for overview in overviews:
-            picture, time = overview.picture, overview.picture.time
-            self.size = picture.clip.size
+            time = overview.picture.time
+            self.size = overview.picture.clip.size
             search = search or Search(self.size)
             if overview.cut:
-                if skipped:  # the last picture of a shot is always read
-                    yield self._question(skipped, [])
+                if skipped:
+                    yield self._request(skipped, tiles=[])
                 self.cuts.append(overview.cut)
-                asked_at = -np.inf
+                requested_at = -np.inf
             search.notice(overview)
-            if time - kept_at >= max(_QUICK_STEP, self._least_step):
-                kept_at = time
-                self._recent.append((overview, len(self.cuts)))
-                if len(self._recent) > min(_REWIND_PICTURES, _REWIND_PIXELS / self.size.prod()):
-                    self._recent.popleft()
-            skipped = overview
-            if time - asked_at >= self._step():
-                asked_at, skipped = time, None
-                followed = [trail for trail in self._current() if time - trail.latest.time < _KEEN_SECONDS]
-                yield self._question(
-                    overview, search.tiles(time, [box_around(t.expected(time), 0.3) for t in followed])
-                )
+            self._remember(overview)
+            if time - requested_at < self._step():
+                skipped = overview
+                continue
+            skipped = None
+            requested_at = time
+            followed = [one for one in self._in_this_shot() if time - one.latest.time < _JUST_LOST]
+            boxes = [box_around(one.expected_focus(time), _FOLLOWED_MARGIN) for one in followed]
+            yield self._request(overview, search.tiles(time, boxes))
         if skipped:
-            yield self._question(skipped, [])
+            yield self._request(skipped, tiles=[])
 
-    def answer(self, question: _Question) -> _Answer:
-        if not question.foci and not question.tiles:
-            return question, {}, []
-        rgb, time = question.rgb(), question.time
-        seen = {trail: sight(self._network, rgb, time, focus) for trail, focus in question.foci.items()}
-        lost = [focus for trail, focus in question.foci.items() if not (one := seen[trail]) or one.is_vague]
-        tiles = [*((focus[0].clip(0, self.size), 3 * reach(focus)) for focus in lost), *question.tiles]
-        return question, seen, discover(self._network, rgb, time, tiles, [one.focus for one in seen.values() if one])
+    def respond(self, request: _Request) -> _Response:
+        if not request.foci and not request.tiles:
+            return _Response(request, {}, [])
+        rgb = request.rgb()
+        followed = {one: detect_at(self._network, rgb, request.time, focus) for one, focus in request.foci.items()}
+        lost = [request.foci[one] for one, detection in followed.items() if not detection or detection.is_vague]
+        tiles = [Tile(focus[0].clip(0, self.size), _LOST_TILE * focus_radius(focus)) for focus in lost]
+        known = [detection.focus for detection in followed.values() if detection]
+        new = detect_in_tiles(self._network, rgb, request.time, tiles + request.tiles, known)
+        return _Response(request, followed, new)
 
-    def accept(self, question: _Question, seen: dict[Tracklet, Detection | None], found: list[Detection]) -> None:
-        time = question.time
-        self.looked.append(time)
-        if question.shot != self._shot:
-            self._shot, self._open = question.shot, []
-        self._open = [trail for trail in self._open if time - trail.latest.time <= LONGEST_GAP]
-        if lively := [trail for trail in self._open if not trail.is_lifeless and trail.stirs > 3]:
-            self._open = [trail for trail in self._open if not trail.is_lifeless]
-        just_seen = [trail for trail in self._open if self.looked[-2:][0] == trail.latest.time]
-        for trail in just_seen:  # the question was put before the latest was known of them
-            if not (own := seen.get(trail)) or own.is_vaguer_than(trail.latest):
-                again = sight(self._network, question.rgb(), time, trail.expected(time))
-                seen[trail] = max(filter(None, [own, again]), key=lambda one: one.clarity, default=None)
-        bodies = _distinct([one for trail, one in seen.items() if one and trail in self._open], found)
-        owners = self._owners(bodies, seen)
+    def accept(self, response: _Response) -> None:
+        """Continue and start tracklets."""
+        request = response.request
+        previous_time = self.read_times[-1] if self.read_times else None
+        self.read_times.append(request.time)
+        somebody_alive = self._end_tracklets(request)
+        unbroken = [tracklet for tracklet in self._active if tracklet.latest.time == previous_time]
+        followed = response.followed | {one: self._retried(one, response) for one in unbroken}
+        continuing = [detection for one, detection in followed.items() if detection and one in self._active]
+        bodies = distinct_bodies(continuing, response.new)
+        matches = match(self._active, bodies, followed)
+
         for index, body in enumerate(bodies):
-            box = box_around(body.focus, 0)
-            others = (box_around(trail.expected(time), 0) for trail in self._open if trail is not owners.get(index))
-            changed = within(question.changed, box, self.size)
-            stirred = bool(changed.sum() > max(1, 0.01 * changed.size))
-            if owner := owners.get(index):
-                own = seen.get(owner)
-                recovered = owner not in just_seen or (own is not None and own.is_ghost_of(body))
-                owner.add(body, any(overlap(box, other) > 0.1 for other in others), stirred)
-                if recovered:
-                    self._rewind(owner)
-            elif (stirred or not lively) and any(body is one for one in found) and len(self._open) < MOST_AT_ONCE:
-                self.trails.append(Tracklet(body))
-                self._open.append(self.trails[-1])
-                self._rewind(self.trails[-1])
+            changed = within(request.changed, box_around(body.focus, 0), self.size)
+            moving = bool(changed.sum() > max(1, _MOVING * changed.size))
+            if tracklet := matches.get(index):
+                tracklet.add(body, crowded=self._is_crowded(tracklet, body), moving=moving)
+                at_own_focus = followed.get(tracklet)
+                if tracklet not in unbroken or (at_own_focus and at_own_focus.is_ghost_of(body)):
+                    self._rewind(tracklet)
+            elif any(body is detection for detection in response.new) and (moving or not somebody_alive):
+                self._start_tracklet(body)
 
-    def _current(self) -> list[Tracklet]:
-        return self._open if self._shot == len(self.cuts) else []
+    def _in_this_shot(self) -> list[Tracklet]:
+        """The active tracklets, unless the requests have passed a cut that the responses have not."""
+        return self._active if self._shot == len(self.cuts) else []
 
     def _step(self) -> float:
-        liveliness = max((trail.liveliness() for trail in self._current()), default=_CALM)
-        step = _CALM_STEP if liveliness < _CALM else _USUAL_STEP if liveliness < _QUICK else _QUICK_STEP
-        return max(step, self._least_step)
+        speed = max((tracklet.limb_speed() for tracklet in self._in_this_shot()), default=_CALM_SPEED)
+        if speed < _CALM_SPEED:
+            return max(_CALM_STEP, self._least_step)
+        return max(_USUAL_STEP if speed < _QUICK_SPEED else _QUICK_STEP, self._least_step)
 
-    def _question(self, overview: Overview, tiles: list[Tile]) -> _Question:
-        time, foci = overview.picture.time, {}
-        seek = time - self._sought_at >= _IDLE_STEP
-        self._sought_at = time if seek else self._sought_at
-        for trail in self._current():
-            if seek or time - trail.latest.time < _KEEN_SECONDS + 2 * self._least_step:
-                foci[trail] = trail.expected(time)
+    def _remember(self, overview: Overview) -> None:
+        kept_at = self._recent[-1][0].picture.time if self._recent else -np.inf
+        if overview.picture.time - kept_at >= max(_QUICK_STEP, self._least_step):
+            self._recent.append((overview, len(self.cuts)))
+            if len(self._recent) > min(_REWIND_PICTURES, _REWIND_PIXELS / self.size.prod()):
+                self._recent.popleft()
+
+    def _request(self, overview: Overview, tiles: list[Tile]) -> _Request:
+        time = overview.picture.time
+        sought = self._in_this_shot()
+        if time - self._lost_sought_at >= _LOST_STEP:
+            self._lost_sought_at = time
+        else:
+            sought = [one for one in sought if time - one.latest.time < _JUST_LOST + 2 * self._least_step]
         earlier = next((old for old, shot in self._recent if shot == len(self.cuts)), overview)
-        changed = changed_pixels(earlier.grey, overview.grey)
-        return _Question(time, cache(overview.picture.rgb), changed, len(self.cuts), foci, tiles)
+        return _Request(
+            time=time,
+            rgb=cache(overview.picture.rgb),
+            changed=changed_pixels(earlier.grey, overview.grey),
+            shot=len(self.cuts),
+            foci={tracklet: tracklet.expected_focus(time) for tracklet in sought},
+            tiles=tiles,
+        )
 
-    def _owners(self, bodies: list[Detection], seen: dict[Tracklet, Detection | None]) -> dict[int, Tracklet]:
-        """Best fit first. Somebody alone keeps whatever was found where they were, however they leap or turn."""
-        options = []
-        for order, trail in enumerate(self._open):
-            for index, body in enumerate(bodies):
-                own = (one := seen.get(trail)) is not None and (body is one or body.is_body_of(one))
-                box = box_around(body.focus)
-                rivals = any(overlap(box_around(t.expected(body.time), 0), box) for t in self._open if t is not trail)
-                misfit = 0 if own and not rivals else trail.misfit(body) - 0.2 * own
-                options += [(misfit, order, index)] * (misfit < _STRANGER)
-        owners: dict[int, Tracklet] = {}
-        for _, order, index in sorted(options):
-            if index not in owners and self._open[order] not in owners.values():
-                owners[index] = self._open[order]
-        return owners
+    def _end_tracklets(self, request: _Request) -> bool:
+        """At a cut, after a long loss, and the lifeless ones if there is somebody alive. Says whether there is."""
+        if request.shot != self._shot:
+            self._shot = request.shot
+            self._active = []
+        self._active = [one for one in self._active if request.time - one.latest.time <= LONGEST_GAP]
+        living = [tracklet for tracklet in self._active if not tracklet.is_lifeless]
+        somebody_alive = any(tracklet.moving_count > _ALIVE_COUNT for tracklet in living)
+        if somebody_alive:
+            self._active = living
+        return somebody_alive
 
-    def _rewind(self, trail: Tracklet) -> None:
+    def _retried(self, tracklet: Tracklet, response: _Response) -> Detection | None:
+        """The request was made before the tracklet's latest detection. If it did poorly, look where that one leads."""
+        first = response.followed.get(tracklet)
+        if first and not first.is_vaguer_than(tracklet.latest):
+            return first
+        time = response.request.time
+        second = detect_at(self._network, response.request.rgb(), time, tracklet.expected_focus(time))
+        return max(filter(None, [first, second]), key=lambda detection: detection.score, default=None)
+
+    def _is_crowded(self, tracklet: Tracklet, body: Detection) -> bool:
+        box = box_around(body.focus, 0)
+        others = (other.expected_focus(body.time) for other in self._active if other is not tracklet)
+        return any(overlap(box, box_around(focus, 0)) > _CROWDED for focus in others)
+
+    def _start_tracklet(self, first: Detection) -> None:
+        if len(self._active) >= MOST_AT_ONCE:
+            return
+        tracklet = Tracklet(first)
+        self.tracklets.append(tracklet)
+        self._active.append(tracklet)
+        self._rewind(tracklet)
+
+    def _rewind(self, tracklet: Tracklet) -> None:
         """Follow a person backwards through the pictures in which they were missed, up to where they are known."""
-        seen, earlier = trail.latest, []
-        known = [one for other in {trail, *self.trails[-2 * MOST_AT_ONCE :]} for one in other.seen[-_REWIND_PICTURES:]]
-        sound = next((one.time for one in reversed(trail.seen[:-1]) if not one.is_vaguer_than(seen)), -np.inf)
-        for picture, shot in ((overview.picture, shot) for overview, shot in reversed(self._recent)):
-            if shot == self._shot and sound < picture.time < seen.time:
-                if not (before := sight(self._network, picture.rgb(), picture.time, seen.focus)):
-                    break
-                then = (one for one in known if abs(one.time - before.time) < _QUICK_STEP)
-                if any(one.is_body_of(before) and not one.is_ghost_of(before) for one in then):
-                    break
-                earlier.append(seen := before)
-        if earlier:
-            trail.add_earlier(earlier)
+        neighbours = {tracklet, *self.tracklets[-2 * MOST_AT_ONCE :]}
+        known = [detection for one in neighbours for detection in one.detections[-_REWIND_PICTURES:]]
+        sound = (one.time for one in reversed(tracklet.detections[:-1]) if not one.is_vaguer_than(tracklet.latest))
+        sound_until = next(sound, -np.inf)
+        chain = [tracklet.latest]
+        for overview, shot in reversed(self._recent):
+            picture = overview.picture
+            if shot != self._shot or not sound_until < picture.time < chain[-1].time:
+                continue
+            earlier = detect_at(self._network, picture.rgb(), picture.time, chain[-1].focus)
+            if not earlier or _is_among(earlier, known):
+                break
+            chain.append(earlier)
+        if len(chain) > 1:
+            tracklet.add_earlier(chain[1:])
 
 
-def _distinct(followed: list[Detection], found: list[Detection]) -> list[Detection]:
-    """One sighting for each body."""
-    ranked = sorted(
-        [(one.clarity + _CLEARER, one) for one in followed] + [(one.clarity, one) for one in found],
-        key=lambda pair: -pair[0],
-    )
-    bodies: list[Detection] = []
-    for _, one in ranked:
-        if not any(one.is_body_of(other) for other in bodies):
-            bodies.append(one)
-    return bodies
+def _is_among(detection: Detection, known: list[Detection]) -> bool:
+    simultaneous = (other for other in known if abs(other.time - detection.time) < _QUICK_STEP)
+    return any(other.is_same_body(detection) and not other.is_ghost_of(detection) for other in simultaneous)

@@ -1,81 +1,103 @@
-"""One person, for as long as they are followed without a break."""
+"""One person, for as long as they are followed without a break. Lengths are in radii of their focus."""
 
 import numpy as np
 
+from ..model.cuts import TIME_TOLERANCE
 from ..model.humanoid import LIMB_JOINTS
 from ..model.network_specs import LANDMARKS
-from .appearance import unlikeness, usual_look
+from .appearance import appearance_distance, median_appearance
 from .detections import Detection
 
+LEAST_MOVING = 0.05  # the share of a living person's detections in which the picture changes around them
+
 _LIMBS = [LANDMARKS.index(name) for name in LIMB_JOINTS]
-_LOOK_MEMORY = 0.9
-_DRIFT_SECONDS, _COURSE_SECONDS = 0.1, 0.5  # over which velocity is measured: to the next picture, and across a gap
-_WANDER, _SWERVE = 0.3, 1.5  # how far a person may be from where they are expected: in reaches, and more each second
-_LOOK_SPREAD = 0.08
-CLEAR = 0.62  # the clarity from which a figure is not vague
-FEWEST_STIRS = 0.05  # of somebody alive, as a share of their sightings
-_PATIENCE = 0.5, 3.0  # seconds, with a vague figure and with a clear one
+_APPEARANCE_MEMORY = 0.9  # the weight of the running mean, against a new detection
+_APPEARANCE_SIGMA = 0.16
+_POSITION_SIGMA = 0.3  # radii, around where a person is expected
+_POSITION_SIGMA_GROWTH = 1.5  # radii more for each second since they were alone, up to one second
+_STEP_SECONDS = 0.1  # over which velocity is measured, to predict the next picture
+_COURSE_SECONDS = 0.5  # likewise, to predict across a gap
+_GAP_SECONDS = 0.25  # without a detection, from which it is a gap
+_LONGEST_STEP = 0.7  # radii that a person is expected to move to the next picture, at most
+_LONGEST_CROWDING = 1.5  # seconds for which the course from before somebody came near is still believed
+_HISTORY = 30  # detections from which velocity is measured, at most
+_ALONE_HISTORY = 16
+_VAGUE_PATIENCE = 0.5  # seconds for which a vague figure is watched, before it may count as lifeless
+_CLEAR_PATIENCE = 3.0  # and a clear one
 
 
 class Tracklet:
     def __init__(self, first: Detection) -> None:
-        self.seen, self.look = [first], first.look
-        self.stirs = 0  # in how many of the sightings the picture changed there, with nobody else near
-        self._apart = [first]  # the latest sightings in which nobody else was near
+        self.detections = [first]
+        self.appearance = first.appearance
+        self.moving_count = 0  # of detections around which the picture had changed, with nobody else near
+        self._alone = [first]  # the latest detections in which nobody else was near
 
     @property
     def latest(self) -> Detection:
-        return self.seen[-1]
+        return self.detections[-1]
 
     @property
     def is_lifeless(self) -> bool:
         """As a poster or a pile of clothes is, before a camera at rest."""
-        watched = self.latest.time - self.seen[0].time > _PATIENCE[self.latest.clarity > CLEAR]
-        return watched and self.stirs < FEWEST_STIRS * len(self.seen)
+        is_clear = self.latest.score > self.latest.spec.thresholds.clear
+        patience = _CLEAR_PATIENCE if is_clear else _VAGUE_PATIENCE
+        watched = self.latest.time - self.detections[0].time
+        return watched > patience and self.moving_count < LEAST_MOVING * len(self.detections)
 
-    def add(self, seen: Detection, crowded: bool, stirred: bool) -> None:
-        self.seen.append(seen)
-        if not crowded:
-            self.stirs += stirred
-            self._apart = [*self._apart[-15:], seen]
-            blend = _LOOK_MEMORY * self.look + (1 - _LOOK_MEMORY) * seen.look
-            self.look = np.where(np.isnan(blend), np.fmax(self.look, seen.look), blend)
+    def add(self, detection: Detection, *, crowded: bool, moving: bool) -> None:
+        """`crowded`: somebody else is near, whose colours and motion may be taken for this person's."""
+        self.detections.append(detection)
+        if crowded:
+            return
+        if moving:
+            self.moving_count += 1
+        self._alone = [*self._alone, detection][-_ALONE_HISTORY:]
+        mean = _APPEARANCE_MEMORY * self.appearance + (1 - _APPEARANCE_MEMORY) * detection.appearance
+        whichever_is_known = np.fmax(self.appearance, detection.appearance)
+        self.appearance = np.where(np.isnan(mean), whichever_is_known, mean)
 
     def add_earlier(self, earlier: list[Detection]) -> None:
-        """They lead back from the latest, and replace what was seen meanwhile."""
-        self.seen = [*(seen for seen in self.seen if seen.time < earlier[-1].time), *earlier[::-1], self.latest]
-        self._apart, self.look = self.seen[-16:], usual_look(np.array([seen.look for seen in self.seen[-16:]]))
+        """They lead back in time from the latest, and replace what was detected meanwhile."""
+        before = [detection for detection in self.detections if detection.time < earlier[-1].time]
+        self.detections = [*before, *reversed(earlier), self.latest]
+        self._alone = self.detections[-_ALONE_HISTORY:]
+        self.appearance = median_appearance(np.array([detection.appearance for detection in self._alone]))
 
-    def expected(self, time: float) -> np.ndarray:
-        """The focus at which to look."""
-        gap = time - self.latest.time > 2.5 * _DRIFT_SECONDS
-        return _carried_on(self.seen, time, _COURSE_SECONDS if gap else _DRIFT_SECONDS, np.inf if gap else 0.7)
+    def expected_focus(self, time: float) -> np.ndarray:
+        """(2, 2): where to look."""
+        if time - self.latest.time > _GAP_SECONDS:
+            return _extrapolated(self.detections, time, _COURSE_SECONDS)
+        return _extrapolated(self.detections, time, _STEP_SECONDS, farthest=_LONGEST_STEP)
 
-    def on_course(self, time: float) -> np.ndarray:
-        """The focus, had they gone on as they did before they came near anybody."""
-        recent = time - self._apart[-1].time < 1.5
-        return _carried_on(self._apart if recent else self.seen, time, _COURSE_SECONDS, np.inf)
+    def match_cost(self, detection: Detection) -> float:
+        """The distances in position and appearance, each divided by its sigma: about 1 or less for the same person.
 
-    def misfit(self, seen: Detection) -> float:
-        """How unlikely it is that this is the same person: about 1 or less if it is."""
-        since = min(seen.time - self._apart[-1].time, 1)
-        astray = np.linalg.norm(seen.focus - self.on_course(seen.time), axis=1).mean() / self.latest.reach
-        return float(astray / (_WANDER + _SWERVE * since)) + unlikeness(self.look, seen.look) / (2 * _LOOK_SPREAD)
+        The position is expected from their course before anybody came near, who may have drawn the focus away.
+        """
+        crowded_for = detection.time - self._alone[-1].time
+        history = self._alone if crowded_for < _LONGEST_CROWDING else self.detections
+        expected = _extrapolated(history, detection.time, _COURSE_SECONDS)
+        off_course = np.linalg.norm(detection.focus - expected, axis=1).mean() / self.latest.radius
+        position_sigma = _POSITION_SIGMA + _POSITION_SIGMA_GROWTH * min(crowded_for, 1)
+        unlike = appearance_distance(self.appearance, detection.appearance)
+        return float(off_course / position_sigma) + unlike / _APPEARANCE_SIGMA
 
-    def liveliness(self) -> float:
-        """How fast the limbs move, in reaches a second. Infinite until that is known."""
-        if len(self.seen) < 3:
+    def limb_speed(self) -> float:
+        """In radii a second. Infinite until it is known."""
+        if len(self.detections) < 3:
             return np.inf
-        before, now = self.seen[-3], self.latest
-        return (
-            float(np.linalg.norm((now.pixels - before.pixels)[_LIMBS], axis=1).mean())
-            / now.reach
-            / (now.time - before.time)
-        )
+        before = self.detections[-3]
+        moved = float(np.linalg.norm((self.latest.pixels - before.pixels)[_LIMBS], axis=1).mean())
+        return moved / self.latest.radius / (self.latest.time - before.time)
 
 
-def _carried_on(seen: list[Detection], time: float, over: float, farthest: float) -> np.ndarray:
-    latest = seen[-1]
-    earlier = next((one for one in reversed(seen[-30:]) if latest.time - one.time > over - 1e-3), seen[-30:][0])
-    drift = (latest.focus[0] - earlier.focus[0]) * (time - latest.time) / max(latest.time - earlier.time, over / 3)
-    return latest.focus + drift.clip(-farthest * latest.reach, farthest * latest.reach)
+def _extrapolated(detections: list[Detection], time: float, seconds: float, farthest: float = np.inf) -> np.ndarray:
+    """The focus (2, 2) at `time`, at the velocity of the last `seconds`, and at most `farthest` radii away."""
+    latest = detections[-1]
+    history = detections[-_HISTORY:]
+    old_enough = (one for one in reversed(history) if latest.time - one.time > seconds - TIME_TOLERANCE)
+    earlier = next(old_enough, history[0])
+    elapsed = max(latest.time - earlier.time, seconds / 3)  # a short history would give a noisy velocity
+    shift = (latest.focus[0] - earlier.focus[0]) * (time - latest.time) / elapsed
+    return latest.focus + shift.clip(-farthest * latest.radius, farthest * latest.radius)
