@@ -25,6 +25,7 @@ _LEAST_CUT = np.array([0.012, 0.03])  # as `Overview.change`
 _NEW_CAMERA = 0.15  # the share of changed pixels from which the view is another
 _MOST_DROPPED = 3  # frames between two pictures; the least cut grows with their square, up to this many
 _LONGEST_STEP = 4  # times a neighbour's; pictures that are further apart differ no more
+_FADE = 0.05  # the share by which a fade changes the contrast from one picture to the next, at least
 
 log = logging.getLogger(__name__)
 
@@ -46,6 +47,7 @@ class _Neighbour(NamedTuple):
 
     change: np.ndarray
     step: float
+    contrast: float  # the standard deviation of its greys
 
 
 def overviews(pictures: Iterable[Picture]) -> Iterator[Overview]:
@@ -53,13 +55,19 @@ def overviews(pictures: Iterable[Picture]) -> Iterator[Overview]:
     past: deque[_Neighbour] = deque()
     ahead: deque[tuple[Overview, _Neighbour]] = deque()
     radius = 0  # pictures
+    shown = 0  # pictures so far that were not blank
 
     def judged() -> Overview:
+        nonlocal shown
         overview, own = ahead.popleft()
         following = [neighbour for _, neighbour in ahead]
-        if len(past) + len(following) > radius and _stands_out(overview, [*past, *following]):
+        # The second picture may be a jolt of the camera or the encoder settling, and nothing before it can tell.
+        between_changes = shown >= 2 and len(past) + len(following) > radius
+        if between_changes and _stands_out(overview, [*past, *following]) and not _fades([*past], own, following):
             overview = replace(overview, cut=Cut(overview.picture.time, bool(overview.change[0] > _NEW_CAMERA)))
             log.debug("%s, with a change of %s", overview.cut, overview.change)
+        if own.contrast >= _BLANK:
+            shown += 1
         past.append(own)
         if len(past) > radius:
             past.popleft()
@@ -81,6 +89,15 @@ def _stands_out(overview: Overview, neighbours: list[_Neighbour]) -> bool:
         return False
     usual = np.max([other.change * np.clip(overview.step / other.step, 1, _LONGEST_STEP) for other in neighbours], 0)
     return bool((overview.change > np.maximum(_STANDS_OUT * usual, least)).any())
+
+
+def _fades(past: list[_Neighbour], own: _Neighbour, following: list[_Neighbour]) -> bool:
+    """Whether the contrast steps the same way in this picture as in the one before it, or the one after it."""
+    if past[-1].contrast < _BLANK:
+        return False  # what comes out of a fade may be another shot
+    contrasts = np.array([one.contrast for one in (*past[-2:], own, *following[:1])])
+    steps = np.diff(np.log(contrasts + 1))
+    return bool((np.minimum(steps[1:], steps[:-1]) > _FADE).any() or (np.maximum(steps[1:], steps[:-1]) < -_FADE).any())
 
 
 def changed_pixels(before: np.ndarray, now: np.ndarray) -> np.ndarray:
@@ -106,7 +123,7 @@ def _compared(pictures: Iterable[Picture]) -> Iterator[tuple[Overview, _Neighbou
             overview = _comparison(latest, picture, grey)
         if contrast >= _BLANK:
             latest = overview
-        yield overview, _Neighbour(overview.change, overview.step)
+        yield overview, _Neighbour(overview.change, overview.step, contrast)
 
 
 def _comparison(earlier: Overview, picture: Picture, grey: np.ndarray) -> Overview:

@@ -128,3 +128,34 @@ def test_the_lowest_number_of_a_wrapped_sequence_points_to_its_start(tmp_path):
     touched(tmp_path, [NAMES["wrapping to 1"](frame) for frame in range(114)])
     with pytest.raises(FootfallError, match="start again after 9999; the sequence starts at IMG_9951.JPG"):
         sequence_from(tmp_path / "IMG_0001.JPG", 30)
+
+
+def cut_frames(rgbs):
+    return [frame for frame, overview in enumerate(overviews(as_pictures(rgbs)), 1) if overview.cut]
+
+
+@pytest.fixture(scope="module")
+def small():
+    return [cv2.resize(rgb, (320, 180), interpolation=cv2.INTER_AREA) for rgb in sample_pictures()[:40]]
+
+
+def test_a_jolt_after_the_first_picture_is_no_cut(small):
+    jolted = np.roll(small[0], 6, 1)
+    assert cut_frames([jolted, *[small[0]] * 20]) == []
+    assert cut_frames([*[jolted] * 10, *[small[0]] * 20]) == [11]
+
+
+FADES = {
+    "to black": lambda rgb, left: rgb * left,
+    "to white": lambda rgb, left: 255 - (255.0 - rgb) * left,
+    "by brightness": lambda rgb, left: rgb - 255 * (1 - left),
+}
+
+
+@pytest.mark.parametrize("kind", FADES)
+@pytest.mark.parametrize("length", [4, 10, 20])
+def test_fades_are_no_cuts(small, kind, length):
+    left = np.minimum(np.arange(len(small)) / length, 1)
+    for amounts in (left, left[::-1]):
+        faded = [FADES[kind](rgb, amount).clip(0, 255).astype(np.uint8) for rgb, amount in zip(small, amounts)]
+        assert cut_frames(faded) == []
