@@ -1,4 +1,4 @@
-"""Settings for a process that is ours alone, to be made before its imports."""
+"""Settings for a process that is ours alone, to be made before it imports NumPy or OpenCV."""
 
 import ctypes
 import gc
@@ -6,14 +6,30 @@ import os
 import platform
 import sys
 
-_MALLOPT = {-1: 200_000_000, -3: 33_000_000, -8: 1}  # M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX
+_SWITCH_INTERVAL = 2e-4  # seconds; a thread that comes back from a network must not wait long for one that imports
+_COLLECT_EVERY = 100_000  # new objects; imports make many, and next to no garbage
+
+# The options of glibc's mallopt(3).
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
+_M_ARENA_MAX = -8
+_KEPT_FREE = 200_000_000  # bytes of freed memory that stay with the process
+_LARGEST_REUSED = 33_000_000  # bytes; a larger block goes back to the system when it is freed
 
 
 def tune_process() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we share work among threads ourselves
+    # Footfall shares work among threads itself.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
-    sys.setswitchinterval(2e-4)  # a thread that comes back from a network must not wait long for one that imports
-    gc.set_threshold(100_000)
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":  # else each picture gets fresh pages to fault in
-        for option, value in _MALLOPT.items():
-            ctypes.CDLL(None).mallopt(option, value)
+    sys.setswitchinterval(_SWITCH_INTERVAL)
+    gc.set_threshold(_COLLECT_EVERY)
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        _reuse_freed_memory()
+
+
+def _reuse_freed_memory() -> None:
+    """By default glibc maps fresh pages for each picture, and the first touch of each page costs a fault."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_TRIM_THRESHOLD, _KEPT_FREE)
+    mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED)
+    mallopt(_M_ARENA_MAX, 1)
