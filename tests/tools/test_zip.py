@@ -1,59 +1,112 @@
-"""The built zip, installed into a Blender that has nothing else."""
+"""The zips: what they claim, what they hold, and the Linux ones in the oldest and newest Blenders that they claim."""
 
-import importlib.metadata
 import os
-import subprocess
-import sys
 import tomllib
-import venv
+import zipfile
 
 import pytest
 
-from support import ROOT, SAMPLE
+from bare_blenders import Blender, built_zip, home_in, largest_difference, made_blender
+from build_zips import PYTHONS, manifest_for
+from footfall.core.base.version import VERSION
+from footfall.core.networks.downloads import SHA256
+from support import ROOT
 
-INSTALL = """
-import bpy, sys
-bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
-"""
-CAPTURE = """
-import bpy, addon_utils, sys
-bpy.ops.preferences.addon_enable(module="bl_ext.user_default.footfall")
-bpy.ops.footfall.capture(filepath=sys.argv[1])
-from footfall.addon import api
+SIZE_LIMIT = 250e6  # bytes
+USE_EVERYTHING = """
+import addon_utils, numpy
 assert api.__name__.startswith("bl_ext.")
-assert len(api.solve_again(bpy.context.object, api.Settings(in_place=True)).take.motion.root) == 114
-assert api.enrol("a.gallery", "Ada", sys.argv[1].replace("sample_scenes/walk", "tests/data/ada")).person.walks
-assert api.capture(sys.argv[1].replace("sample_scenes/walk", "tests/data/pointing")).take.observations.view.hands
+bpy.ops.footfall.capture(filepath=os.path.abspath("walk.mp4"))
+armature = bpy.context.object
+api.export_take(armature, os.path.abspath("walk.take"))
+assert len(api.solve_again(armature, api.Settings(in_place=True)).take.motion.root) == 114
+api.export(armature, os.path.abspath("walk.fbx"))
+assert api.enrol(os.path.abspath("a.gallery"), "Ada", os.path.abspath("ada.mp4")).person.walks
+assert api.capture(os.path.abspath("pointing.mp4")).take.observations.view.hands
+
 addon_utils._extensions_warnings_get._is_first = True
 assert not addon_utils._extensions_warnings_get()
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.footfall")
 assert not [name for name in dir(bpy.types) if name.startswith("FOOTFALL")]
+result = {"blender": "{}.{}.0".format(*bpy.app.version), "numpy": numpy.__version__}
 """
 
 
-def test_the_manifest_and_the_package_have_one_version():
-    manifest, project = (
-        tomllib.loads((ROOT / name).read_text()) for name in ("blender_manifest.toml", "pyproject.toml")
-    )
-    assert manifest["version"] == project["project"]["version"]
+def test_the_code_the_manifest_and_the_package_have_one_version():
+    manifest = tomllib.loads((ROOT / "blender_manifest.toml").read_text())
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert manifest["version"] == project["version"] == VERSION
+
+
+@pytest.mark.parametrize(("python", "oldest", "first_refused"), [("3.11", "4.4.0", "5.1.0"), ("3.13", "4.3.0", None)])
+def test_a_manifest_claims_only_its_own_blenders_and_platform(python, oldest, first_refused):
+    manifest = tomllib.loads(manifest_for("macos-arm64", python, ["a.whl"]))
+    assert manifest["blender_version_min"] == oldest
+    assert manifest.get("blender_version_max") == first_refused
+    assert manifest["platforms"] == ["macos-arm64"]
+    assert manifest["wheels"] == ["./wheels/a.whl"]
+    assert manifest["id"] == "footfall" and "files" in manifest["permissions"]
 
 
 @pytest.mark.zip
-def test_the_zip_captures_without_pip_or_a_cache(tmp_path):
-    choices = "--platform=linux-x64", "--python={}.{}".format(*sys.version_info), f"--output={tmp_path}"
-    subprocess.run([sys.executable, ROOT / "tools/build_zips.py", *choices], check=True)
-    assert next(tmp_path.glob("*.zip")).stat().st_size < 250e6
-    venv.create(tmp_path / "blender")
-    python = tmp_path / "blender/bin/python"
-    alone = [f"{name}=={importlib.metadata.version(name)}" for name in ("bpy", "numpy")]
-    subprocess.run(
-        [sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-compile", *alone], check=True
-    )
-    environment = {"HOME": str(tmp_path), "BLENDER_USER_RESOURCES": str(tmp_path / "user"), "PATH": os.defpath}
-    (tmp_path / "user").mkdir()
-    for script, argument in ((INSTALL, next(tmp_path.glob("*.zip"))), (CAPTURE, SAMPLE)):
-        guarded = (
-            f"import os, traceback\ntry: exec({script!r})\nexcept BaseException: traceback.print_exc(); os._exit(1)"
-        )
-        subprocess.run([python, "-c", f"{guarded}\nos._exit(0)", argument], env=environment, cwd=tmp_path, check=True)
-    assert not (tmp_path / ".cache/footfall").exists()
+@pytest.mark.parametrize(
+    ("platform", "python"), [("linux-x64", "3.11"), ("linux-x64", "3.13"), ("windows-x64", "3.11")]
+)
+def test_a_zip_holds_the_networks_the_licences_and_an_offer_of_source(platform, python):
+    path = built_zip(platform, python)
+    assert path.stat().st_size < SIZE_LIMIT
+    with zipfile.ZipFile(path) as archive:
+        assert {f"core/networks/bundled/{name}" for name in SHA256} <= set(archive.namelist())
+        assert b"GNU GENERAL PUBLIC LICENSE" in archive.read("licences/GPL-2.txt")
+        assert b"GNU LESSER GENERAL PUBLIC LICENSE" in archive.read("licences/LGPL-3.txt")
+        for name in ("FFmpeg", "x264", "x265"):
+            assert f"Upstream-Name: {name}".encode() in archive.read(f"licences/{name}.txt")
+        assert b"Offer of source code" in archive.read("licences/README.md")
+
+
+def test_the_offer_of_source_names_the_ffmpeg_that_the_zips_carry():
+    import av
+
+    assert f"FFmpeg {av.ffmpeg_version_info} " in (ROOT / "tools/licences/README.md").read_text()
+
+
+def use_everything(blender, python, blind_take):
+    """Returns the versions of Blender and NumPy."""
+    blender.install(built_zip("linux-x64", python))
+    installed = set(blender.extension.rglob("*"))
+    versions = blender.run(USE_EVERYTHING)
+    assert largest_difference(blender.home / "walk.take", blind_take) < 0.002
+    assert not [path for path in set(blender.extension.rglob("*")) - installed if "__pycache__" not in path.parts]
+    assert list(blender.cache.rglob("compiled/*.npz"))
+    assert not (blender.home / ".cache/footfall").exists()
+    return versions
+
+
+def bpy_module(kind, home):
+    environment = {"HOME": str(home), "BLENDER_USER_RESOURCES": str(home / "blender"), "PATH": os.defpath}
+    return Blender([made_blender(kind) / "bin/python"], home, environment)
+
+
+@pytest.mark.zip
+def test_the_python_3_11_zip_works_in_the_oldest_blender_that_it_claims(tmp_path, blind_take):
+    with home_in(tmp_path) as home:
+        versions = use_everything(bpy_module("oldest", home), "3.11", blind_take)
+    assert versions == {"blender": PYTHONS["3.11"].oldest, "numpy": "1.26.4"}
+
+
+@pytest.mark.zip
+def test_the_python_3_13_zip_works_in_the_newest_blender(tmp_path, blind_take):
+    with home_in(tmp_path) as home:
+        versions = use_everything(bpy_module("newest", home), "3.13", blind_take)
+    assert versions["blender"].startswith("5.")
+
+
+@pytest.mark.chroot
+def test_the_python_3_13_zip_works_in_the_oldest_blender_that_it_claims(blind_take):
+    root = made_blender("trixie")
+    with home_in(root / "tmp") as home:
+        inside = f"/tmp/{home.name}"
+        command = ["chroot", root, "env", f"--chdir={inside}", "blender", "--background", "--python"]
+        environment = {"HOME": inside, "BLENDER_USER_RESOURCES": f"{inside}/blender", "PATH": "/usr/sbin:/usr/bin"}
+        versions = use_everything(Blender(command, home, environment), "3.13", blind_take)
+    assert versions["blender"] == PYTHONS["3.13"].oldest
