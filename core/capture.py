@@ -16,7 +16,8 @@ from .model.keypoints import Keypoints, joined_keypoints
 from .model.observations import Observations
 from .model.skeleton import Skeleton
 from .model.take import Take
-from .pipeline.observe import Progress, observe
+from .pipeline.observe import Progress
+from .pipeline.orientation import observe_upright
 from .settings import CaptureOptions, Settings
 from .tracking.hands import watch_hands
 
@@ -51,14 +52,13 @@ def capture_people(
     if people is not None and not people:
         raise FootfallError("`people` names nobody; give their numbers, or None for everybody")
     clip = video if isinstance(video, Clip) else open_clip(Path(video), options.fps)
-    camera = camera and camera.fitted_to(clip)
     if options.gallery:
         from .identify.naming import namer  # most captures need none of it
 
         name_walkers = namer(Path(options.gallery), options.models)
     with ThreadPoolExecutor(1) as meanwhile:  # looking at the footage needs no SciPy, which takes long to import
         meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.pipeline.reconstruct"))
-        everybody = observe(clip, camera, options, progress)
+        everybody = observe_upright(clip, camera, options, progress)
 
     if missing := [number for number in people or () if not 1 <= number <= len(everybody)]:
         raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")
