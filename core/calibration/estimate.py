@@ -7,88 +7,106 @@ import numpy as np
 from ..base.geometry import UP, looking, unit
 from ..base.signals import interpolate, smooth
 from ..lift.lift import lift
-from ..model.camera import Camera, centred_intrinsics
+from ..model.camera import Camera, ideal_camera
 from ..model.clip import Clip
 from ..model.evidence import RATE, Evidence
 from ..model.keypoints import Keypoints
 from ..model.scenery import Scenery
-from ..solve.support import floor_level, own_steps
-from . import follow
+from ..solve.support import floor_level
 from .calibrate import calibrate
+from .camera_motion import CameraMotion, find_motion
+from .path import beside_the_walker, path_in_body_heights, travels_far
 
-USUAL_FOCAL = 0.5 / np.tan(np.radians(30))  # in long sides of the picture: a 60-degree lens
-_USUAL_DOUBT, _PAN_DOUBT = 0.25, 0.06
-_TURNED_HANDICAP = 1.7
 FORWARD = np.array([0.0, 1.0, 0.0])
+USUAL_FOCAL = 0.5 / np.tan(np.radians(30))  # in long sides of the picture: a 60-degree lens
+_USUAL_FOCAL_SIGMA = 0.25  # of its logarithm
+_PAN_FOCAL_SIGMA = 0.06  # the same, where a pan has shown it
+_SIDEWAYS_HANDICAP = 1.7  # a factor on the lift's sigma, for the guess that the footage is stored sideways
+_ACROSS = 0.7  # a body lies across the picture if this much of its direction does, in this share of the pictures
+_DRIFT_SECONDS = 4  # over which the body's own lean averages out
 
 
-def estimate_camera(clip: Clip, track: Keypoints, scenery: Scenery, height: float) -> tuple[Camera, Evidence]:
+def default_camera(clip: Clip, zoom: float = 1) -> Camera:
+    """Level, at the origin and looking along +Y, with `zoom` times the usual focal length."""
+    return ideal_camera(clip, zoom * USUAL_FOCAL * max(clip.size), looking(FORWARD))
+
+
+def estimate_camera(clip: Clip, body: Keypoints, scenery: Scenery, height: float) -> tuple[Camera, Evidence]:
     """It starts out looking along +Y at the person, who starts over the origin. Also gives the evidence through it."""
-    scenery = follow.without_person(scenery, track.times, track.pixels)
-    movement = follow.movement(scenery, clip)
-    steady = not movement.travels
-
-    def camera_with(focal: float, first_turn: np.ndarray) -> Camera:
-        lens = centred_intrinsics(clip.width, clip.height, focal)
-        turns = follow.turns(scenery, clip, focal, movement.travels) @ first_turn
-        return Camera(clip.width, clip.height, lens[None], np.zeros(5), turns, np.zeros((1, 3)))
-
-    focal = movement.focal or USUAL_FOCAL * max(clip.width, clip.height)
-    guesses = []
-    for picture_up, handicap in _ways_up(track).items():
-        first_turn = looking(FORWARD, np.array(picture_up))
-        rough = camera_with(focal, first_turn)
-        evidence = lift(track, rough, clip.fps, level=False, steady=steady)
-        guesses.append((handicap * np.median(evidence.pose_sigma), first_turn, rough, evidence))
-    _, first_turn, rough, evidence = min(guesses, key=lambda guess: guess[0])
-    up, zoom = calibrate(evidence, rough, clip.fps, scenery, _PAN_DOUBT if movement.focal else _USUAL_DOUBT, steady)
-    del guesses, evidence  # on a long clip they are large
-    camera = camera_with(focal * zoom, first_turn @ _upright(up).T)
-    if movement.travels:
-        camera = _without_drift(camera, lift(track, camera, clip.fps, level=False, steady=False), clip)
-    evidence = lift(track, camera, clip.fps, level=True, steady=steady)
-    return stand_on_the_floor(camera, evidence, clip, height, movement.travels), evidence
+    scenery = scenery.without(body.times, body.pixels)
+    usual_focal = USUAL_FOCAL * max(scenery.filmed_size(clip))
+    motion = find_motion(scenery, clip, usual_focal)
+    camera = _calibrated(motion, motion.focal or usual_focal, body, scenery)
+    if motion.travels:
+        camera, evidence = _travelling(camera, body, clip, motion.shows_floor)
+    else:
+        evidence = lift(body, camera, clip.fps, level=True, steady=True)
+    return _over_the_floor(camera, evidence, clip, height), evidence
 
 
 def stand_on_the_floor(camera: Camera, evidence: Evidence, clip: Clip, height: float, travels: bool) -> Camera:
-    """The camera, placed so that the person starts over the origin, on a floor at z = 0."""
-    places = _carried_along(evidence) if travels else np.zeros((1, 3))
-    points = places[:, None] + evidence.from_camera()
-    places = height * (places - [*points[0, 0, :2], floor_level(evidence, points)])
-    return replace(camera, positions=interpolate(clip.times, evidence.times, places) if travels else places)
+    """The camera, placed so that the person starts over the origin, on a floor at z = 0.
+
+    If it `travels`, nothing is known of its path but that it keeps up with the person.
+    """
+    positions = interpolate(clip.times, evidence.times, beside_the_walker(evidence)) if travels else np.zeros((1, 3))
+    return _over_the_floor(replace(camera, positions=positions), evidence, clip, height)
 
 
-def _ways_up(track: Keypoints) -> dict[tuple[int, int, int], float]:
-    """Where the top of the picture may point in the world, each with a factor on the lift's doubt that it must bear.
+def _over_the_floor(camera: Camera, evidence: Evidence, clip: Clip, height: float) -> Camera:
+    """From a world in body heights to one in which the person is `height` tall, and starts on the floor's origin."""
+    points = camera.positions_at(evidence.times * clip.fps)[:, None] + evidence.from_camera()
+    origin = [*points[0, 0, :2], floor_level(evidence, points)]
+    return replace(camera, positions=height * (camera.positions - origin))
+
+
+def _calibrated(motion: CameraMotion, focal: float, body: Keypoints, scenery: Scenery) -> Camera:
+    """In an upright world, and with a better `focal` length."""
+    fps = motion.clip.fps
+    in_one_place = not motion.travels
+    guesses = []
+    for picture_up, handicap in _ways_up(body).items():
+        rotation = looking(FORWARD, np.array(picture_up))
+        camera = motion.camera(focal, rotation)
+        evidence = lift(body, camera, fps, level=False, steady=in_one_place)
+        guesses.append((handicap * np.median(evidence.pose_sigma), rotation, camera, evidence))
+    _, rotation, camera, evidence = min(guesses, key=lambda guess: guess[0])
+    focal_sigma = _PAN_FOCAL_SIGMA if motion.focal else _USUAL_FOCAL_SIGMA
+    up, zoom = calibrate(evidence, camera, fps, scenery, focal_sigma, in_one_place)
+    return motion.camera(focal * zoom, rotation @ _upright(up).T, upright=True)
+
+
+def _travelling(camera: Camera, body: Keypoints, clip: Clip, shows_floor: bool) -> tuple[Camera, Evidence]:
+    """With its path in body heights, where it was in the camera's own heights, and the evidence through it."""
+    if travels_far(camera):
+        camera = _without_drift(camera, lift(body, camera, clip.fps, level=False, steady=False), clip)
+    evidence = lift(body, camera, clip.fps, level=True, steady=False)
+    rough = replace(camera, positions=path_in_body_heights(camera, evidence, clip, shows_floor))
+    evidence = lift(body, rough, clip.fps, level=True, steady=True)
+    return replace(camera, positions=path_in_body_heights(camera, evidence, clip, shows_floor)), evidence
+
+
+def _ways_up(body: Keypoints) -> dict[tuple[int, int, int], float]:
+    """Where the top of the picture may point in the world, each with a factor on the lift's sigma that it must bear.
 
     A body that lies across the picture nearly throughout may be standing, in footage that is stored sideways.
     """
-    nose, hip = (track.pixels[:, track.names.index(name)] for name in ("Nose", "LeftUpLeg"))
-    for towards_head, picture_up in (((1, 0), (-1, 0, 0)), ((-1, 0), (1, 0, 0))):
-        if (unit(nose - hip) @ towards_head > 0.7).mean() > 0.7:
-            return {(0, 0, 1): 1, picture_up: _TURNED_HANDICAP}
+    nose, hip = (body.pixels[:, body.names.index(name)] for name in ("Nose", "LeftUpLeg"))
+    rightwards = unit(nose - hip)[:, 0]
+    for side in (1, -1):
+        if (side * rightwards > _ACROSS).mean() > _ACROSS:
+            return {(0, 0, 1): 1, (-side, 0, 0): _SIDEWAYS_HANDICAP}
     return {(0, 0, 1): 1}
 
 
 def _upright(up: np.ndarray) -> np.ndarray:
-    """Rotations that take `up` to Z and keep the heading."""
+    """Rotations (..., 3, 3) that take `up` (..., 3) to Z and keep the heading."""
     across = unit(np.cross(FORWARD, up))
     return np.stack([across, np.cross(up, across), up], -2)
 
 
 def _without_drift(camera: Camera, evidence: Evidence, clip: Clip) -> Camera:
     """Errors in a travelling camera's turns add up and tip it. The body shows how the way up changes meanwhile."""
-    drift = smooth(evidence.up - evidence.up.mean(0), 4 * RATE)
+    drift = smooth(evidence.up - evidence.up.mean(0), _DRIFT_SECONDS * RATE)
     up = unit(UP + interpolate(clip.times, evidence.times, drift))
     return replace(camera, rotations=camera.rotations @ _upright(up).swapaxes(1, 2))
-
-
-def _carried_along(evidence: Evidence) -> np.ndarray:
-    """Where a travelling camera is at each sample: where the person's own steps took them, less the way to them."""
-    points = evidence.from_camera()
-    places = np.cumsum(np.r_[np.zeros((1, 3)), own_steps(evidence)], 0) - points[:, 0]
-    for span in evidence.stretches()[1:]:
-        places[span.start :] += places[span.start - 1] - places[span.start]
-    # Steps say little about climbing, so the ground is taken to be flat.
-    lowest = smooth(places[:, 2] + points[..., 2].min(1), RATE)
-    return smooth(places - lowest[:, None] * UP, 0.1 * RATE)

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ..base.geometry import UP, looking
-from ..model.camera import Camera, centred_intrinsics
+from ..model.camera import Camera, ideal_camera
 from ..model.clip import Clip
 from ..model.scenery import Scenery
 from ..motion_engine.engine import Passage
-from . import follow
+from .camera_motion import find_motion
 from .edges import Edges
 from .estimate import FORWARD, USUAL_FOCAL
 
@@ -21,16 +21,15 @@ def camera_for_walker(clip: Clip, passages: list[Passage], scenery: Scenery, sid
     times = np.concatenate([passage.features.times[:, 0] for passage in passages])
     ends = np.concatenate([passage.ends for passage in passages])
     widths = passages[0].aspect * np.ptp(ends[..., 1], axis=1)
-    scenery = follow.without_person(scenery, times, ends + widths[:, None, None] * [[-0.5, 0], [0.5, 0]])
-    movement = follow.movement(scenery, clip)
-    focal = movement.focal or USUAL_FOCAL * max(clip.width, clip.height)
-    turns = follow.turns(scenery, clip, focal)
-    steady = len(turns) == 1 or not (movement.travels or side_on)
+    scenery = scenery.without(times, ends + widths[:, None, None] * [[-0.5, 0], [0.5, 0]])
+    usual_focal = USUAL_FOCAL * max(scenery.filmed_size(clip))
+    motion = find_motion(scenery, clip, usual_focal)
+    focal = motion.focal or usual_focal
+    steady = not (motion.travels or (motion.turns and side_on))
 
     def pitched(pitch: float) -> Camera:
-        lens, first = centred_intrinsics(clip.width, clip.height, focal), looking(FORWARD + np.tan(pitch) * UP)
-        aims = (turns if steady else np.eye(3)[None]) @ first
-        return Camera(clip.width, clip.height, lens[None], np.zeros(5), aims, np.zeros((1, 3)))
+        rotation = looking(FORWARD + np.tan(pitch) * UP)
+        return motion.camera(focal, rotation) if steady else ideal_camera(clip, focal, rotation)
 
     by_edges = Edges(scenery, pitched(0), clip.fps).upright_near(UP, _PITCH_DOUBT)[1]
     top, bottom = np.arcsin(pitched(0).rays(ends, times * clip.fps)[..., 2]).T

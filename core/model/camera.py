@@ -85,6 +85,12 @@ def spliced(cameras: list[Camera], starts: list[float], clip: Clip) -> Camera:
     return Camera(clip.width, clip.height, intrinsics, cameras[0].distortion, rotations, positions)
 
 
+def ideal_camera(clip: Clip, focal: float, rotation: np.ndarray) -> Camera:
+    """At rest at the origin, with `rotation` (3, 3), no distortion and a focal length in pixels."""
+    intrinsics = centred_intrinsics(clip.width, clip.height, focal)
+    return Camera(clip.width, clip.height, intrinsics[None], np.zeros(5), rotation[None], np.zeros((1, 3)))
+
+
 def centred_intrinsics(width: int, height: int, focal: float) -> np.ndarray:
     return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
 

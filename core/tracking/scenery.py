@@ -8,81 +8,154 @@ import numpy as np
 from ..footage import Picture
 from ..footage.shot_detection import Overview
 from ..model.keypoints import Keypoints
-from ..model.scenery import WORKING_SIDE, Scenery
+from ..model.scenery import STILL_PIXELS, WORKING_SIDE, Scenery
+from .bars import find_bars
+from .corners import CORNERS, KeyPicture
 
-CORNERS = 100
-_STILL_PIXELS, _STILL_STEP_SECONDS = 0.3, 0.15  # a camera at rest is checked less often
-_EDGE_PICTURES, _EDGES, _EDGE_SIDE = 2, 200, 900
+_BLANK = 3  # grey levels: the standard deviation of a picture that shows nothing
+_FADED_IN = 2  # times the contrast of an earlier picture, which is then worth replacing
+_MOVING_STEP = 0.025  # seconds between the pictures that are looked at
+_RESTING_STEP = 0.15  # the same for a camera at rest
+_SETTLING = 3  # pictures at rest before the longer step is taken
+_KEPT = 0.6  # of its corners, without which a key is worn out
+_FARTHEST_SHIFT = 0.1  # of the long side, from the key
+_OCCLUSION_SECONDS = 2.0  # for which a resting camera's key is kept while something covers it
+_DROPOUT_SECONDS = 0.15  # for which any key is kept while none of it is found, as in a flash
+_EDGE_PICTURES = 2
+_EDGES = 200  # the longest of each picture
+_EDGE_SIDE = 900  # pixels
+_SEAM = 3  # pixels of that picture; an edge this near to a bar is the bar's own
 
 
 class SceneryWatcher:
     """Looks at pictures as they pass on their way to something else."""
 
     def __init__(self, seconds: float) -> None:
-        self._edge_step = seconds / _EDGE_PICTURES
-        self._times: list[float] = []
-        self._keys: list[int] = []
-        self._corners: list[np.ndarray] = []
-        self._edges: list[np.ndarray] = [np.zeros((0, 5))]
-        self._key: tuple[int, np.ndarray, np.ndarray] | None = None  # its number, picture and corners
-        self._latest = np.zeros((0, 2), "f4")
-        self._corners_due = self._edges_due = -np.inf
+        self._corners = _CornerWatcher()
+        self._edges = _EdgeWatcher(seconds / _EDGE_PICTURES)
 
     def watching(self, overviews: Iterable[Overview]) -> Iterator[Overview]:
         for overview in overviews:
             yield overview
-            picture = overview.picture
             if overview.cut and overview.cut.new_camera:
-                self._key, self._corners_due, self._edges_due = None, -np.inf, -np.inf
-            if picture.time >= self._corners_due:
-                self._follow_corners(picture)
-            if picture.time >= self._edges_due:
-                self._find_edges(picture)
+                self._corners.restart()
+                self._edges.restart()
+            contrast = cv2.meanStdDev(overview.grey)[1].item()
+            self._corners.look_at(overview.picture, contrast)
+            self._edges.look_at(overview.picture, contrast)
 
     def scenery(self, people: list[Keypoints]) -> Scenery:
-        """`people` are everybody who was followed meanwhile."""
-        edges, corners = np.concatenate(self._edges), np.array(self._corners, "f4")
-        return Scenery(
-            np.array(self._times), np.array(self._keys), corners, edges[:, 0], edges[:, 1:].reshape(-1, 2, 2)
+        """Without what lies on any of the `people` who were followed meanwhile."""
+        scenery = Scenery(
+            times=np.array(self._corners.times),
+            keys=np.array(self._corners.keys),
+            corners=np.array(self._corners.pairs, "f4"),
+            edge_times=np.array(self._edges.times),
+            edges=np.array(self._edges.ends).reshape(-1, 2, 2),
+            bars=np.array(self._corners.bars),
         )
+        for person in people:
+            scenery = scenery.without(person.times, person.pixels)
+        return scenery
 
-    def _follow_corners(self, picture: Picture) -> None:
-        grey, factor = _shrunk(picture, WORKING_SIDE)
-        key, key_grey, start = self._key or self._new_key(grey)
-        pairs, kept, shift = np.full((2, CORNERS, 2), np.nan), np.zeros(0, bool), np.zeros(1)
-        if len(start):
-            flags = cv2.OPTFLOW_USE_INITIAL_FLOW
-            self._latest, found, error = cv2.calcOpticalFlowPyrLK(
-                key_grey, grey, start, self._latest, winSize=(16, 16), flags=flags
-            )
-            kept = (found.ravel() > 0) & (error.ravel() < 16)
-            pairs[:, : kept.sum()] = (np.array([start[kept], self._latest[kept]]) + 0.5) * factor - 0.5
-            shift = np.linalg.norm(self._latest - start, axis=1)
-        if kept.sum() <= 0.6 * len(kept) or np.median(shift) > 0.1 * max(grey.shape):
-            self._new_key(grey)
-        self._times.append(picture.time)
-        self._keys.append(key)
-        self._corners.append(pairs)
-        still = len(self._times) > 3 + key and np.median(shift) < _STILL_PIXELS
-        self._corners_due = picture.time + (_STILL_STEP_SECONDS if still else 0.025)
 
-    def _new_key(self, grey: np.ndarray) -> tuple[int, np.ndarray, np.ndarray]:
-        found = cv2.goodFeaturesToTrack(grey, CORNERS, 0.005, max(grey.shape) / 22)
-        self._latest = np.zeros((0, 2), "f4") if found is None else found.reshape(-1, 2)
-        self._key = len(self._times), grey, self._latest.copy()
+class _CornerWatcher:
+    """Its lists have a row for each picture that it looked at, as in `Scenery`."""
+
+    def __init__(self) -> None:
+        self.times: list[float] = []
+        self.keys: list[int] = []
+        self.pairs: list[np.ndarray] = []
+        self.bars: list[np.ndarray] = []
+        self.restart()
+
+    def restart(self) -> None:
+        self._key: KeyPicture | None = None
+        self._due = -np.inf
+        self._pictures_at_rest = 0
+        self._most_shifted = 0  # of the key's corners, in any picture so far
+        self._bars_of_keys: list[np.ndarray] = []
+
+    def look_at(self, picture: Picture, contrast: float) -> None:
+        if picture.time < self._due:
+            return
+        grey, scale = _shrunk(picture, WORKING_SIDE)
+        key = self._key or self._new_key(grey, picture.time, contrast, row=len(self.times))
+        key.follow_into(grey, picture.time - self.times[-1] if self.times else 0)
+        self._record(picture.time, key, scale)
+        self._pictures_at_rest = 0 if key.is_under_way() else self._pictures_at_rest + 1
+        self._due = picture.time + (_RESTING_STEP if self._pictures_at_rest > _SETTLING else _MOVING_STEP)
+        worn_out = self._is_worn_out(key, picture.time, max(grey.shape))
+        if contrast > _BLANK and (worn_out or contrast > _FADED_IN * self._key_contrast):
+            self._new_key(grey, picture.time, contrast, row=len(self.times) - 1)
+
+    def _is_worn_out(self, key: KeyPicture, time: float, side: int) -> bool:
+        """A resting camera's key is kept while something covers it: a new one would have corners on that thing."""
+        shifts = key.shifts()
+        if len(shifts) > _KEPT * len(key.corners):
+            self._whole_at = time
+        if not key.is_under_way():
+            covered = (shifts < STILL_PIXELS).any() and not self._most_shifted
+            return time - self._whole_at > (_OCCLUSION_SECONDS if covered else _DROPOUT_SECONDS)
+        shifted = shifts[shifts > STILL_PIXELS]
+        self._most_shifted = max(self._most_shifted, len(shifted))
+        thinned = time > self._whole_at or len(shifted) < _KEPT * self._most_shifted
+        return bool(thinned or np.median(shifted) > _FARTHEST_SHIFT * side)
+
+    def _new_key(self, grey: np.ndarray, time: float, contrast: float, row: int) -> KeyPicture:
+        if contrast > _BLANK:
+            self._bars_of_keys.append(find_bars(grey))
+        self._key_bars = np.quantile(self._bars_of_keys or np.zeros((1, 2), int), 0.5, axis=0, method="higher")
+        self._key = KeyPicture(grey, self._key_bars, self._key)
+        self._key_row = row
+        self._key_contrast = contrast
+        self._whole_at = time  # when most of the key's corners were last found
+        self._most_shifted = 0
         return self._key
 
-    def _find_edges(self, picture: Picture) -> None:
-        grey, factor = _shrunk(picture, _EDGE_SIDE)
+    def _record(self, time: float, key: KeyPicture, scale: np.ndarray) -> None:
+        """A working pixel is `scale` (2,) of the clip's."""
+        pairs = np.full((2, CORNERS, 2), np.nan, "f4")
+        pairs[:, : key.found.sum()] = (np.stack([key.corners, key.pixels])[:, key.found] + 0.5) * scale - 0.5
+        self.times.append(time)
+        self.keys.append(self._key_row)
+        self.pairs.append(pairs)
+        self.bars.append(self._key_bars * scale)
+
+
+class _EdgeWatcher:
+    def __init__(self, step: float) -> None:
+        self.times: list[float] = []
+        self.ends: list[np.ndarray] = []  # each (2, 2)
+        self._step = step  # seconds
+        self.restart()
+
+    def restart(self) -> None:
+        self._due = -np.inf
+        self._contrast = 0.0
+
+    def look_at(self, picture: Picture, contrast: float) -> None:
+        if contrast < _BLANK or (picture.time < self._due and contrast < _FADED_IN * self._contrast):
+            return
+        self._due = picture.time + self._step
+        self._contrast = contrast
+        grey, scale = _shrunk(picture, _EDGE_SIDE)
         found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, 0.7).detect(grey)[0]
-        if found is not None:
-            ends = (found.reshape(-1, 4) + 0.5) * np.tile(factor, 2) - 0.5
-            longest = ends[np.argsort(-np.linalg.norm(ends[:, :2] - ends[:, 2:], axis=1))[:_EDGES]]
-            self._edges.append(np.c_[np.full(len(longest), picture.time), longest])
-        self._edges_due = picture.time + self._edge_step
+        if found is None:
+            return
+        ends = (found.reshape(-1, 2, 2) + 0.5) * scale - 0.5
+        small, small_scale = _shrunk(picture, WORKING_SIDE)
+        bars = find_bars(small) * small_scale
+        margin = np.where(bars > 0, bars + _SEAM * scale, 0)
+        middles = ends.mean(1)
+        ends = ends[((middles >= margin) & (middles < picture.clip.size - margin)).all(1)]
+        longest = np.argsort(-np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1))[:_EDGES]
+        self.ends.extend(ends[longest])
+        self.times.extend([picture.time] * len(longest))
 
 
 def _shrunk(picture: Picture, side: int) -> tuple[np.ndarray, np.ndarray]:
-    """In grey, smaller by about a whole factor, and the exact one along each axis."""
-    size = picture.clip.shrunk(max(picture.clip.size) / max(round(max(picture.clip.size) / side), 1))
+    """In grey, smaller by about a whole factor, and the exact factor (2,) along each axis."""
+    long_side = max(picture.clip.size)
+    size = picture.clip.shrunk(long_side / max(round(long_side / side), 1))
     return picture.grey(size), picture.clip.size / size

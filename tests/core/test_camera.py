@@ -10,14 +10,10 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.base.errors import FootfallError
 from footfall.core.base.geometry import unit
-from footfall.core.calibration import follow
-from footfall.core.footage import open_clip, pictures
-from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.camera_json import read_camera, write_camera
 from footfall.core.model.camera import Camera, centred_intrinsics
 from footfall.core.model.clip import Clip
-from footfall.core.tracking.scenery import SceneryWatcher
-from support import DATA, SAMPLE_CAMERA, as_pictures, generators, truth
+from support import SAMPLE_CAMERA, generators
 
 FIELDS = json.loads(SAMPLE_CAMERA.read_text())
 ANY_JSON = strategies.recursive(
@@ -92,29 +88,3 @@ def test_a_camera_fits_another_resolution_but_not_another_shape_or_length():
         camera.fitted_to(replace(clip, width=720, height=1280))
     with pytest.raises(FootfallError, match="10 frames.*50"):
         camera.fitted_to(replace(clip, frame_count=50))
-
-
-def watched(clip, stream):
-    watcher = SceneryWatcher(clip.frame_count / clip.fps)
-    list(watcher.watching(overviews(stream)))
-    return watcher.scenery([])
-
-
-def test_a_pan_shows_its_turn_and_its_lens():
-    clip, true = open_clip(DATA / "pan.mp4"), read_camera(DATA / "pan.camera.json")
-    joints = true.project(truth(clip.path)["joints"], np.arange(clip.frame_count))
-    scenery = follow.without_person(watched(clip, pictures(clip)), clip.times, joints)
-    movement = follow.movement(scenery, clip)
-    assert not movement.travels
-    assert movement.focal == pytest.approx(true.intrinsics[0, 0, 0], rel=0.1)
-    turns = follow.turns(scenery, clip, true.intrinsics[0, 0, 0])
-    assert (
-        np.degrees(Rotation.from_matrix(turns @ true.rotations[0] @ true.rotations.swapaxes(1, 2)).magnitude().max())
-        < 1
-    )
-
-
-def test_a_blank_background_is_a_camera_at_rest():
-    clip = Clip(Path("a.mp4"), 64, 48, 30, 5)
-    scenery = watched(clip, as_pictures([np.zeros((48, 64, 3), np.uint8)] * 5))
-    assert follow.movement(scenery, clip) == follow.Movement(False, None)

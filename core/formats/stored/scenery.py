@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...model.scenery import Scenery
-from ..schema import Array, Location, Record
+from ..schema import Array, Location, Nullable, Record, optional
 
 
 def _check(scenery: Scenery, at: Location) -> None:
@@ -20,4 +20,5 @@ SCENERY = Record(
     corners=Array("pictures", 2, "corners", 2, gaps=True),
     edge_times=Array("edges"),
     edges=Array("edges", 2, 2),
+    bars=optional(Nullable(Array("pictures", 2))),
 )

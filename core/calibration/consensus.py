@@ -1,0 +1,95 @@
+"""Which corners are the background's, and in which pictures they show that the camera has moved.
+
+The background is the largest area that moves as one.
+"""
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from ..model.scenery import FEWEST_CORNERS, STILL_PIXELS, Scenery
+
+_FEWEST_AT_REST = 3  # corners that can show a camera at rest
+_LEAST_EXTENT = 0.3  # of the picture's width, over which a moving background must show
+_AGREEMENT = 0.6  # of its shift: how far a corner may lie from where the common motion puts it
+_PLAIN_SHIFT = 4  # times `STILL_PIXELS`; a corner that rests while the background shifts this far is an overlay
+_LAGGING = 0.15  # of the background's shift; an overlay's corner is dragged this far by what passes behind it
+_CELLS = 8  # across the picture
+_VOTERS = 5  # pictures in a row
+_ITERATIONS = 5
+
+
+def background_corners(scenery: Scenery, width: float, pixel: float) -> np.ndarray:
+    """`scenery.corners` without overlays. At rest they do not shift at all. A picture that shows nothing has none.
+
+    `width` is that of the filmed picture, and `pixel` that of a working pixel.
+    """
+    corners = scenery.corners.astype(float)
+    moving, overlays = _vote(corners, width, pixel)
+    if (moving & overlays.any(1)).any():  # without them, the slow start of a pan shows too
+        corners = _without_places(corners, corners[:, 0][overlays & moving[:, None]], pixel)
+        moving = _vote(corners, width, pixel)[0]
+    counts = np.isfinite(corners[:, 0, :, 0]).sum(1)
+    resting = (np.linalg.norm(corners[:, 1] - corners[:, 0], axis=-1) < STILL_PIXELS * pixel).sum(1)
+    telling = moving | (resting >= np.maximum(_FEWEST_AT_REST, counts / 4))
+    corners[~moving, 1] = corners[~moving, 0]
+    corners[~telling] = np.nan
+    return corners
+
+
+def _vote(corners: np.ndarray, width: float, pixel: float) -> tuple[np.ndarray, np.ndarray]:
+    """Whether the camera has moved (pictures,), and the corners (pictures, corners) that stay behind if it has."""
+    places = corners[:, 0] @ [1, 1j]
+    shifts = corners[:, 1] @ [1, 1j] - places
+    resting = abs(shifts) < STILL_PIXELS * pixel
+    shifted = abs(shifts) >= STILL_PIXELS * pixel
+    common = _common_shifts(np.nan_to_num(places), np.nan_to_num(shifts), shifted, pixel)
+    agreeing = shifted & (abs(shifts - common) < _AGREEMENT * abs(shifts))
+    enough = agreeing.sum(1) >= FEWEST_CORNERS
+    extent = quantiles(places.real, agreeing, 0.85) - quantiles(places.real, agreeing, 0.15)
+    dissenting = resting & (abs(common) >= STILL_PIXELS * pixel)
+    moving = (
+        enough & (_area(places, agreeing, width) > _area(places, dissenting, width)) & (extent > _LEAST_EXTENT * width)
+    )
+    moving &= median_filter(moving, _VOTERS, mode="mirror") | (resting.sum(1) < _FEWEST_AT_REST)
+    lagging = resting | (abs(shifts) < _LAGGING * abs(common))
+    return moving, lagging & (abs(common) > _PLAIN_SHIFT * STILL_PIXELS * pixel)
+
+
+def _area(places: np.ndarray, flags: np.ndarray, width: float) -> np.ndarray:
+    """(pictures,): how many cells of a coarse grid hold a flagged corner. A caption has many corners in few cells."""
+    cells = np.nan_to_num(places) * _CELLS / width
+    numbers = np.sort(np.where(flags, np.floor(cells.real) + 1j * np.floor(cells.imag), -1), axis=1)
+    return (np.diff(numbers, axis=1, prepend=-1) != 0).sum(1)
+
+
+def _common_shifts(places: np.ndarray, shifts: np.ndarray, used: np.ndarray, pixel: float) -> np.ndarray:
+    """What a robustly fitted similarity does to each place. All are (pictures, corners), with pixels as x + iy."""
+    median = quantiles(shifts.real, used, 0.5) + 1j * quantiles(shifts.imag, used, 0.5)
+    common = np.broadcast_to(median[:, None], shifts.shape)
+    for _ in range(_ITERATIONS):
+        weights = robust_weights(abs(shifts - common), used, pixel)
+        weights /= weights.sum(1, keepdims=True) + 1e-12
+        offsets = places - (weights * places).sum(1, keepdims=True)
+        slope = (weights * shifts * offsets.conj()).sum(1) / ((weights * abs(offsets) ** 2).sum(1) + 1e-12)
+        common = (weights * shifts).sum(1, keepdims=True) + slope[:, None] * offsets
+    return common
+
+
+def _without_places(corners: np.ndarray, places: np.ndarray, pixel: float) -> np.ndarray:
+    """Without the corners that rest on one of `places` (n, 2), in whichever picture."""
+    cells = np.rint(np.nan_to_num(corners[:, 0]) / pixel) @ [1, 1j]
+    banned = np.isin(cells, np.rint(places / pixel) @ [1, 1j])
+    return np.where(banned[:, None, :, None], np.nan, corners)
+
+
+def robust_weights(errors: np.ndarray, used: np.ndarray, pixel: float) -> np.ndarray:
+    """Geman-McClure weights for `errors` (pictures, corners), at a scale that each picture's median error sets."""
+    scale = 1.5 * quantiles(errors, used, 0.5)[:, None] + 0.2 * pixel
+    return used / (1 + (errors / scale) ** 2) ** 2
+
+
+def quantiles(values: np.ndarray, used: np.ndarray, share: float) -> np.ndarray:
+    """(pictures,) of those `values` (pictures, corners) that are `used`; 0 where none is."""
+    ranked = np.sort(np.where(used, values, np.inf), axis=1)
+    ranks = (share * used.sum(1)).astype(int)
+    return np.nan_to_num(ranked[np.arange(len(values)), ranks], posinf=0)
