@@ -1,6 +1,6 @@
 """Asking the two engines, and joining what they saw into one body of evidence in one camera's world."""
 
-from contextlib import suppress
+import logging
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -22,8 +22,11 @@ from ..model.observations import Observations
 from ..model.view import View
 from ..motion_engine.engine import GaitEvidence, Passage, find_passages, see_walk
 
+log = logging.getLogger(__name__)
+
 _ENOUGH_LANDMARKS = 1.0  # seconds of trusted ones, from which they find the camera and the floor
-_SHORTEST_SETUP = 0.4  # seconds
+_SHORTEST_SETUP = 0.4  # seconds for which one camera must show the person
+_SAME_SAMPLE = 0.51 / RATE  # seconds
 
 
 @dataclass(frozen=True)
@@ -31,117 +34,149 @@ class EngineResult:
     camera: Camera
     placement: Placement
     evidence: Evidence
-    labels: Labels | None = None
+    labels: Labels | None = None  # where the motion engine saw a gait
 
 
-def consult_engines(seen: Observations, height: float | None) -> EngineResult:
+def consult_engines(observations: Observations, height: float | None) -> EngineResult:
     """Without a given camera, each one that the footage cuts to is estimated apart."""
-    if seen.view.camera or len(spans := setups(seen.view.cuts)) == 1:
-        return _with_one_camera(seen, height)
-    found = {}
+    view = observations.view
+    spans = setups(view.cuts)
+    if view.camera or len(spans) == 1:
+        return _with_one_camera(observations, height)
+
+    results = {}  # by the start of their span
     for start, stop in spans:
-        part = seen.during(start, stop)
-        if part.view.features or (part.view.body and np.ptp(part.view.body.times) > _SHORTEST_SETUP):
-            with suppress(FootfallError):
-                found[start] = _with_one_camera(part, height)
-    if not found:
-        raise FootfallError(f"{seen.view.clip.path}: no shot shows the person for long enough")
-    longest_first = sorted(found.values(), key=lambda one: -len(one.evidence.times))
-    labels = [one.labels for one in found.values() if one.labels]
+        try:
+            results[start] = _with_one_camera(_setup(observations, start, stop), height)
+        except FootfallError as error:
+            log.info("the shot from %.2f s is left out: %s", max(start, 0), error)
+    if not results:
+        raise FootfallError(f"{view.clip.path}: no shot shows the person for long enough")
+
+    longest_first = sorted(results.values(), key=lambda result: -len(result.evidence.times))
+    labels = [result.labels for result in results.values() if result.labels]
     return EngineResult(
-        spliced([one.camera for one in found.values()], list(found), seen.view.clip),
-        longest_first[0].placement,
-        replace(joined([one.evidence for one in longest_first]), cuts=seen.view.cuts),
-        joined_labels(labels) if labels else None,
+        camera=spliced([result.camera for result in results.values()], list(results), view.clip),
+        placement=longest_first[0].placement,
+        evidence=replace(joined([result.evidence for result in longest_first]), cuts=view.cuts),
+        labels=joined_labels(labels) if labels else None,
     )
 
 
-def _with_one_camera(seen: Observations, height: float | None) -> EngineResult:
-    """Features were only followed where landmarks are missing or in doubt. Where they show a gait, it is believed."""
-    track, passages = (
-        seen.view.body,
-        find_passages(seen.view.features, seen.gaits, seen.view.cuts) if seen.view.features else [],
-    )
-    if track is None:
-        return _by_motion(seen, passages, height)
-    if passages and track.trusted_seconds() < _ENOUGH_LANDMARKS:
-        with suppress(FootfallError):
-            return _by_motion(seen, passages, height)
-        passages = []
-    found = _by_landmarks(seen, track, height)
-    walk = _walk_within(found, seen, passages)
-    if walk and (overruled := _during(walk, track.times)).any():  # a wrong body may have misplaced the camera
-        found = _by_landmarks(seen, track.without(overruled), height)
-        walk = _walk_within(found, seen, passages)
-    if not walk:
-        return found
-    evidence = joined([found.evidence[~_during(walk, found.evidence.times)], walk.evidence]).without_scraps()
-    return replace(found, evidence=evidence, labels=walk.labels)
+def _setup(observations: Observations, start: float, stop: float) -> Observations:
+    """What one camera filmed. Refuses if that is too little to estimate the camera from."""
+    part = observations.during(start, stop)
+    body = part.view.body
+    if part.view.features or (body and np.ptp(body.times) > _SHORTEST_SETUP):
+        return part
+    raise FootfallError(f"it shows the person for less than {_SHORTEST_SETUP} s")
 
 
-def _by_landmarks(seen: Observations, track: Keypoints, height: float | None) -> EngineResult:
-    clip, given = seen.view.clip, seen.view.camera
-    if given:
+def _with_one_camera(observations: Observations, height: float | None) -> EngineResult:
+    """Features were only followed where the pose network is blind. Where they show a gait, it is believed."""
+    view = observations.view
+    passages = find_passages(view.features, observations.gaits, view.cuts) if view.features else []
+    if view.body is None:
+        return _by_motion(observations, passages, height)
+    if not passages:
+        return _by_landmarks(view, view.body, height)
+    if view.body.trusted_seconds() >= _ENOUGH_LANDMARKS:
+        return _by_both(observations, view.body, passages, height)
+    try:
+        return _by_motion(observations, passages, height)
+    except FootfallError as error:
+        log.info("vague landmarks are used, as the motion engine has nothing better: %s", error)
+        return _by_landmarks(view, view.body, height)
+
+
+def _by_both(
+    observations: Observations, body: Keypoints, passages: list[Passage], height: float | None
+) -> EngineResult:
+    """The landmarks find the camera and the floor, and the motion engine fills in where it sees a gait."""
+    result = _by_landmarks(observations.view, body, height)
+    gait = _gait_in_world_of(result, observations, passages)
+    if gait and (overruled := _covered_by(gait, body.times)).any():
+        log.info("a gait overrules vague landmarks in %d pictures", overruled.sum())
+        result = _by_landmarks(observations.view, body.without(overruled), height)  # they may have misplaced the camera
+        gait = _gait_in_world_of(result, observations, passages)
+    if not gait:
+        log.info("the motion engine adds no gait where the pose network is blind")
+        return result
+    elsewhere = result.evidence[~_covered_by(gait, result.evidence.times)]
+    return replace(result, evidence=joined([elsewhere, gait.evidence]).without_scraps(), labels=gait.labels)
+
+
+def _by_landmarks(view: View, body: Keypoints, height: float | None) -> EngineResult:
+    if camera := view.camera:
 
         def see(steady: bool, size: float) -> Evidence:
-            return lift(track, given, clip.fps, level=True, steady=steady, height=size)
+            return lift(body, camera, view.clip.fps, level=True, steady=steady, height=size)
 
-        return _through(seen.view, see, height)
-    assert seen.view.scenery
+        return _through_own_camera(view, see, height)
+    assert view.scenery
     height = height or DEFAULT_HEIGHT
-    camera, evidence = estimate_camera(clip, track, seen.view.scenery, height)
-    return EngineResult(camera, Placement(height, 0, height), evidence)
+    estimated, evidence = estimate_camera(view.clip, body, view.scenery, height)
+    return EngineResult(estimated, Placement(height=height, floor=0, metres=height), evidence)
 
 
-def _by_motion(seen: Observations, passages: list[Passage], height: float | None) -> EngineResult:
-    clip, camera, steady = seen.view.clip, seen.view.camera, True
-    refusal = f"{clip.path}: no {' or '.join(model.name for model in seen.gaits)} found"
+def _by_motion(observations: Observations, passages: list[Passage], height: float | None) -> EngineResult:
+    view = observations.view
+    models = observations.gaits
+    refusal = f"{view.clip.path}: no {' or '.join(model.name for model in models)} found"
     if not passages:
         raise FootfallError(refusal)
-    if camera is None:
-        assert seen.view.scenery
-        camera, steady = camera_for_walker(clip, passages, seen.view.scenery, seen.gaits[0].side_on)
-        if not steady and not seen.gaits[0].side_on:
+    if view.camera:
+        camera = view.camera
+        steady = True
+    else:
+        assert view.scenery
+        camera, steady = camera_for_walker(view.clip, passages, view.scenery, models[0].side_on)
+        if not steady and not models[0].side_on:
             refusal += " from the side, and the camera travels: for any other view, give the camera"
+    floor_known = bool(view.camera and view.camera_source == "given" and height)
 
     @cache
-    def walk(size: float) -> GaitEvidence:
-        assert camera
-        floor_known = bool(seen.view.camera and seen.view.camera_source == "given" and height)
-        if found := see_walk(
-            passages, seen.gaits, camera, clip.fps, height=size, floor_known=floor_known, steady=steady
-        ):
-            return found
-        raise FootfallError(refusal)
+    def gait(size: float) -> GaitEvidence:
+        found = see_walk(passages, models, camera, view.clip.fps, height=size, floor_known=floor_known, steady=steady)
+        if not found:
+            raise FootfallError(refusal)
+        return found
 
     size = height or DEFAULT_HEIGHT
-    if seen.view.camera:
-        found = _through(seen.view, lambda _, size: walk(size).evidence, height)
-        return replace(found, labels=walk(size).labels)
-    camera = stand_on_the_floor(camera, walk(size).evidence, clip, size, travels=not steady)
-    return EngineResult(camera, Placement(size, 0, size), walk(size).evidence, walk(size).labels)
+    if view.camera:
+        result = _through_own_camera(view, lambda _, size: gait(size).evidence, height)
+        return replace(result, labels=gait(size).labels)
+    return EngineResult(
+        camera=stand_on_the_floor(camera, gait(size).evidence, view.clip, size, travels=not steady),
+        placement=Placement(height=size, floor=0, metres=size),
+        evidence=gait(size).evidence,
+        labels=gait(size).labels,
+    )
 
 
-def _through(view: View, see: See, height: float | None) -> EngineResult:
-    """With the view's own camera. A given one is never moved; the world of an estimated one takes the person's size."""
+def _through_own_camera(view: View, see: See, height: float | None) -> EngineResult:
+    """A given camera is never moved. The world of an estimated one takes the person's size."""
     camera = view.camera
     assert camera
     if view.camera_source == "given" or height is None:
         return EngineResult(camera, *place_person(see, camera, view.clip.fps, height))
     placement, evidence = place_person(see, camera, view.clip.fps, None)
     growth = height / placement.height
-    return EngineResult(camera.scaled(growth), Placement(height, growth * placement.floor, height), evidence)
+    grown = Placement(height=height, floor=growth * placement.floor, metres=height)
+    return EngineResult(camera.scaled(growth), grown, evidence)
 
 
-def _walk_within(found: EngineResult, seen: Observations, passages: list[Passage]) -> GaitEvidence | None:
-    """An estimated camera that travels is only known where landmarks are."""
-    if not passages or (seen.view.camera is None and len(found.camera.positions) > 1):
+def _gait_in_world_of(result: EngineResult, observations: Observations, passages: list[Passage]) -> GaitEvidence | None:
+    view = observations.view
+    if view.camera is None and len(result.camera.positions) > 1:
+        log.info("no gait is sought: an estimated camera that travels is only known where landmarks are")
         return None
-    camera = replace(found.camera, positions=found.camera.positions - [0, 0, found.placement.floor])
-    size = found.placement.height
-    return see_walk(passages, seen.gaits, camera, seen.view.clip.fps, height=size, floor_known=True, steady=True)
+    camera = replace(result.camera, positions=result.camera.positions - [0, 0, result.placement.floor])
+    size = result.placement.height
+    return see_walk(passages, observations.gaits, camera, view.clip.fps, height=size, floor_known=True, steady=True)
 
 
-def _during(walk: GaitEvidence, times: np.ndarray) -> np.ndarray:
-    own = walk.evidence.times
-    return abs(times - own[nearest(times, own)]) < 0.51 / RATE
+def _covered_by(gait: GaitEvidence, times: np.ndarray) -> np.ndarray:
+    """Flags for the `times` (samples,) at which the gait has a sample."""
+    own = gait.evidence.times
+    return abs(times - own[nearest(times, own)]) < _SAME_SAMPLE
