@@ -14,7 +14,7 @@ from .network_specs import NETWORK_SPECS, NetworkSpec
 from .skeleton import mirror_order
 
 LONGEST_GAP = 1.0  # seconds that the lift bridges; anything longer is an absence
-_SHORTEST_DOUBT = 0.8  # seconds
+_SHORTEST_BLINDNESS = 0.8  # seconds
 _TRUST_RATE = 31  # steps a second; odd, for the median
 PER_LANDMARK = "pixels", "visibility", "sharpness", "depth"
 
@@ -81,25 +81,34 @@ class Keypoints:
         missed = np.sort(np.r_[self.missed, self.times[rows]])
         return replace(self.mapped(lambda values: values[~rows]), times=self.times[~rows], missed=missed)
 
-    def doubtful_stretches(self, start: float, stop: float) -> list[tuple[float, float]]:
-        """The seconds in which the network mostly saw nobody, or a vague body that may be a wrong one."""
-        times, trusted = self._trust()
-        edges = np.r_[start, times[1:], stop]
-        return [(edges[a], edges[b]) for a, b in runs(~trusted) if edges[b] - edges[a] >= _SHORTEST_DOUBT]
+    def scores(self, size: np.ndarray) -> np.ndarray:
+        """(pictures,): the mean sharpness of the landmarks that show, in pictures whose width and height are `size`.
 
-    def trusted_seconds(self) -> float:
+        A landmark that is hidden, or outside the picture, says nothing about how well the network sees the rest.
+        """
+        weights = np.where(inside_picture(self.pixels, size), self.visibility, 0)
+        return (weights * self.sharpness).sum(1) / (weights.sum(1) + 1e-6) * self.spec.coarse_gain(size)
+
+    def blind_stretches(self, start: float, stop: float, size: np.ndarray) -> list[tuple[float, float]]:
+        """The spans of seconds in which the network mostly saw nobody, or a vague body that may be a wrong one."""
+        times, trusted = self._trusted(size)
+        edges = np.r_[start, times[1:], stop]
+        spans = [(edges[first], edges[last]) for first, last in runs(~trusted)]
+        return [(begin, end) for begin, end in spans if end - begin >= _SHORTEST_BLINDNESS]
+
+    def trusted_seconds(self, size: np.ndarray) -> float:
         if not len(self.times):
             return 0
-        times, trusted = self._trust()
+        times, trusted = self._trusted(size)
         return float(np.diff(times) @ trusted[1:])
 
-    def _trust(self) -> tuple[np.ndarray, np.ndarray]:
-        """Even steps of time, and whether the landmarks around each are sharp."""
+    def _trusted(self, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Even steps of time (steps,), and whether the median score of the second around each is to be believed."""
         times = np.r_[self.times, self.missed]
-        sharpness = np.r_[self.sharpness.mean(1), np.zeros(len(self.missed))][times.argsort()]
+        scores = np.r_[self.scores(size), np.zeros(len(self.missed))]
+        order = times.argsort()
         steps = np.arange(times.min(), times.max() + 1e-6, 1 / _TRUST_RATE)
-        sharpness = np.interp(steps, np.sort(times), sharpness)
-        usual = scipy.ndimage.median_filter(sharpness, _TRUST_RATE, mode="reflect")
+        usual = scipy.ndimage.median_filter(np.interp(steps, times[order], scores[order]), _TRUST_RATE, mode="reflect")
         return steps, usual > self.spec.thresholds.trusted
 
 

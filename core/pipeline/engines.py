@@ -80,13 +80,27 @@ def _with_one_camera(observations: Observations, height: float | None) -> Engine
         return _by_motion(observations, passages, height)
     if not passages:
         return _by_landmarks(view, view.body, height)
-    if view.body.trusted_seconds() >= _ENOUGH_LANDMARKS:
+    if view.body.trusted_seconds(view.clip.size) >= _ENOUGH_LANDMARKS:
         return _by_both(observations, view.body, passages, height)
     try:
-        return _by_motion(observations, passages, height)
+        result = _by_motion(observations, passages, height)
     except FootfallError as error:
         log.info("vague landmarks are used, as the motion engine has nothing better: %s", error)
         return _by_landmarks(view, view.body, height)
+    return _with_glimpse(result, view, view.body)
+
+
+def _with_glimpse(result: EngineResult, view: View, body: Keypoints) -> EngineResult:
+    """The motion engine's result, and the landmarks of the moments in which the pose network is not blind."""
+    size = view.clip.size
+    if not body.trusted_seconds(size):
+        return result
+    glimpse = body.without(_covered_by(result.evidence, body.times) | (body.scores(size) < body.spec.thresholds.trusted))
+    if not len(glimpse.times):
+        return result
+    lifted = lift(glimpse, result.camera, view.clip.fps, level=True, steady=True, height=result.placement.height)
+    evidence = joined([result.evidence, lifted[~_covered_by(result.evidence, lifted.times)]])
+    return replace(result, evidence=evidence.without_scraps())
 
 
 def _by_both(
@@ -95,14 +109,14 @@ def _by_both(
     """The landmarks find the camera and the floor, and the motion engine fills in where it sees a gait."""
     result = _by_landmarks(observations.view, body, height)
     gait = _gait_in_world_of(result, observations, passages)
-    if gait and (overruled := _covered_by(gait, body.times)).any():
+    if gait and (overruled := _covered_by(gait.evidence, body.times)).any():
         log.info("a gait overrules vague landmarks in %d pictures", overruled.sum())
         result = _by_landmarks(observations.view, body.without(overruled), height)  # they may have misplaced the camera
         gait = _gait_in_world_of(result, observations, passages)
     if not gait:
         log.info("the motion engine adds no gait where the pose network is blind")
         return result
-    elsewhere = result.evidence[~_covered_by(gait, result.evidence.times)]
+    elsewhere = result.evidence[~_covered_by(gait.evidence, result.evidence.times)]
     return replace(result, evidence=joined([elsewhere, gait.evidence]).without_scraps(), labels=gait.labels)
 
 
@@ -176,7 +190,7 @@ def _gait_in_world_of(result: EngineResult, observations: Observations, passages
     return see_walk(passages, observations.gaits, camera, view.clip.fps, height=size, floor_known=True, steady=True)
 
 
-def _covered_by(gait: GaitEvidence, times: np.ndarray) -> np.ndarray:
-    """Flags for the `times` (samples,) at which the gait has a sample."""
-    own = gait.evidence.times
+def _covered_by(evidence: Evidence, times: np.ndarray) -> np.ndarray:
+    """Flags for the `times` (samples,) at which the evidence has a sample."""
+    own = evidence.times
     return abs(times - own[nearest(times, own)]) < _SAME_SAMPLE

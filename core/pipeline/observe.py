@@ -115,8 +115,8 @@ def _engine_for(engine: str, gaits: tuple[GaitModel, ...]) -> str:
 
 def _features_where_blind(clip: Clip, bodies: list[Keypoints], start: float, stop: float) -> Features | None:
     """The motion engine cannot tell people apart, so it keeps off the stretches in which somebody else is seen."""
-    blind = bodies[0].doubtful_stretches(start, stop) if bodies else [(start, stop)]
-    blind = [span for span in blind if not any(other.during(*span).trusted_seconds() for other in bodies[1:])]
+    blind = bodies[0].blind_stretches(start, stop, clip.size) if bodies else [(start, stop)]
+    blind = [span for span in blind if not any(other.during(*span).trusted_seconds(clip.size) for other in bodies[1:])]
     for span in blind:
         log.info("the pose network sees nobody clearly from %.2f to %.2f s, so features are followed", *span)
     return track_features(pictures(clip, *blind)) if blind else None
