@@ -24,7 +24,7 @@ from ..networks.loading import pose_network
 from ..settings import CaptureOptions
 from ..tracking.optical_flow import track_features
 from ..tracking.scenery import SceneryWatcher
-from ..tracking.tracker import follow_people
+from ..tracking.tracker import MOST_AT_ONCE, find_cast
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +44,14 @@ def observe(clip: Clip, camera: Camera | None, options: CaptureOptions, progress
     stream = first_pass.overviews(watcher)
 
     bodies: list[Keypoints] = []
+    notes: list[str] = []
     if engine == "motion":
         features = track_features(overview.picture for overview in stream)
     else:
-        bodies = follow_people(stream, pose_network(options.models))
+        cast = find_cast(stream, pose_network(options.models))
+        if not cast.complete:
+            notes.append(f"there are more people than the {MOST_AT_ONCE} that are followed at once")
+        bodies = cast.keypoints()
         features = _features_where_blind(clip, bodies, start, stop) if engine == "auto" else None
     frames = first_pass.frames
     if not bodies and features is None:
@@ -56,7 +60,8 @@ def observe(clip: Clip, camera: Camera | None, options: CaptureOptions, progress
 
     scenery = watcher.scenery(bodies) if watcher else None
     view = View(clip, frames, cuts=tuple(first_pass.cuts), camera=camera, scenery=scenery)
-    shared = Observations((view,), people=tuple(_appearance(body, clip) for body in bodies), notes=first_pass.notes())
+    people = tuple(_appearance(body, clip) for body in bodies)
+    shared = Observations((view,), people=people, notes=(*first_pass.notes(), *notes))
     everybody = [replace(shared.with_view(body=body), person=number) for number, body in enumerate(bodies, 1)]
     main, *others = everybody or [shared]
     if features:

@@ -18,6 +18,7 @@ _PARTS: list[list[tuple[str, str, float, float]]] = [
 ]
 _TRIMMED = 2  # the darkest and the brightest samples of a part that its mean leaves out
 _RGB_TO_OPPONENT = np.array([[1 / 3, 1.5, 0.6], [1 / 3, -1.5, 0.6], [1 / 3, 0, -1.2]])  # tints weigh more than light
+_GAINS = np.geomspace(0.8, 1.25, 7)  # by which another camera may scale an appearance: two thirds of a stop each way
 _UNKNOWN_DISTANCE = 0.1  # between two appearances that have no part in common
 
 
@@ -57,3 +58,8 @@ def appearance_distance(one: np.ndarray, other: np.ndarray) -> float:
     """Under about 0.1 for one person, whichever way they turn."""
     distances = np.sqrt(((one - other) ** 2).sum(1))
     return float(np.nanmean(distances)) if np.isfinite(distances).any() else _UNKNOWN_DISTANCE
+
+
+def distance_between_cameras(one: np.ndarray, other: np.ndarray) -> float:
+    """`appearance_distance` at whichever exposure suits best."""
+    return min(appearance_distance(one * np.sqrt(gain), other / np.sqrt(gain)) for gain in _GAINS)

@@ -1,18 +1,22 @@
 """From tracklets to people: who is the same across absences and cuts, who is only a picture, and who matters most."""
 
-from dataclasses import replace
+import logging
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..base.signals import smooth
-from ..model.cuts import Cut
+from ..model.cuts import Cut, shot_numbers
 from ..model.keypoints import LONGEST_GAP, Keypoints
 from ..model.network_specs import LANDMARKS
 from ..networks.protocol import keypoints_of
-from .appearance import appearance_distance, median_appearance
+from .appearance import appearance_distance, distance_between_cameras, median_appearance
 from .detections import Detection
+from .prominence import prominence
 from .tracklet import LEAST_MOVING, Tracklet
+
+log = logging.getLogger(__name__)
 
 _SAME_APPEARANCE = 0.13  # the distance up to which two tracklets are one person's
 _SAME_APPEARANCE_ALONE = 0.2  # likewise, where no two people are ever seen together
@@ -22,13 +26,17 @@ _CONTINUATION_SECONDS = 3 * LONGEST_GAP  # within which a tracklet may take up w
 _CONTINUATION_BONUS = 0.04  # off the distance in appearance, if it does so at the very place
 _SHADOW_SCORE = 0.1  # by this a shadow or reflection scores less than its person
 _LIFELESS = 0.011  # the `pose_variation` of a poster, at most
-_LIVELY = 0.08
+_SURELY_LIFELESS = 0.007
+_POSTER_WEIGHT = 0.001  # on the prominence of somebody who is surely lifeless
+_SIGN_OF_LIFE = 1.0  # seconds for which a pose must stray; in a short tracklet, a fifth of it is enough
 
 
 class Person:
     """One or more tracklets that do not overlap in time, the longest first."""
 
-    def __init__(self, tracklet: Tracklet) -> None:
+    def __init__(self, tracklet: Tracklet, cuts: list[Cut]) -> None:
+        camera_cuts = [cut for cut in cuts if cut.new_camera]
+        self.cameras = {int(shot_numbers(np.array(tracklet.latest.time), camera_cuts))}  # that filmed them, from 0
         self.spec = tracklet.latest.spec
         self.parts = [tracklet.detections]
         self.moving_count = tracklet.moving_count
@@ -57,7 +65,7 @@ class Person:
     def pose_variation(self) -> float:
         """How far the sharper landmarks stray from their usual pose, in radii, during the longest tracklet.
 
-        A poster's do not, however the camera moves.
+        A poster's do not, however the camera moves. Those of somebody who walks in and then stands do.
         """
         detections = self.parts[0]
         if self.moving_count <= LEAST_MOVING * len(detections):
@@ -69,15 +77,13 @@ class Person:
         radii = 2 * np.sqrt((poses**2).sum(-1).mean(1))
         poses = smooth(poses / radii[:, None, None], 1.5)
         strays = np.linalg.norm(poses - np.median(poses, 0), axis=-1).mean(1)
-        return float(np.quantile(strays, 0.8))
+        seconds = detections[-1].time - detections[0].time
+        return float(np.quantile(strays, 1 - _SIGN_OF_LIFE / max(seconds, 5 * _SIGN_OF_LIFE)))
 
     def prominence(self, size: np.ndarray) -> float:
-        """The main performer stays long, is large, clear and near the middle, and moves."""
-        seen = self.detections
-        middle = 1 - np.mean([min(abs(one.focus[0, 0] / size[0] - 0.5), 0.5) for one in seen])
-        life = np.interp(self.pose_variation, (_LIFELESS, 1.5 * _LIFELESS, _LIVELY), (0.001, 0.3, 1))
-        radius, score = np.median([(one.radius, one.score) for one in seen], 0)
-        return float((self.seconds + 0.01) ** 1.5 * radius * middle * life * (score - self.spec.thresholds.keep) ** 2.5)
+        """A poster is the main performer only if nobody else is there."""
+        life = np.interp(self.pose_variation, (_SURELY_LIFELESS, _LIFELESS), (_POSTER_WEIGHT, 1))
+        return float(life) * prominence(self.parts, size)
 
     def match_cost(self, other: "Person") -> float:
         """The distance in appearance to somebody of one tracklet; infinite if the two are in the picture together."""
@@ -96,6 +102,9 @@ class Person:
         may_be_shadow = other.best_score < min(self.best_score - _SHADOW_SCORE, self.spec.thresholds.clear)
         if may_be_shadow and shortest_gap > LONGEST_GAP:
             return np.inf
+        if not self.cameras & other.cameras:
+            may_be_ghost = may_be_shadow and other.seconds < _GLIMPSE
+            return np.inf if may_be_ghost else distance_between_cameras(self.appearance, other.appearance)
         return appearance_distance(self.appearance, other.appearance) - bonus
 
     def absorb(self, other: "Person") -> None:
@@ -104,29 +113,49 @@ class Person:
         added = [one for one in other.parts[0] if not any(start <= one.time <= end for start, end in spans)]
         if added:
             self.parts.append(added)
+        self.cameras |= other.cameras
         self.moving_count += other.moving_count
 
-    def keypoints(self, read_times: np.ndarray, cuts: list[Cut]) -> Keypoints:
-        """`read_times` (pictures,) are those of all pictures in which people were sought."""
-        detections = self.detections
-        spec = replace(self.spec, landmarks=LANDMARKS)
+
+@dataclass(frozen=True)
+class Cast:
+    """Everybody in a clip, the main performer first."""
+
+    people: list[list[Detection]]  # each one's, in the order of time
+    read_times: np.ndarray  # (pictures,) of all those in which people were sought
+    cuts: tuple[Cut, ...]
+    complete: bool  # else there were more at once than are followed
+
+    def keypoints(self) -> list[Keypoints]:
+        return [self._keypoints(detections) for detections in self.people]
+
+    def _keypoints(self, detections: list[Detection]) -> Keypoints:
+        spec = replace(detections[0].spec, landmarks=LANDMARKS)
         keypoints = keypoints_of(spec, [one.time for one in detections], [one.reading for one in detections])
-        return replace(keypoints, missed=np.setdiff1d(read_times, keypoints.times), cuts=tuple(cuts))
+        return replace(keypoints, missed=np.setdiff1d(self.read_times, keypoints.times), cuts=self.cuts)
 
 
-def gather_people(
-    tracklets: list[Tracklet], read_times: np.ndarray, cuts: list[Cut], size: np.ndarray
-) -> list[Keypoints]:
-    """The main performer first. `size` (2,) is the picture's width and height."""
-    people = [person for person in _joined(tracklets) if person.best_score > person.spec.thresholds.human]
+def gather_people(tracklets: list[Tracklet], cuts: list[Cut], size: np.ndarray) -> list[list[Detection]]:
+    """Each person's detections, the main performer's first. `size` (2,) is the picture's width and height."""
+    people = [person for person in _joined(tracklets, cuts) if person.best_score > person.spec.thresholds.human]
     people.sort(key=lambda person: -person.prominence(size))
+    for person in people:
+        log.debug(
+            "from %.1f s for %.1f s: prominence %.3g, score %.2f, pose variation %.3f, somebody: %s",
+            person.detections[0].time,
+            person.seconds,
+            person.prominence(size),
+            person.best_score,
+            person.pose_variation,
+            person.is_somebody,
+        )
     others = [person for person in people[1:] if person.is_somebody]
-    return [person.keypoints(read_times, cuts) for person in people[:1] + others]
+    return [person.detections for person in people[:1] + others]
 
 
-def _joined(tracklets: list[Tracklet]) -> list[Person]:
+def _joined(tracklets: list[Tracklet], cuts: list[Cut]) -> list[Person]:
     """Each tracklet, from the longest on, goes to the person who looks most like it and is nowhere else meanwhile."""
-    singles = sorted(map(Person, tracklets), key=lambda single: -single.seconds)
+    singles = sorted((Person(tracklet, cuts) for tracklet in tracklets), key=lambda single: -single.seconds)
     limit = _SAME_APPEARANCE if _ever_together(singles) else _SAME_APPEARANCE_ALONE
     people: list[Person] = []
     for single in singles:

@@ -14,12 +14,12 @@ from ..model.keypoints import LONGEST_GAP, Keypoints
 from ..networks.protocol import STREAMS, PoseNetwork, focus_radius
 from .boxes import box_around, overlap, within
 from .detections import Detection, detect_at, detect_in_tiles
-from .identities import gather_people
+from .identities import Cast, gather_people
 from .matching import distinct_bodies, match
 from .search import Search, Tile
 from .tracklet import Tracklet
 
-MOST_AT_ONCE = 10  # people
+MOST_AT_ONCE = 30  # people
 
 # The least seconds between the pictures that the network reads, by how fast anybody's limbs move.
 _CALM_STEP = 0.088
@@ -59,11 +59,17 @@ class _Response:
 
 
 def follow_people(overviews: Iterable[Overview], network: PoseNetwork, least_step: float = 0) -> list[Keypoints]:
-    """The main performer first. `least_step` is in seconds, for a rougher and quicker result."""
+    """The keypoints of `find_cast`."""
+    return find_cast(overviews, network, least_step).keypoints()
+
+
+def find_cast(overviews: Iterable[Overview], network: PoseNetwork, least_step: float = 0) -> Cast:
+    """`least_step` is in seconds, for a rougher and quicker result."""
     tracker = _Tracker(network, least_step)
     for response in in_order(tracker.respond, tracker.requests(overviews), STREAMS):
         tracker.accept(response)
-    return gather_people(tracker.tracklets, np.array(tracker.read_times), tracker.cuts, tracker.size)
+    people = gather_people(tracker.tracklets, tracker.cuts, tracker.size)
+    return Cast(people, np.array(tracker.read_times), tuple(tracker.cuts), tracker.complete)
 
 
 class _Tracker:
@@ -74,6 +80,7 @@ class _Tracker:
         self.read_times: list[float] = []
         self.cuts: list[Cut] = []
         self.size = np.ones(2)  # of the pictures
+        self.complete = True
         self._network = network
         self._least_step = least_step
         self._active: list[Tracklet] = []  # those that may still be continued
@@ -204,6 +211,7 @@ class _Tracker:
 
     def _start_tracklet(self, first: Detection) -> None:
         if len(self._active) >= MOST_AT_ONCE:
+            self.complete = False
             return
         tracklet = Tracklet(first)
         self.tracklets.append(tracklet)

@@ -9,11 +9,15 @@ import pytest
 
 from footfall.core.base import wheels
 from footfall.core.base.errors import FootfallError
+from footfall.core.capture import capture
 from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.model.humanoid import LIMB_JOINTS
+from footfall.core.model.network_specs import Thresholds
 from footfall.core.networks import downloads as models
 from footfall.core.networks.blazepose import BlazePose
+from footfall.core.pipeline import observe
+from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.tracking.tracker import follow_people
 from support import LIMBS, SAMPLE, SAMPLE_CAMERA, as_pictures, distance, sample_pictures, truth
 
@@ -134,3 +138,38 @@ def test_a_wheel_with_other_content_is_refused(tmp_path):
     download = wheels.downloaded_wheel(models.WHEEL, models.WHEEL_SHA256)
     with pip_offering_only(tmp_path), pytest.raises(FootfallError, match="SHA-256"), download:
         pass
+
+
+def test_a_network_with_its_landmarks_in_another_order_gives_the_same_take(network, monkeypatch):
+    order = np.random.default_rng(0).permutation(len(network.spec.landmarks))
+
+    class Shuffled:
+        spec = replace(network.spec, landmarks=tuple(network.spec.landmarks[index] for index in order))
+        detect = network.detect
+
+        def read(self, picture, focus):
+            return network.read(picture, focus).select(order)
+
+    usual = capture(SAMPLE, frames=(1, 30), quality="fast")
+    monkeypatch.setattr(observe, "pose_network", lambda models: Shuffled())
+    np.testing.assert_array_equal(
+        capture(SAMPLE, frames=(1, 30), quality="fast").motion.points(), usual.motion.points()
+    )
+
+    body = usual.observations.view.body
+    stored_shuffled = usual.observations.with_view(body=body.select(Shuffled.spec.landmarks))
+    np.testing.assert_allclose(reconstruct(stored_shuffled, usual.settings).motion.points(), usual.motion.points())
+
+
+def test_the_thresholds_are_the_networks_own(network):
+    thresholds = Thresholds(**{name: value / 4 for name, value in vars(network.spec.thresholds).items()})
+
+    class OnAnotherScale:
+        spec = replace(network.spec, thresholds=thresholds)
+        detect = network.detect
+
+        def read(self, picture, focus):
+            reading = network.read(picture, focus)
+            return replace(reading, sharpness=reading.sharpness / 4)
+
+    assert pixel_error(tracked(sample_pictures()[:10], OnAnotherScale())) < 12
