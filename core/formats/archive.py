@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ..base.errors import FootfallError
-from ..base.files import read_bytes, replacing
+from ..base.files import read_bytes, write_bytes
 from .schema import Codec, Location, Mismatch
 
 Stored = TypeVar("Stored")
@@ -33,8 +33,7 @@ class Archive(Generic[Stored]):
         return len(self.migrations) + 1
 
     def write(self, value: Stored, path: Path) -> None:
-        with replacing(path) as scratch:
-            scratch.write_bytes(self.to_bytes(value))
+        write_bytes(path, self.to_bytes(value))
 
     def read(self, path: Path) -> Stored:
         return self.from_bytes(read_bytes(path, MAX_BYTES), path)

@@ -1,12 +1,13 @@
 """BVH, in centimetres with Y up."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import scipy
 
-from ..base.files import replacing
+from ..base.files import write_bytes
 from ..base.signals import continuous_angles
 from ..model.motion import Motion
 from ..model.skeleton import Skeleton
@@ -15,12 +16,17 @@ _Y_UP = np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])  # on the right of row vect
 
 
 def write_bvh(motion: Motion, path: Path) -> None:
+    write_bytes(path, bvh_bytes(motion))
+
+
+def bvh_bytes(motion: Motion) -> bytes:
     order: list[int] = []
     lines = ["HIERARCHY", *_joint(motion.skeleton, 0, order), "MOTION"]
     lines += [f"Frames: {len(motion.root)}", f"Frame Time: {1 / motion.fps:.9f}"]
     channels = np.hstack([100 * motion.root @ _Y_UP, *(_angles(motion.rotations[:, bone]) for bone in order)])
-    with replacing(path) as scratch:
-        np.savetxt(scratch, channels, "%.4f", header="\n".join(lines), comments="", encoding="utf-8")
+    text = io.StringIO()
+    np.savetxt(text, channels, "%.4f", header="\n".join(lines), comments="")
+    return text.getvalue().encode()
 
 
 def _angles(quaternions: np.ndarray) -> np.ndarray:

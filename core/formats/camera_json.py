@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..base.errors import FootfallError
-from ..base.files import read_json, replacing
+from ..base.files import read_json, write_bytes
 from ..base.geometry import rotate
 from ..model.camera import Camera
 
@@ -23,6 +23,10 @@ def read_camera(path: Path) -> Camera:
 
 
 def write_camera(camera: Camera, path: Path) -> None:
+    write_bytes(path, camera_bytes(camera))
+
+
+def camera_bytes(camera: Camera) -> bytes:
     frames = np.arange(camera.frame_count)
     turns = camera.rotations_at(frames)
     fields = {
@@ -34,8 +38,7 @@ def write_camera(camera: Camera, path: Path) -> None:
         "R": turns.tolist(),
         "t": rotate(turns, -camera.positions_at(frames)).tolist(),
     }
-    with replacing(path) as scratch:
-        scratch.write_text(json.dumps(fields) + "\n")
+    return (json.dumps(fields) + "\n").encode()
 
 
 def _parse(fields: Any) -> Camera:

@@ -10,25 +10,39 @@ import cv2
 import numpy as np
 
 from ..base.errors import FootfallError
-from ..base.files import check_writable, replacing
+from ..base.file_kinds import PREVIEW_MARK
+from ..base.files import check_writable, protecting, replacing
 from ..footage import pictures
 from ..model.clip import Clip
 
-HEIGHT = 720
-_WIDEST, _SUBPIXEL_BITS = 3840, 4
+HEIGHT = 720  # pixels
+_WIDEST = 3840  # pixels
+_FARTHEST = 10_000  # pixels from the picture's corner, beyond which nothing is drawn
+_SUBPIXEL_BITS = 4
+_LARGEST_RATE_DENOMINATOR = 1001  # as in 30000/1001
+_TIME_TOLERANCE = 1e-3  # seconds
 
 
 def check_preview(path: Path, footage: Path) -> None:
+    """Refuse now what `write_movie` would refuse after the work."""
     if path.suffix.lower() != ".mp4":
         raise FootfallError(f"{path}: a preview's name must end in .mp4")
-    if path.exists() and footage.exists() and path.samefile(footage):
-        raise FootfallError(f"{path}: the preview would overwrite the footage")
-    check_writable(path)
+    with protecting([footage]):
+        check_writable(path)
 
 
 def write_movie(rgbs: Iterator[np.ndarray], fps: float, path: Path) -> None:
-    with replacing(path) as scratch, av.open(f"file:{scratch}", "w", format="mp4") as container:
-        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options={"preset": "veryfast"})
+    """Of RGB pictures (height, width, 3). It is marked as ours, so that a later preview may replace it."""
+    with replacing(path) as scratch:
+        _encode(rgbs, fps, scratch)
+        with scratch.open("ab") as file:
+            file.write(PREVIEW_MARK)
+
+
+def _encode(rgbs: Iterator[np.ndarray], fps: float, path: Path) -> None:
+    with av.open(f"file:{path}", "w", format="mp4") as container:
+        rate = Fraction(fps).limit_denominator(_LARGEST_RATE_DENOMINATOR)
+        stream = container.add_stream("libx264", rate, options={"preset": "veryfast"})
         assert isinstance(stream, av.VideoStream)
         for index, rgb in enumerate(rgbs):
             if not index:
@@ -38,24 +52,33 @@ def write_movie(rgbs: Iterator[np.ndarray], fps: float, path: Path) -> None:
 
 
 def shown_size(clip: Clip) -> tuple[int, int]:
-    return min(2 * max(round(clip.width / clip.height * HEIGHT / 2), 1), _WIDEST), HEIGHT
+    """The footage's width and height in a preview. H.264 needs even ones."""
+    half_width = max(round(clip.width / clip.height * HEIGHT / 2), 1)
+    return min(2 * half_width, _WIDEST), HEIGHT
 
 
 def to_shown(pixels: np.ndarray, clip: Clip) -> np.ndarray:
+    """The clip's pixels (..., 2) as the preview's."""
     return (pixels + 0.5) * shown_size(clip) / clip.size - 0.5
 
 
 def on_screen(clip: Clip, first: int, last: int) -> Iterator[tuple[int, np.ndarray]]:
-    """Each of these frames, counted from 0, with the latest picture that is due by then, as Blender shows it."""
-    frame, fps = first - 1, clip.fps
+    """For the frames from `first` to `last`, counted from 1: its number from 0, and the RGB that Blender shows then."""
+    frame = first - 1
+    fps = clip.fps
     for picture, following in pairwise(chain(pictures(clip, (frame / fps, last / fps)), [None])):
-        while picture and frame < last and (following is None or frame / fps < following.time - 1e-3):
+        while picture and frame < last and (following is None or frame / fps < following.time - _TIME_TOLERANCE):
             yield frame, picture.rgb(shown_size(clip))
             frame += 1
 
 
+def is_drawable(pixels: np.ndarray | list[np.ndarray]) -> bool:
+    """Those (n, 2) of points behind the camera, or nearly beside it, are not."""
+    return bool((np.abs(pixels) < _FARTHEST).all())
+
+
 def line(picture: np.ndarray, points: np.ndarray | list[np.ndarray], colour: tuple[int, ...], width: int) -> None:
-    """Through these pixels. Twice the same one makes a dot."""
-    if (np.abs(points) < 1e4).all():
+    """Through these pixels (n, 2). Twice the same one makes a dot."""
+    if is_drawable(points):
         fine = np.rint(np.multiply(points, 2**_SUBPIXEL_BITS)).astype("i4")
         cv2.polylines(picture, [fine], False, colour, width, cv2.LINE_AA, _SUBPIXEL_BITS)
