@@ -1,8 +1,7 @@
 """Armatures as FBX, glTF and BVH for other programs, by way of Blender's own exporters."""
 
-import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,14 +11,16 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...core.base.errors import FootfallError
-from ...core.base.files import check_writable, replacing
+from ...core.base.files import check_writable, refusing_os_errors, write_bytes
 from ...core.base.signals import without_sign_jumps
-from ...core.formats.bvh import write_bvh
+from ...core.formats.bvh import bvh_bytes
 from ...core.model.motion import Motion
 from ..blender.actions import active_action, add_strip, assign, needed_action
 from ..blender.paths import full_path
 from ..blender.sampling import played
 from ..blender.selection import select_only
+from ..scene.record_summary import is_capture
+from ..scene.records import Record
 
 FORMATS = ".fbx", ".glb", ".bvh"
 
@@ -35,41 +36,77 @@ def export(
 
     With `as_clips`, the file has the one armature's active action and each of its NLA strips as a clip instead.
     """
-    path, armatures = full_path(filepath), [armatures] if isinstance(armatures, bpy.types.Object) else list(armatures)
-    if (ending := path.suffix.lower()) not in FORMATS:
+    path = full_path(filepath)
+    if path.suffix.lower() not in FORMATS:
         raise FootfallError(f"{path}: unknown format; end the name in one of {', '.join(FORMATS)}")
-    if wrong := [ob.name for ob in armatures if ob.type != "ARMATURE" or not ob.visible_get()]:
-        raise FootfallError(f"{wrong[0]}: not a visible armature")
-    if ending == ".bvh" and (len(armatures) > 1 or as_clips or camera):
-        raise FootfallError(f"{path}: BVH holds one armature, one clip and no camera")
-    if as_clips and (len(armatures) > 1 or (camera and (active_action(camera) or active_action(camera.data)))):
-        raise FootfallError(f"{path}: clips are of one armature, and cannot share a camera that moves")
     check_writable(path)
+    listed = [armatures] if isinstance(armatures, bpy.types.Object) else list(armatures)
+    write_bytes(path, exported_bytes(listed, path, camera, as_clips, frames))
+
+
+def exported_bytes(
+    armatures: list[bpy.types.Object],
+    path: Path,
+    camera: bpy.types.Object | None,
+    as_clips: bool,
+    frames: tuple[int, int] | None,
+) -> bytes:
+    """What `export` writes to `path`. The scene is left as it was."""
+    _check_contents(armatures, path, camera, as_clips)
+    ending = path.suffix.lower()
     first, last = frames or _keyed_range(armatures)
     if ending == ".bvh":
-        return _write_bvh(armatures[0], np.arange(first, last + 1), path)
+        return _as_bvh(armatures[0], np.arange(first, last + 1))
+
+    action = active_action(armatures[0])
+    clip_name = action.name if action else armatures[0].name  # the exporters take it from the scene
+    objects = [*armatures, *_meshes(armatures)]
+    if camera:
+        objects.append(camera)
     with ExitStack() as undo:
-        undo.enter_context(_selected([*armatures, *_meshes(armatures), *filter(None, [camera])]))
-        name = action.name if (action := active_action(armatures[0])) else armatures[0].name
-        undo.enter_context(_changed(bpy.context.scene, frame_end=last, frame_start=first, frame_step=1, name=name))
+        undo.enter_context(_selected(objects))
+        undo.enter_context(_changed(bpy.context.scene, frame_end=last, frame_start=first, frame_step=1, name=clip_name))
         if as_clips:
             undo.enter_context(_as_strips(armatures[0]))
-        write_through(lambda scratch: (_write_fbx if ending == ".fbx" else _write_glb)(scratch, as_clips), path)
+        if ending == ".fbx" and len(armatures) == 1 and is_capture(armatures[0]):
+            undo.enter_context(_with_common_names(armatures[0]))
+        undo.enter_context(refusing_os_errors(path))
+        undo.enter_context(refusing_failed_operators(path))
+        # The exporters need the right ending, which a partial file beside the output must not have.
+        scratch = Path(undo.enter_context(tempfile.TemporaryDirectory(prefix="footfall-")), f"output{ending}")
+        write = _write_fbx if ending == ".fbx" else _write_glb
+        write(str(scratch), as_clips)
+        return scratch.read_bytes()
 
 
-def write_through(write: Callable[[str], object], path: Path) -> None:
-    """Blender's writers need the right ending, which a partial file beside the output must not have."""
-    with replacing(path) as scratch, tempfile.TemporaryDirectory(prefix="footfall-") as folder:
-        written = Path(folder, f"output{path.suffix.lower()}")
-        try:
-            write(str(written))
-        except RuntimeError as error:
-            raise FootfallError(f"{path}: cannot be written ({str(error).strip().splitlines()[-1]})") from error
-        shutil.copyfile(written, scratch)
+@contextmanager
+def refusing_failed_operators(path: Path) -> Iterator[None]:
+    """An operator's report ends in its cause, and then, if that was an exception, in where bpy was called."""
+    try:
+        yield
+    except RuntimeError as error:
+        lines = [line.strip() for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
+        cause = lines[-1].removeprefix("Error: ") if lines else "Blender gave no cause"
+        raise FootfallError(f"{path}: cannot be written ({cause})") from error
+
+
+def _check_contents(
+    armatures: list[bpy.types.Object], path: Path, camera: bpy.types.Object | None, as_clips: bool
+) -> None:
+    if not armatures:
+        raise FootfallError(f"{path}: there is no armature to export")
+    for ob in armatures:
+        if ob.type != "ARMATURE" or not ob.visible_get():
+            raise FootfallError(f"{ob.name}: not a visible armature")
+    if path.suffix.lower() == ".bvh" and (len(armatures) > 1 or as_clips or camera):
+        raise FootfallError(f"{path}: BVH holds one armature, one clip and no camera")
+    camera_moves = camera and (active_action(camera) or active_action(camera.data))
+    if as_clips and (len(armatures) > 1 or camera_moves):
+        raise FootfallError(f"{path}: clips are of one armature, and cannot share a camera that moves")
 
 
 def _keyed_range(armatures: list[bpy.types.Object]) -> tuple[int, int]:
-    spans = [strip_range for ob in armatures for strip_range in _spans(ob)] or [needed_action(armatures[0]).frame_range]
+    spans = [span for ob in armatures for span in _spans(ob)] or [needed_action(armatures[0]).frame_range]
     return round(min(first for first, _ in spans)), round(max(last for _, last in spans))
 
 
@@ -115,14 +152,30 @@ def _write_glb(path: str, as_clips: bool) -> None:
     )
 
 
-def _write_bvh(armature: bpy.types.Object, frames: np.ndarray, path: Path) -> None:
-    rig = played(armature, frames)
-    turns = without_sign_jumps(Rotation.from_matrix(rig.skeleton.to_local(rig.world)).as_quat())
-    write_bvh(Motion.keyed(rig.skeleton, rig.fps, rig.heads[:, 0], turns), path)
+def _as_bvh(armature: bpy.types.Object, frames: np.ndarray) -> bytes:
+    """On these scene frames (n,)."""
+    animation = played(armature, frames)
+    local = Rotation.from_matrix(animation.skeleton.to_local(animation.world))
+    rotations = without_sign_jumps(local.as_quat())
+    return bvh_bytes(Motion.keyed(animation.skeleton, animation.fps, animation.heads[:, 0], rotations))
+
+
+@contextmanager
+def _with_common_names(capture: bpy.types.Object) -> Iterator[None]:
+    """So that all captures share one hierarchy. Unreal makes a root bone of a top node with any other name."""
+    with ExitStack() as undo:
+        for ob, name in ((capture, "Armature"), (Record(capture).body, "Body")):
+            if ob is None or ob.name == name or ob.library or ob.override_library:
+                continue
+            if namesake := bpy.data.objects.get((name, None)):
+                undo.enter_context(_changed(namesake, name=f"{name} set aside"))
+            undo.enter_context(_changed(ob, name=name))
+        yield
 
 
 @contextmanager
 def _changed(owner: Any, **values: object) -> Iterator[None]:
+    """With these attributes, until the block ends."""
     old = {name: getattr(owner, name) for name in values}
     try:
         for name, value in values.items():
@@ -136,7 +189,8 @@ def _changed(owner: Any, **values: object) -> Iterator[None]:
 @contextmanager
 def _selected(objects: list[bpy.types.Object]) -> Iterator[None]:
     layer = bpy.context.view_layer
-    selected, active = list(layer.objects.selected), layer.objects.active
+    selected = list(layer.objects.selected)
+    active = layer.objects.active
     mode = active.mode if active else "OBJECT"
     try:
         select_only(objects)
@@ -151,7 +205,8 @@ def _selected(objects: list[bpy.types.Object]) -> Iterator[None]:
 @contextmanager
 def _as_strips(armature: bpy.types.Object) -> Iterator[None]:
     """With the active action on a track of its own, as the exporters take clips from tracks."""
-    animation, active = armature.animation_data_create(), active_action(armature)
+    animation = armature.animation_data_create()
+    active = active_action(armature)
     with ExitStack() as undo:
         undo.callback(assign, animation, active)
         animation.action = None

@@ -5,9 +5,14 @@ import os
 from pathlib import Path
 
 from ..base.errors import FootfallError
+from ..formats.output_names import ENDINGS
 from ..settings import Settings
 from . import options
 from .console import Commands, progress, say
+
+_CORES_PER_JOB = 3
+_FEWEST_DEFAULT_JOBS = 2
+_MOST_JOBS = 256
 
 
 def add_commands(commands: Commands) -> None:
@@ -15,38 +20,37 @@ def add_commands(commands: Commands) -> None:
     add = batch.add_argument
     add("source", type=Path, metavar="FOLDER")
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="mirrors the tree, and gets the report")
-    add(
-        "--format", action="append", choices=("take", "bvh", "blend", "fbx", "glb"), help="default bvh; may be repeated"
-    )
-    add(
-        "--jobs",
-        type=int,
-        default=max((os.cpu_count() or 1) // 3, 2),
-        metavar="N",
-        help="clips at once on this machine",
-    )
+    formats = [ending.removeprefix(".") for ending in ENDINGS]
+    add("--format", action="append", choices=formats, help="default bvh; may be repeated")
+    jobs = max((os.cpu_count() or 1) // _CORES_PER_JOB, _FEWEST_DEFAULT_JOBS)
+    add("--jobs", type=int, default=jobs, metavar="N", help="clips at once on this machine")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, whose workers do the work instead")
-    passed_on = [*options.add_looking(batch), *options.add_settings(batch), *options.add_recipe(batch)]
+    passed_on = [*options.add_capture_options(batch), *options.add_settings(batch), *options.add_export_options(batch)]
     batch.set_defaults(run=_batch, passed_on=[action.dest for action in passed_on])
 
 
-def _batch(args: argparse.Namespace) -> int:
-    from ..jobs.batch.run import run_batch
+def _batch(args: argparse.Namespace) -> None:
+    from ..jobs.batch.run import Batch, run_batch
 
-    options.settings_of(args, Settings())
-    if not 1 <= args.jobs <= 256:
-        raise FootfallError(f"--jobs must be from 1 to 256, not {args.jobs}")
-    given, formats = options.given(args, *args.passed_on), list(dict.fromkeys(args.format or ["bvh"]))
-    with progress("Capturing", "clips", False) as show:
-        rows = run_batch(
-            args.source, args.output, formats, given, options.recipe_of(args), args.jobs, args.scheduler, show
-        )
-    failed = [row for row in rows if row.error]
-    counts = f"{sum(row.status == 'done' for row in rows)} done, {sum(row.status == 'skipped' for row in rows)} skipped"
-    say(
-        *(f"failed: {row.clip}: {row.error}" for row in failed),
-        f"{counts}, {len(failed)} failed: {args.output / 'report.html'}",
+    options.settings_of(args, Settings())  # refuses bad ones once, and not for each clip
+    if not 1 <= args.jobs <= _MOST_JOBS:
+        raise FootfallError(f"--jobs must be from 1 to {_MOST_JOBS}, not {args.jobs}")
+    batch = Batch(
+        source=args.source,
+        output=args.output,
+        formats=list(dict.fromkeys(args.format or ["bvh"])),
+        options=options.given(args, *args.passed_on),
+        export_options=options.export_options_of(args),
+        jobs=args.jobs,
+        scheduler=args.scheduler,
     )
+    with progress("Capturing", "clips", False) as show:
+        rows, page = run_batch(batch, show, say)
+
+    failed = [row for row in rows if row.status == "failed"]
+    for row in failed:
+        say(f"failed: {row.clip}: {row.error}")
+    statuses = [row.status for row in rows]
+    say(f"{statuses.count('done')} done, {statuses.count('skipped')} skipped, {len(failed)} failed: {page}")
     if failed:
         raise FootfallError(f"{args.source}: {len(failed)} of {len(rows)} clips failed")
-    return 0

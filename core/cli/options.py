@@ -8,16 +8,18 @@ from pathlib import Path
 from ..base.declarations import Declaration, declarations
 from ..editing.retarget.options import PLACES, TRAVELS, Retargeting
 from ..formats.export_options import LOOPS, ExportOptions
+from ..formats.output_names import ENDINGS
 from ..settings import CaptureOptions, Settings
 
 
-def add_looking(command: argparse.ArgumentParser) -> list[argparse.Action]:
+def add_capture_options(command: argparse.ArgumentParser) -> list[argparse.Action]:
     group = command.add_argument_group("what is captured")
     person = group.add_argument("--person", type=_person, metavar="N|all", help="default 1, the main performer")
     return [person, *(_add_flag(group, *declared) for declared in declarations(CaptureOptions).items())]
 
 
 def add_reading(command: argparse.ArgumentParser) -> list[argparse.Action]:
+    """The options of any command that reads footage."""
     return [_add_flag(command, name, declarations(CaptureOptions)[name]) for name in ("fps", "models")]
 
 
@@ -43,24 +45,31 @@ def _add_flag(group: argparse._ActionsContainer, name: str, declaration: Declara
         except ValueError as error:
             raise argparse.ArgumentTypeError(str(error) if declaration.parse else f"{text!r} is no number") from error
 
-    metavar = declaration.metavar or (declaration.limits and "{:g}..{:g}".format(*declaration.limits))
+    metavar = declaration.metavar
+    if not metavar and declaration.limits:
+        metavar = "{:g}..{:g}".format(*declaration.limits)
     return group.add_argument(flag, type=parse, choices=declaration.choices, metavar=metavar, help=purpose)
 
 
-def add_recipe(command: argparse.ArgumentParser, needs_rig: bool = False) -> list[argparse.Action]:
-    character, add = (command.add_argument_group(title).add_argument for title in ("character", "output"))
+def add_export_options(command: argparse.ArgumentParser, needs_character: bool = False) -> list[argparse.Action]:
+    character = command.add_argument_group("character").add_argument
+    output = command.add_argument_group("output").add_argument
     return [
-        character("--rig", type=Path, required=needs_rig, metavar="CHARACTER", help=".blend, .fbx, .glb or .vrm"),
+        character("--rig", type=Path, required=needs_character, metavar="CHARACTER", help=".blend, .fbx, .glb or .vrm"),
         character("--armature", metavar="NAME", help="which, if the file has several"),
         character("--mapping", type=Path, metavar="FILE", help="its bones, as JSON; by default they are recognised"),
         character("--place", choices=PLACES, help="where it was filmed, the default, or where the character stands"),
         character("--travel", choices=TRAVELS, help="what carries the travel; default hips"),
         character("--start", type=int, metavar="FRAME", help="of the first key"),
         character("--as-strip", action="store_true", default=None, help="as an NLA strip, and not the active action"),
-        add("--loop", nargs="?", const=LOOPS[0], choices=LOOPS, help="write one seamless cycle; by default in place"),
-        add("--reduce", type=float, metavar="MM", help="keep few keys, within this tolerance; for .blend"),
-        add("--with-camera", action="store_true", default=None, help="put the camera into .fbx and .glb"),
-        add("--split-shots", action="store_true", default=None, help="write numbered files, cut where the footage is"),
+        output(
+            "--loop", nargs="?", const=LOOPS[0], choices=LOOPS, help="write one seamless cycle; by default in place"
+        ),
+        output("--reduce", type=float, metavar="MM", help="keep few keys, within this tolerance; for .blend"),
+        output("--with-camera", action="store_true", default=None, help="put the camera into .fbx and .glb"),
+        output(
+            "--split-shots", action="store_true", default=None, help="write numbered files, cut where the footage is"
+        ),
     ]
 
 
@@ -72,11 +81,12 @@ def add_outputs(command: argparse.ArgumentParser) -> None:
         action="append",
         required=True,
         metavar="OUT",
-        help=".take, .bvh, .blend, .fbx or .glb",
+        help=f"ends in one of {', '.join(ENDINGS)}; may be repeated",
     )
 
 
 def given(args: argparse.Namespace, *names: str) -> dict:
+    """The values of those of these options that the user gave."""
     return {name: getattr(args, name) for name in names if getattr(args, name, None) is not None}
 
 
@@ -84,12 +94,13 @@ def settings_of(args: argparse.Namespace, base: Settings) -> Settings:
     return replace(base, **given(args, *(field.name for field in fields(Settings))))
 
 
-def recipe_of(args: argparse.Namespace) -> ExportOptions:
+def export_options_of(args: argparse.Namespace) -> ExportOptions:
     retargeting = Retargeting(**given(args, *(field.name for field in fields(Retargeting))))
     return ExportOptions(retargeting=retargeting, **given(args, *(field.name for field in fields(ExportOptions))))
 
 
 def _person(text: str) -> str:
-    if not re.fullmatch(r"all|[1-9][0-9]{0,3}", text := text.strip().lower()):
+    text = text.strip().lower()
+    if not re.fullmatch(r"all|[1-9][0-9]{0,3}", text):
         raise argparse.ArgumentTypeError(f"{text!r} is neither a number from 1 nor all")
     return text

@@ -7,10 +7,11 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..base.errors import FootfallError
+from ..base.files import refusing_os_errors
 from ..base.worker import Worker
 from ..model.take import Take
 from .export_options import ExportOptions
-from .takefile import write_take
+from .takefile import TAKE_FILE
 
 CHARACTERS = ".blend", ".fbx", ".glb", ".gltf", ".vrm"
 
@@ -29,16 +30,34 @@ def check_character(path: Path) -> None:
 
 
 def in_blender(job: str, about: Path, **arguments: object) -> list[str]:
-    """Run one of the functions of `addon/headless.py`. Gives what it has to tell the user."""
+    """Run one of the jobs of `addon.headless`. Gives what it has to tell the user."""
     check_blender(about)
     worker = Worker("addon.headless", [job, json.dumps(arguments, default=str)])
     worker.wait()
     return worker.remarks
 
 
-def write_in_blender(takes: list[Take], paths: list[Path], recipe: ExportOptions) -> list[str]:
-    with tempfile.TemporaryDirectory(prefix="footfall-") as folder:
-        stored = [Path(folder, f"{index}.take") for index in range(len(takes))]
-        for take, path in zip(takes, stored):
-            write_take(take, path)
-        return in_blender("write", paths[0], takes=stored, outputs=paths, recipe=asdict(recipe))
+def export_in_blender(
+    takes: list[Take], paths: list[Path], options: ExportOptions
+) -> tuple[list[bytes | FootfallError], list[str]]:
+    """The bytes for each path, or why there are none; and remarks. The paths themselves are not written."""
+    with refusing_os_errors(paths[0]), tempfile.TemporaryDirectory(prefix="footfall-") as folder:
+        take_files = [Path(folder, f"{index}.take") for index in range(len(takes))]
+        for take, take_file in zip(takes, take_files):
+            take_file.write_bytes(TAKE_FILE.to_private_bytes(take))
+        results = [Path(folder, f"{index}.result") for index in range(len(paths))]
+        remarks = in_blender(
+            "export", paths[0], takes=take_files, outputs=paths, results=results, options=asdict(options)
+        )
+        return [_read_result(result) for result in results], remarks
+
+
+def refusal_file(result: Path) -> Path:
+    """Where the worker leaves the cause of a result that it could not make."""
+    return result.with_suffix(".refusal")
+
+
+def _read_result(result: Path) -> bytes | FootfallError:
+    if refusal_file(result).exists():
+        return FootfallError(refusal_file(result).read_text("utf-8"))
+    return result.read_bytes()

@@ -28,6 +28,10 @@ class ExportOptions:
         if not self.rig and (self.armature or self.mapping or self.retargeting != Retargeting()):
             raise FootfallError("the options for a character need the character: give it with --rig")
 
+    @property
+    def leaves_the_filmed_place(self) -> bool:
+        return bool(self.loop) or self.retargeting.place != "filmed" or self.retargeting.travel == "in_place"
+
 
 def check_tolerance(millimetres: float) -> None:
     if not TOLERANCES[0] <= millimetres <= TOLERANCES[1]:

@@ -1,88 +1,193 @@
-"""A file's ending picks its format."""
+"""Writing takes as files, each in the format that its ending picks."""
 
-from dataclasses import replace
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal, Protocol
+
+import numpy as np
 
 from ..base.errors import FootfallError
-from ..base.files import check_writable
+from ..base.files import check_folder, check_replaceable, write_bytes
+from ..model.camera import Camera
 from ..model.take import Take
-from .blend import check_blender, check_character, write_in_blender
-from .bvh import write_bvh
+from .blend import check_blender, check_character, export_in_blender
+from .bvh import bvh_bytes
+from .camera_json import camera_bytes
 from .export_options import ExportOptions
-from .takefile import write_take
+from .output_names import CAMERA, ENDINGS, FOR_MANY_TAKES, FOR_ONE_TAKE, ending_of, labelled, numbered_files
+from .take_camera import Solve, lined_up_camera, on_frames
+from .takefile import TAKE_FILE
 
-_FOR_ONE, _FOR_MANY = (".take", ".bvh"), (".blend", ".fbx", ".glb")
+_log = logging.getLogger(__name__)
 
 
-def check_outputs(paths: list[Path], recipe: ExportOptions) -> None:
+class Owner(Protocol):
+    """Somebody who may replace only their own files, as a batch."""
+
+    def check(self, path: Path) -> None: ...
+
+    def write(self, path: Path, data: bytes) -> None: ...
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The files that are asked for."""
+
+    paths: list[Path]
+    options: ExportOptions = ExportOptions()
+    label: Literal["person", "take"] | None = None  # with it, a format that holds one take gets a file for each
+    split_shots: bool = False
+    owner: Owner | None = None
+
+    def is_for_each_take(self, path: Path) -> bool:
+        on_one_character = bool(self.options.rig) and not self.options.as_clips
+        return bool(self.label) and (ending_of(path) in FOR_ONE_TAKE or on_one_character)
+
+    def needs_blender(self, path: Path) -> bool:
+        return ending_of(path) in FOR_MANY_TAKES or (ending_of(path) == ".bvh" and bool(self.options.rig))
+
+    def files_in_the_way(self, path: Path) -> list[Path]:
+        """Those that one of `paths` may replace. How many shots and people there are is not known before the work."""
+        words = ["shot"] if self.split_shots else []
+        if self.label and self.is_for_each_take(path):
+            words.append(self.label)
+        return numbered_files(path, words) if words else [path]
+
+
+@dataclass
+class Written:
+    """How writing went. One file that is refused does not cost the others."""
+
+    files: list[Path] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    refusals: list[FootfallError] = field(default_factory=list)
+
+    @contextmanager
+    def keeping_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except FootfallError as error:
+            _log.debug("going on with the other outputs", exc_info=True)
+            self.refusals.append(error)
+
+    def raise_refusals(self) -> None:
+        if self.refusals:
+            raise FootfallError("; ".join(dict.fromkeys(map(str, self.refusals)))) from self.refusals[0]
+
+
+def check_outputs(outputs: Outputs) -> None:
     """Refuse now what would be refused after the work."""
-    if recipe.rig:
-        check_character(recipe.rig)
-    for path in paths:
-        if path.suffix.lower() not in _FOR_ONE + _FOR_MANY:
-            raise FootfallError(f"{path}: unknown format; end the name in one of {', '.join(_FOR_ONE + _FOR_MANY)}")
-        if recipe.rig and path.exists() and path.samefile(recipe.rig):
-            raise FootfallError(f"{path}: it would overwrite the character; choose another name")
-        if _needs_blender(path, recipe):
-            check_blender(path)
-        check_writable(path)
+    if outputs.options.rig:
+        check_character(outputs.options.rig)
+    for path in outputs.paths:
+        check_format(path, outputs)
+        check_folder(path)
+        for existing in outputs.files_in_the_way(path):
+            check_replaceable(existing)
+            if outputs.owner:
+                outputs.owner.check(existing)
 
 
-def write_output(take: Take, path: Path) -> None:
-    write_outputs([take], [path], ExportOptions())
+def check_format(path: Path, outputs: Outputs) -> None:
+    if ending_of(path) not in ENDINGS:
+        raise FootfallError(f"{path}: unknown format; end the name in one of {', '.join(ENDINGS)}")
+    if ending_of(path) == CAMERA and outputs.options.leaves_the_filmed_place:
+        raise FootfallError(f"{path}: no camera fits a loop, or a character that is not where it was filmed")
+    if outputs.needs_blender(path):
+        check_blender(path)
 
 
-def write_outputs(
-    takes: list[Take], paths: list[Path], recipe: ExportOptions, labels: list[str] | None = None
-) -> tuple[list[Path], list[str]]:
-    """The files written, and remarks. With `labels`, a format that holds one take gets a file for each."""
-    check_outputs(paths, recipe)
-    on_one_character = recipe.rig and not recipe.as_clips
-    apart = [path for path in paths if labels and (path.suffix.lower() in _FOR_ONE or on_one_character)]
-    jobs = [([take], [labelled(path, label) for path in apart]) for take, label in zip(takes, labels or ())]
-    jobs.append((takes, [path for path in paths if path not in apart]))
-    remarks = [remark for own, files in jobs for remark in _write(own, files, recipe)]
-    return [path for _, files in jobs for path in files], list(dict.fromkeys(remarks))
+def write_output(take: Take, path: Path | str, solve: Solve | None = None) -> None:
+    """`solve` is needed only for the camera of a take in place."""
+    outputs = Outputs([Path(path)])
+    check_outputs(outputs)
+    write_outputs([take], outputs, solve).raise_refusals()
 
 
-def write_shots(
-    takes: list[Take], paths: list[Path], recipe: ExportOptions, labels: list[str] | None
-) -> tuple[list[Path], list[str]]:
-    shots, written, remarks = [take.shots() for take in takes], list[Path](), list[str]()
-    for number in sorted(set[int]().union(*shots)):
-        present = [index for index, own in enumerate(shots) if number in own]
-        files, notes = write_outputs(
-            [shots[index][number] for index in present],
-            [labelled(path, f"shot{number}") for path in paths],
-            replace(recipe, trimmed=True),
-            labels and [labels[index] for index in present],
+def write_outputs(takes: list[Take], outputs: Outputs, solve: Solve | None = None) -> Written:
+    """Of outputs that `check_outputs` has passed."""
+    with_cameras = any(ending_of(path) == CAMERA for path in outputs.paths)
+    subjects = [
+        _Subject(
+            take,
+            label=f"{outputs.label}{take.observations.person if outputs.label == 'person' else number}",
+            camera=lined_up_camera(take, solve) if with_cameras else take.camera,
         )
-        written, remarks = written + files, remarks + notes
-    return written, remarks
+        for number, take in enumerate(takes, 1)
+    ]
+    written = Written()
+    if not outputs.split_shots:
+        _write_subjects(subjects, outputs, written)
+        return written
+    for number, in_shot in _by_shot(subjects).items():
+        paths = [labelled(path, f"shot{number}") for path in outputs.paths]
+        _write_subjects(in_shot, replace(outputs, paths=paths, options=replace(outputs.options, trimmed=True)), written)
+    return written
 
 
-def labelled(path: Path, label: str) -> Path:
-    return path.with_name(f"{path.stem}.{label}{path.suffix}")
+@dataclass(frozen=True)
+class _Subject:
+    take: Take
+    label: str  # in the names of files that are this take's alone
+    camera: Camera  # in the world of its BVH
 
 
-def _needs_blender(path: Path, recipe: ExportOptions) -> bool:
-    return path.suffix.lower() in _FOR_MANY or bool(recipe.rig and path.suffix.lower() == ".bvh")
+def _by_shot(subjects: list[_Subject]) -> dict[int, list[_Subject]]:
+    shots: dict[int, list[_Subject]] = {}
+    for subject in subjects:
+        for number, shot in subject.take.shots().items():
+            shots.setdefault(number, []).append(replace(subject, take=shot))
+    return dict(sorted(shots.items()))
 
 
-def _write(takes: list[Take], paths: list[Path], recipe: ExportOptions) -> list[str]:
-    """A `.take` is written as it is, and first, so that a later refusal does not cost the capture."""
-    take, remarks = takes[0], []
-    for path in sorted(paths, key=lambda path: path.suffix.lower() != ".take"):
-        if path.suffix.lower() == ".take":
-            write_take(take, path)
-        elif not _needs_blender(path, recipe):
-            first, last = take.frames if recipe.trimmed else (1, take.clip.frame_count)
-            motion = take.whole_motion()[first - 1 : last]
-            if recipe.loop:
-                from ..editing.loops.closing import make_loop
+def _write_subjects(subjects: list[_Subject], outputs: Outputs, written: Written) -> None:
+    paths = list(dict.fromkeys(outputs.paths))
+    for subject in subjects:
+        own = [labelled(path, subject.label) for path in paths if outputs.is_for_each_take(path)]
+        _write_files([subject], own, outputs, written)
+    _write_files(subjects, [path for path in paths if not outputs.is_for_each_take(path)], outputs, written)
 
-                loop = make_loop(motion, recipe.loop == "in_place", name=take.title)
-                motion, remarks = loop.motion, [loop.describe()]
-            write_bvh(motion, path)
-    in_blender = [path for path in paths if _needs_blender(path, recipe)]
-    return remarks + (write_in_blender(takes, in_blender, recipe) if in_blender else [])
+
+def _write_files(subjects: list[_Subject], paths: list[Path], outputs: Outputs, written: Written) -> None:
+    def store(path: Path, data: bytes) -> None:
+        write = outputs.owner.write if outputs.owner else write_bytes
+        write(path, data)
+        written.files.append(path)
+
+    # A `.take` comes first, as the others can be made from it if the process is ended.
+    for path in sorted(paths, key=lambda path: ending_of(path) != ".take"):
+        if not outputs.needs_blender(path):
+            with written.keeping_refusals():
+                store(path, _as_bytes(subjects[0], path, outputs.options, written.remarks))
+
+    if for_blender := [path for path in paths if outputs.needs_blender(path)]:
+        with written.keeping_refusals():
+            results, remarks = export_in_blender([subject.take for subject in subjects], for_blender, outputs.options)
+            written.remarks += remarks
+            for path, result in zip(for_blender, results):
+                with written.keeping_refusals():
+                    if isinstance(result, FootfallError):
+                        raise result
+                    store(path, result)
+
+
+def _as_bytes(subject: _Subject, path: Path, options: ExportOptions, remarks: list[str]) -> bytes:
+    """For the formats that need no Blender. It adds to `remarks`."""
+    take = subject.take
+    if ending_of(path) == ".take":
+        return TAKE_FILE.to_bytes(take, path.parent)
+    first, last = take.frames if options.trimmed else (1, take.clip.frame_count)
+    if ending_of(path) == CAMERA:
+        return camera_bytes(on_frames(subject.camera, np.arange(first - 1, last)))
+    motion = take.whole_motion()[first - 1 : last]
+    if not options.loop:
+        return bvh_bytes(motion)
+
+    from ..editing.loops.closing import make_loop  # most captures need none of it
+
+    loop = make_loop(motion, options.loop == "in_place", name=take.title)
+    remarks.append(loop.describe())
+    return bvh_bytes(loop.motion)

@@ -11,91 +11,166 @@ from ..base.signals import smooth
 from ..model.clip import Clip
 from ..model.features import Labels
 from ..model.motion import WEAK, Motion
-from ..model.skeleton import split_side
+from ..model.skeleton import Skeleton, split_side
 from ..model.take import Take
-from .movie import HEIGHT, line, on_screen, to_shown, write_movie
+from .movie import HEIGHT, is_drawable, line, on_screen, to_shown, write_movie
 
-_SIDE_WIDTH = 560
-_COLOURS = {"Left": (60, 160, 255), "Right": (255, 140, 40)}
-_CENTRE, _DOUBTED, _PLANTED = (240, 240, 240), (255, 40, 60), (70, 255, 110)
-_GRID, _BACKDROP = (85, 85, 90), (36, 36, 40)
+_SIDE_COLOURS = {"Left": (60, 160, 255), "Right": (255, 140, 40)}
+_CENTRE_COLOUR = 240, 240, 240
+_WEAK_COLOUR = 255, 40, 60
+_PLANTED_COLOUR = 70, 255, 110
+_GRID_COLOUR = 85, 85, 90
+_BACKDROP_COLOUR = 36, 36, 40
+
+_SIDE_WIDTH = 560  # pixels
+_SIDE_BODY_HEIGHT = 0.55 * HEIGHT  # pixels
+_SIDE_TILT = 0.15  # the slope at which the side view looks down
+_LOWEST_CENTRE = 0.6  # body heights above the floor
+_FOLLOW_SECONDS = 0.2  # over which the side view's path is smoothed
+_GRID_STEP = 1 / 3  # body heights
+_GRID_CELLS = 4  # on each side of the person
+_BODY_WIDTH = 0.14  # body heights of footage that are kept across each bone of a performer
+
+_BONE_WIDTH = 2  # pixels, as are all below
+_WEAK_DOT = 6
+_PLANTED_DOT = 8
+_FEATURE_DOT = 3
+_FRAME_NUMBER_AT = 12, 28
+_PERSON_NUMBER_OFFSET = -8, -12  # from the top of the head
+_DIAL_CENTRE = _SIDE_WIDTH - 50, 50
+_DIAL_RADIUS = 32
+_FONT_SCALE = 0.7
 
 
 def write_preview(takes: list[Take], path: Path) -> None:
     write_movie(preview_pictures(takes), takes[0].clip.fps, path)
 
 
-def preview_pictures(takes: list[Take], frames: tuple[int, int] | None = None) -> Iterator[np.ndarray]:
-    """One RGB picture for each of these frames: by default, those captured. The side view follows the first person."""
-    take, motions = takes[0], [one.whole_motion() for one in takes]
-    clip, motion, tall = take.clip, take.motion, take.motion.skeleton.length
-    followed = smooth(motion.root, 0.2 * motion.fps)
-    followed[:, 2] = np.maximum(followed[:, 2], take.floor + 0.6 * tall)
-    side = looking(unit(np.cross(UP, (motion.root - take.camera.positions.mean(0)).mean(0))) - 0.15 * UP)
+def preview_pictures(
+    takes: list[Take], frames: tuple[int, int] | None = None, performers_only: bool = False
+) -> Iterator[np.ndarray]:
+    """One RGB picture (height, width, 3) for each of these frames, from 1: by default, those captured.
 
-    def from_the_side(world: np.ndarray, frame: int) -> np.ndarray:
-        return rotate(side, world - followed[frame])[..., :2] * 0.55 * HEIGHT / tall + [_SIDE_WIDTH / 2, HEIGHT / 2]
-
-    for frame, rgb in on_screen(clip, *frames or take.frames):
-        left = np.ascontiguousarray(rgb[:, ::-1] if take.settings.mirrored else rgb)
-        right = np.full((HEIGHT, _SIDE_WIDTH, 3), _BACKDROP, np.uint8)
-        for ends in from_the_side(_grid(followed[frame], take.floor, tall / 3), frame):
-            line(right, ends, _GRID, 1)
-        if take.labels and np.isfinite(motion.phase[frame]):
-            _draw_features(left, take.labels, motion, frame, clip)
-            _draw_phase(right, motion.phase[frame])
-        for one, whole in zip(takes, motions):
-            now = whole[frame : frame + 1]
-            points = np.concatenate([now.points(), now.tips()], 1)
-            over = to_shown(one.camera.project(points, np.array([frame]))[0], clip)
-            _draw(left, over, whole, frame)
-            _draw(right, from_the_side(points[0], frame), whole, frame)
-            if len(takes) > 1 and now.confidence.any() and (abs(over) < 1e4).all():
-                _write(left, one.observations.person, over[over[:, 1].argmin()] - [8, 12])
-        _write(right, frame + 1, np.array([12, 28]))
-        yield np.hstack([left, right])
-
-
-def _write(picture: np.ndarray, number: int, at: np.ndarray) -> None:
-    cv2.putText(picture, str(number), at.astype(int).tolist(), cv2.FONT_HERSHEY_SIMPLEX, 0.7, _CENTRE, 2, cv2.LINE_AA)
+    The side view follows the first person. With `performers_only`, the footage around their bodies is blank.
+    """
+    take = takes[0]
+    motions = [one.whole_motion() for one in takes]
+    side_view = _SideView(take)
+    for frame, rgb in on_screen(take.clip, *frames or take.frames):
+        poses = [motion[frame : frame + 1] for motion in motions]
+        present = [(one, pose) for one, pose in zip(takes, poses) if pose.confidence.any()]
+        footage = np.ascontiguousarray(rgb[:, ::-1] if take.settings.mirrored else rgb)
+        if performers_only:
+            footage[~_body_mask(footage, present, frame)] = _BACKDROP_COLOUR
+        side = side_view.floor_picture(frame)
+        if take.labels and np.isfinite(take.motion.phase[frame]):
+            _draw_features(footage, take.labels, take.motion, frame, take.clip)
+            _draw_phase(side, take.motion.phase[frame])
+        for one, pose in present:
+            points = _points_and_tips(pose)
+            pixels = _over_footage(one, points, frame)
+            _draw_pose(footage, pixels, pose)
+            _draw_pose(side, side_view.project(points, frame), pose)
+            if len(takes) > 1 and is_drawable(pixels):
+                _draw_number(footage, one.observations.person, pixels[pixels[:, 1].argmin()] + _PERSON_NUMBER_OFFSET)
+        _draw_number(side, frame + 1, np.array(_FRAME_NUMBER_AT))
+        yield np.hstack([footage, side])
 
 
-def _grid(centre: np.ndarray, floor: float, step: float) -> np.ndarray:
-    """(lines, 2, 3) on the floor around a point."""
-    lines = np.array([[[offset, -4], [offset, 4]] for offset in range(-4, 5)])
-    flat = (np.concatenate([lines, lines[..., ::-1]]) + np.rint(centre[:2] / step)) * step
-    return np.dstack([flat, np.full(flat.shape[:2], floor)])
+class _SideView:
+    """Orthographic, at right angles to the camera's view of the person, whom it follows."""
+
+    def __init__(self, take: Take) -> None:
+        motion = take.motion
+        self._floor = take.floor
+        self._body_height = motion.skeleton.length
+        self._centres = smooth(motion.root, _FOLLOW_SECONDS * motion.fps)  # (frames, 3)
+        self._centres[:, 2] = np.maximum(self._centres[:, 2], take.floor + _LOWEST_CENTRE * self._body_height)
+        from_camera = (motion.root - take.camera.positions.mean(0)).mean(0)
+        self._rotation = looking(unit(np.cross(UP, from_camera)) - _SIDE_TILT * UP)
+
+    def project(self, points: np.ndarray, frame: int) -> np.ndarray:
+        """Pixels (..., 2) of world points (..., 3)."""
+        local = rotate(self._rotation, points - self._centres[frame])
+        return local[..., :2] * _SIDE_BODY_HEIGHT / self._body_height + [_SIDE_WIDTH / 2, HEIGHT / 2]
+
+    def floor_picture(self, frame: int) -> np.ndarray:
+        """RGB (height, width, 3), with a grid on the floor around the person."""
+        picture = np.full((HEIGHT, _SIDE_WIDTH, 3), _BACKDROP_COLOUR, np.uint8)
+        step = _GRID_STEP * self._body_height
+        offsets = range(-_GRID_CELLS, _GRID_CELLS + 1)
+        along_y = np.array([[[offset, -_GRID_CELLS], [offset, _GRID_CELLS]] for offset in offsets])  # (lines, 2, 2)
+        cells = np.concatenate([along_y, along_y[..., ::-1]]) + np.rint(self._centres[frame, :2] / step)
+        on_floor = np.dstack([cells * step, np.full(cells.shape[:2], self._floor)])
+        for ends in self.project(on_floor, frame):
+            line(picture, ends, _GRID_COLOUR, 1)
+        return picture
 
 
-def _draw(picture: np.ndarray, pixels: np.ndarray, motion: Motion, frame: int) -> None:
-    """`pixels` are of the skeleton's points, then of its bones' tips. Nobody is drawn during an absence."""
-    skeleton, confidence = motion.skeleton, motion.confidence[frame]
-    if not confidence.any():
-        return
-    tips = pixels[len(skeleton.names) :]
+def _points_and_tips(pose: Motion) -> np.ndarray:
+    """(points + bones, 3) in the world, of a motion of one frame: the skeleton's points, then its bones' tips."""
+    return np.concatenate([pose.points()[0], pose.tips()[0]])
+
+
+def _over_footage(take: Take, points: np.ndarray, frame: int) -> np.ndarray:
+    """The preview's pixels (n, 2) of world points (n, 3)."""
+    return to_shown(take.camera.project(points[None], np.array([frame]))[0], take.clip)
+
+
+def _segments(skeleton: Skeleton) -> Iterator[tuple[str, list[int]]]:
+    """The lines of a skeleton: each with its point's name, and its two ends among `_points_and_tips`."""
     for point, name in enumerate(skeleton.names):
-        colour = _COLOURS.get(split_side(name)[0], _CENTRE)
         if point:
-            line(picture, [pixels[skeleton.parents[point]], pixels[point]], colour, 2)
-        if point < len(tips):
-            line(picture, [pixels[point], tips[point]], colour, 2)
-    for point in np.flatnonzero(confidence < WEAK):
-        line(picture, [pixels[point], pixels[point]], _DOUBTED, 6)
-    for point in np.array(skeleton.indices(motion.contact_names))[motion.contacts[frame]]:
-        line(picture, [pixels[point], pixels[point]], _PLANTED, 8)
+            yield name, [skeleton.parents[point], point]
+        if point < skeleton.bone_count:
+            yield name, [point, len(skeleton.names) + point]
+
+
+def _body_mask(picture: np.ndarray, people: list[tuple[Take, Motion]], frame: int) -> np.ndarray:
+    """(height, width): whether a pixel is near a bone. A take in place has left its performer, and shows nothing."""
+    mask = np.zeros(picture.shape[:2], np.uint8)
+    for take, pose in people:
+        pixels = _over_footage(take, _points_and_tips(pose), frame)
+        across = _BODY_WIDTH * pose.skeleton.length * take.camera.rotations_at(np.array([frame]))[0, 0]
+        ends = _over_footage(take, pose.root + np.outer([0, 1], across), frame)
+        if is_drawable(ends) and not take.settings.in_place:
+            width = int(np.linalg.norm(ends[1] - ends[0])) + 1
+            for _, segment in _segments(pose.skeleton):
+                line(mask, pixels[segment], (255,), width)
+    return mask > 0
+
+
+def _colour(name: str) -> tuple[int, int, int]:
+    return _SIDE_COLOURS.get(split_side(name)[0], _CENTRE_COLOUR)
+
+
+def _draw_pose(picture: np.ndarray, pixels: np.ndarray, pose: Motion) -> None:
+    """`pixels` (points + bones, 2) are those of `_points_and_tips`."""
+    for name, segment in _segments(pose.skeleton):
+        line(picture, pixels[segment], _colour(name), _BONE_WIDTH)
+    for point in np.flatnonzero(pose.confidence[0] < WEAK):
+        line(picture, pixels[[point, point]], _WEAK_COLOUR, _WEAK_DOT)
+    for point in np.array(pose.skeleton.indices(pose.contact_names))[pose.contacts[0]]:
+        line(picture, pixels[[point, point]], _PLANTED_COLOUR, _PLANTED_DOT)
+
+
+def _draw_number(picture: np.ndarray, number: int, at: np.ndarray) -> None:
+    origin = at.astype(int).tolist()
+    cv2.putText(picture, str(number), origin, cv2.FONT_HERSHEY_SIMPLEX, _FONT_SCALE, _CENTRE_COLOUR, 2, cv2.LINE_AA)
 
 
 def _draw_features(picture: np.ndarray, labels: Labels, motion: Motion, frame: int, clip: Clip) -> None:
-    """Each with a line to where it goes next, in the colour of its bone's side. Strays are grey."""
+    """Each with a line to where it goes next, in the colour of its bone's side. Those on no bone are grey."""
     step = int(abs(labels.times - frame / motion.fps).argmin())
-    colours = [*(_COLOURS.get(split_side(name)[0], _CENTRE) for name in motion.skeleton.bones), _GRID]
     for (here, there), bone in zip(to_shown(labels.pixels[step], clip), labels.bones[step]):
-        line(picture, [here, there], colours[bone], 1)
-        line(picture, [here, here], colours[bone], 3)
+        colour = _colour(motion.skeleton.bones[bone]) if bone >= 0 else _GRID_COLOUR
+        line(picture, [here, there], colour, 1)
+        line(picture, [here, here], colour, _FEATURE_DOT)
 
 
 def _draw_phase(picture: np.ndarray, phase: float) -> None:
-    """A dial that turns once in a cycle."""
-    centre, angle = np.array([_SIDE_WIDTH - 50, 50]), 2 * np.pi * phase
-    cv2.circle(picture, centre.tolist(), 32, _CENTRE, 1, cv2.LINE_AA)
-    line(picture, [centre, centre + 32 * np.array([np.sin(angle), -np.cos(angle)])], _PLANTED, 2)
+    """A dial that turns once in a gait cycle."""
+    centre = np.array(_DIAL_CENTRE)
+    angle = 2 * np.pi * phase
+    cv2.circle(picture, _DIAL_CENTRE, _DIAL_RADIUS, _CENTRE_COLOUR, 1, cv2.LINE_AA)
+    line(picture, [centre, centre + _DIAL_RADIUS * np.array([np.sin(angle), -np.cos(angle)])], _PLANTED_COLOUR, 2)

@@ -1,4 +1,6 @@
 import csv
+import hashlib
+import json
 import os
 import re
 import shutil
@@ -14,10 +16,14 @@ import pytest
 
 from footfall.core.cli.main import main
 from footfall.core.formats.takefile import read_take
+from footfall.core.jobs.batch.ledger import Ledger
+from footfall.core.jobs.batch.records import Row, finished_before
+from footfall.core.jobs.batch.report import write_report
 from footfall.core.jobs.batch.tasks import plan_tasks
 from support import SAMPLE, SAMPLE_CAMERA, sample_pictures, write_video
 
 PROGRAMS = Path(sys.executable).parent
+FOOTFALL = sys.executable, "-m", "footfall.core"
 ODD = '=1+1 <b>"é'
 
 
@@ -79,11 +85,90 @@ def test_a_tree_is_mirrored_and_only_what_changed_is_done_again(tree, short):
     assert read_take(Path(f"out/{ODD}.take")).observations.view.camera
     page = Path("out/report.html").read_text("utf-8")
     assert "<b>" not in page and page.count("<img") == 3
+    assert Path.cwd().name not in page + str(rows)
+    assert "Traceback" in Path("out", rows["bad.mp4"]["log"]).read_text() and not rows["day 1/a.mp4"]["log"]
 
     (tree / "bad.mp4").unlink()
     Path("out/day 1/a.mp4.take").unlink()
     assert main(command) == 0
     assert [row["status"] for row in report().values()] == ["skipped", "skipped", "done"]
+
+
+def test_a_batch_replaces_only_what_it_wrote_for_that_clip(tree, short):
+    def batch(source, *flags):
+        main(["batch", source, "-o", "in", "--format", "bvh", "--format", "camera.json", "--no-fingers", *flags])
+        with open("in/report.2.csv", encoding="utf-8-sig", newline="") as file:
+            return {row["clip"]: row["error"] or row["status"] for row in csv.DictReader(file)}
+
+    for name in ("a.mp4", "b.mp4"):
+        shutil.copy(short, tree / name)
+    for name in ("b.bvh", "report.csv"):
+        (tree / name).write_text("the user's")
+    refusal = "b.bvh: it is there already, and the batch has no record of writing it for this clip"
+    assert batch("in") == {"a.mp4": "done", "b.mp4": f"{refusal}; move it away, or choose another folder"}
+    assert (tree / "b.bvh").read_text() == (tree / "report.csv").read_text() == "the user's"
+    (tree / "b.mp4").unlink()
+    written = (tree / "a.bvh").read_bytes()
+
+    Path("day2").mkdir()
+    write_video("day2/a.mp4", sample_pictures()[20:40])
+    assert "it was written for another clip of the same name" in batch("day2")["a.mp4"]
+    assert batch("in") == {"a.mp4": "skipped"}  # nor is the camera that it wrote beside the clip taken for an input
+    assert (tree / "a.bvh").read_bytes() == written
+
+    assert batch("in", "--height", "1.5") == {"a.mp4": "done"} and (tree / "a.bvh").read_bytes() != written
+    (tree / "a.bvh").write_text("edited")
+    assert "it has been changed since" in batch("in")["a.mp4"] and (tree / "a.bvh").read_text() == "edited"
+
+
+def test_a_write_that_is_killed_halfway_leaves_the_file_the_batchs_own(tree):
+    ledger, path = Ledger.of_clip(tree, SAMPLE), tree / "a.bvh"
+    ledger.write(path, b"first")
+    ledger.enter(path, b"second, which never arrives")
+    ledger.write(path, b"third")
+    assert path.read_bytes() == b"third"
+
+
+@pytest.mark.parametrize(
+    ("source", "options", "edited", "skipped", "ours"),
+    [
+        ("day1", {}, False, True, True),
+        ("day1", {"smoothing": 2.0}, False, False, True),
+        ("day1", {"smoothing": 2.0}, True, False, False),
+        ("day2", {}, False, False, False),
+    ],
+)
+def test_a_record_of_version_1_counts_for_its_own_clip(tree, short, source, options, edited, skipped, ours):
+    def short_digest(value):
+        return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+    for folder in ("day1", "day2", "out/.footfall"):
+        Path(folder).mkdir(parents=True)
+    footage, _ = (Path(shutil.copy(short, day)).resolve() for day in ("day1", "day2"))
+    output, record = Path("out/a.bvh").resolve(), Path(f"out/.footfall/{short_digest('a.mp4')}.json")
+    output.write_text("from 0.2.0")
+    state = footage.stat().st_size, footage.stat().st_mtime_ns
+    row = {"clip": "a.mp4", "status": "done", "outputs": ["a.bvh"], "thumbnail": "with a bystander"}
+    record.write_text(
+        json.dumps({"signature": short_digest([[str(footage), f"--output={output}"], [state]]), "row": row})
+    )
+    if edited:
+        os.utime(output, (0, record.stat().st_mtime + 60))
+
+    (task,) = plan_tasks(Path(source).resolve(), output.parent, ["bvh"], options)
+    assert finished_before(task) == (Row("a.mp4", "skipped", outputs=["a.bvh"]) if skipped else None)
+    assert task.ledger.wrote(output) == ours
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_report_from_before_the_ledger_is_replaced_unless_it_was_edited(tree, edited):
+    write_report([Row(ODD, "done", frames=20, thumbnail="AAAA")], tree, print)
+    shutil.rmtree(tree / ".footfall")
+    if edited:
+        (tree / "report.csv").write_bytes((tree / "report.csv").read_bytes() + b"my notes")
+    assert write_report([Row("new.mp4", "done")], tree, print) == tree / "report.html"
+    assert (b"new.mp4" in (tree / "report.csv").read_bytes()) != edited
+    assert (tree / "report.2.csv").exists() == edited
 
 
 def test_a_signature_follows_the_footage_the_camera_and_the_settings(tree, short):
@@ -101,7 +186,7 @@ def test_a_signature_follows_the_footage_the_camera_and_the_settings(tree, short
 def test_a_crash_fails_one_clip_and_a_kill_leaves_no_process(tree, short):
     for name in "ab":
         shutil.copy(short, tree / f"{name}.mp4")
-    command = [PROGRAMS / "footfall", "batch", "in", "-o", "out", "--jobs", "1"]
+    command = [*FOOTFALL, "batch", "in", "-o", "out", "--jobs", "1"]
     with psutil.Popen(command) as batch:
         wait_for(lambda: captures_under(batch))[0].send_signal(signal.SIGSEGV)
     assert batch.returncode == 1 and [row["status"] for row in report().values()] == ["failed", "done"]
@@ -116,8 +201,8 @@ def test_dask_finishes_a_clip_whose_worker_is_killed(tree, short, tmp_path):
     shutil.copy(short, tree)
     with ExitStack() as running:
 
-        def start(*arguments):
-            process = psutil.Popen(arguments, stderr=subprocess.DEVNULL)
+        def start(*arguments, **details):
+            process = psutil.Popen(arguments, stderr=subprocess.DEVNULL, **details)
             running.callback(lambda: process.poll() is None and (process.kill(), process.wait()))
             return process
 
@@ -132,7 +217,9 @@ def test_dask_finishes_a_clip_whose_worker_is_killed(tree, short, tmp_path):
             lambda: Path("scheduler.json").exists() and re.search(r"tcp://[0-9.:]+", Path("scheduler.json").read_text())
         )[0]
         worker = [PROGRAMS / "dask", "worker", "--no-nanny", "--nthreads=1", f"--local-directory={tmp_path}", *local]
-        first, batch = start(*worker), start(PROGRAMS / "footfall", "batch", "in", "-o", "out", "--scheduler", address)
+        batch = start(*FOOTFALL, "batch", "in", "-o", "out", "--scheduler", address, stdout=subprocess.PIPE, text=True)
+        assert re.search("has no worker; waiting .* with Python 3", batch.stdout.readline())
+        first = start(*worker)
         children = wait_for(lambda: captures_under(first))
         first.kill()
         start(*worker)

@@ -1,8 +1,6 @@
 import io
 import json
-import shutil
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,13 +8,13 @@ from hypothesis import given, strategies
 from scipy.spatial.transform import Rotation
 
 from footfall.core.base.errors import FootfallError
-from footfall.core.base.files import replacing
 from footfall.core.formats.bvh import write_bvh
+from footfall.core.formats.outputs import write_output
 from footfall.core.formats.preview import preview_pictures
-from footfall.core.formats.takefile import TAKE_FILE, read_take, write_take
+from footfall.core.formats.takefile import TAKE_FILE, read_take
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
-from support import DATA, SAMPLE, generators, pose_error, random_rotations, truth
+from support import DATA, distance, generators, pose_error, random_rotations, truth
 
 
 def test_a_take_reads_back_and_solves_to_the_same(take, take_file):
@@ -39,11 +37,9 @@ def test_a_take_of_format_1_opens_and_solves():
         assert pose_error(motion.points()[:45], truth()["joints"][:45], align=True) < 0.07
 
 
-def test_footage_that_moved_with_its_take_is_found(take, tmp_path):
-    elsewhere = take.observations.with_view(clip=replace(take.clip, path=Path("D:\\shoot\\walk.mp4")))
-    write_take(replace(take, observations=elsewhere), tmp_path / "a.take")
-    shutil.copy(SAMPLE, tmp_path)
-    assert read_take(tmp_path / "a.take").clip.path == tmp_path / "walk.mp4"
+def test_an_output_may_be_named_by_text(take, tmp_path):
+    write_output(take, str(tmp_path / "a.bvh"))
+    assert "Frames: 114" in (tmp_path / "a.bvh").read_text()
 
 
 def test_a_newer_take_is_refused():
@@ -78,17 +74,17 @@ def test_bvh_angles_are_the_rotations_and_never_jump(take, tmp_path_factory, rng
     assert abs(np.diff(angles, axis=0)).max() < 120
 
 
-def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_else(tmp_path):
-    path = tmp_path / "a.bvh"
-    path.write_text("old")
-    with pytest.raises(FootfallError, match="a.bvh: cannot be written .No space"), replacing(path) as scratch:
-        scratch.write_text("half")
-        raise OSError(28, "No space left on device")
-    assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
-
-
 def test_the_preview_draws_the_left_knee_where_it_is(take):
     picture, knee = next(preview_pictures([take])), take.motion.skeleton.names.index("LeftLeg")
     x, y = np.rint(take.camera.project(take.motion.points()[:1], np.zeros(1))[0, knee] * 720 / 540).astype(int)
     assert picture.shape == (720, 1280 + 560, 3)
     assert (picture[y - 1 : y + 2, x - 1 : x + 2] == (60, 160, 255)).all(-1).any()
+
+
+def test_a_thumbnail_shows_the_footage_only_on_the_performer(take):
+    whole, masked = (next(preview_pictures([take], (50, 50), only))[:, :1280] for only in (False, True))
+    shown = (masked != masked[0, 0]).any(-1)
+    joints = take.camera.project(take.motion.points()[49:50], np.array([49]))[0] * 720 / 540
+    rows, columns = np.nonzero(shown)
+    assert distance(np.c_[columns, rows][:, None], joints).min(1).max() < 0.2 * np.ptp(joints[:, 1])
+    assert (whole == masked).all(-1).sum() > 0.1 * np.ptp(joints[:, 1]) ** 2

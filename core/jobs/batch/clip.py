@@ -1,61 +1,43 @@
-"""One clip of a batch. Its record is written last, so a clip that has one is whole."""
+"""Capturing one clip of a batch."""
 
 import json
+import logging
 import time
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 
 from ...base.errors import FootfallError
-from ...base.files import remove_leftovers, replacing
 from ...base.worker import Worker
+from .records import Row, write_record
 from .tasks import Task
 
-
-@dataclass(frozen=True)
-class Row:
-    """Of the report."""
-
-    clip: str
-    status: str  # done, skipped or failed
-    people: int | None = None
-    names: str = ""
-    frames: int | None = None
-    engine: str = ""
-    confidence: float | None = None
-    seconds: float | None = None
-    error: str = ""
-    remarks: str = ""
-    outputs: list[str] = field(default_factory=list)
-    thumbnail: str = ""  # a JPEG in Base64
-
-
-def finished_before(task: Task) -> Row | None:
-    """Unless its footage or settings have changed, or an output has gone."""
-    with suppress(OSError, ValueError, TypeError, KeyError):
-        record = json.loads(task.record.read_bytes())
-        row = Row(**record["row"])
-        if record["signature"] == task.signature and all(
-            task.outputs[0].with_name(name).stat().st_size for name in row.outputs
-        ):
-            return replace(row, status="skipped")
-    return None
+_log = logging.getLogger(__name__)
 
 
 def run_task(task: Task) -> Row:
     """In a process of its own, so that even a crash fails only this clip."""
-    started, summary = time.perf_counter(), task.record.with_suffix(".summary")
+    started = time.perf_counter()
     try:
-        task.record.unlink(missing_ok=True)
-        task.outputs[0].parent.mkdir(parents=True, exist_ok=True)
-        for path in task.outputs:
-            remove_leftovers(path)
-        Worker("core.cli.main", ["capture", *task.arguments, f"--summary={summary}"]).wait()
-        row = Row(
-            task.clip, "done", seconds=round(time.perf_counter() - started, 1), **json.loads(summary.read_bytes())
-        )
-        with replacing(task.record) as scratch:
-            scratch.write_text(json.dumps({"signature": task.signature, "row": asdict(row)}))
-        summary.unlink()
+        signature = task.signature  # of the inputs as they are before the work
+        row = replace(_capture(task), seconds=_seconds_since(started))
+        write_record(task, row, signature)
+        task.log.unlink(missing_ok=True)
     except (FootfallError, OSError) as error:
-        return Row(task.clip, "failed", seconds=round(time.perf_counter() - started, 1), error=str(error))
+        _log.debug("%s failed", task.clip, exc_info=True)
+        log = task.log.relative_to(task.folder).as_posix() if task.log.exists() else ""
+        return Row(task.clip, "failed", seconds=_seconds_since(started), error=str(error), log=log)
     return row
+
+
+def _capture(task: Task) -> Row:
+    summary = task.record.with_suffix(".summary.json")
+    task.outputs[0].parent.mkdir(parents=True, exist_ok=True)
+    arguments = ["capture", *task.arguments, f"--summary={summary}", f"--batch-folder={task.folder}"]
+    try:
+        Worker("core.cli.main", arguments, log=task.log).wait()
+        return Row(task.clip, "done", **json.loads(summary.read_bytes()))
+    finally:
+        summary.unlink(missing_ok=True)
+
+
+def _seconds_since(started: float) -> float:
+    return round(time.perf_counter() - started, 1)

@@ -1,91 +1,102 @@
 """Running a batch."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, as_completed
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ...base.errors import FootfallError
-from ...base.worker import stop_workers
-from ...formats.blend import in_blender
+from ...base.files import check_folder, refusing_os_errors
+from ...base.privacy import without_folders
+from ...formats.blend import check_character, in_blender
 from ...formats.export_options import ExportOptions
-from ...formats.outputs import check_outputs
+from ...formats.outputs import Outputs, check_format
 from ...networks.downloads import find_models
-from .clip import Row, finished_before, run_task
+from .clip import run_task
+from .executors import dask_executor, local_executor
+from .ledger import RECORDS
+from .records import Row, finished_before
 from .report import write_report
-from .tasks import RECORDS, plan_tasks
+from .tasks import Task, plan_tasks
 
-_CONNECT_SECONDS = 10
+
+@dataclass(frozen=True)
+class Batch:
+    source: Path
+    output: Path
+    formats: list[str]  # endings without their dot
+    options: dict[str, Any]  # those of `footfall capture`, by their names
+    export_options: ExportOptions  # what `options` say of the outputs
+    jobs: int  # clips at once, on this machine
+    scheduler: str | None = None  # Dask's address
 
 
 def run_batch(
-    source: Path,
-    output: Path,
-    formats: list[str],
-    options: dict,
-    recipe: ExportOptions,
-    jobs: int,
-    scheduler: str | None = None,
-    progress: Callable[[int, int], object] = lambda done, total: None,
-) -> list[Row]:
-    """`options` are those of `footfall capture`, by their names, and `recipe` is what they say of the outputs."""
-    if not source.is_dir():
-        raise FootfallError(f"{source}: no such folder")
-    if not (tasks := plan_tasks(source.resolve(), output.resolve(), formats, options)):
-        raise FootfallError(f"{source}: it holds no videos and no image sequences")
-    with _to_ourselves(output):
-        check_outputs([output / f"clip.{ending}" for ending in formats], recipe)
+    batch: Batch, progress: Callable[[int, int], object], tell: Callable[[str], object]
+) -> tuple[list[Row], Path]:
+    """A row for each clip, and the report's page. `tell` gets each line that the user should see meanwhile."""
+    if not batch.source.is_dir():
+        raise FootfallError(f"{batch.source}: no such folder")
+    tasks = plan_tasks(batch.source.resolve(), batch.output.resolve(), batch.formats, batch.options)
+    if not tasks:
+        raise FootfallError(f"{batch.source}: it holds no videos and no image sequences")
+    with _locked(batch.output):
+        _check_outputs(batch)
         rows = {task: row for task in tasks if (row := finished_before(task))}
+        progress(len(rows), len(tasks))
         if waiting := [task for task in tasks if task not in rows]:
-            if recipe.rig:
-                in_blender("check", recipe.rig, rig=recipe.rig, armature=recipe.armature, mapping=recipe.mapping)
-            if not scheduler and options.get("engine") != "motion":
-                find_models(options.get("models"))  # fetched once, and not by each worker
-        with _executor(jobs, scheduler if waiting else None) as executor:
-            futures = {executor.submit(run_task, task): task for task in waiting}
-            progress(len(rows), len(tasks))
-            for future in as_completed(futures):
-                task, error = futures[future], "cancelled" if future.cancelled() else future.exception()
-                rows[task] = Row(task.clip, "failed", error=f"its worker failed: {error}") if error else future.result()
-                progress(len(rows), len(tasks))
-        write_report([rows[task] for task in tasks], output)
-    return [rows[task] for task in tasks]
+            _prepare(batch)
+            with dask_executor(batch.scheduler, tell) if batch.scheduler else local_executor(batch.jobs) as executor:
+                futures = {executor.submit(run_task, task): task for task in waiting}
+                for future in as_completed(futures):
+                    rows[futures[future]] = _row_of(future, futures[future])
+                    progress(len(rows), len(tasks))
+        ordered = [_shareable(rows[task], batch) for task in tasks]
+        return ordered, write_report(ordered, batch.output, tell)
 
 
 @contextmanager
-def _to_ourselves(output: Path) -> Iterator[None]:
-    try:
+def _locked(output: Path) -> Iterator[None]:
+    with refusing_os_errors(output):
         (output / RECORDS).mkdir(parents=True, exist_ok=True)
-        lock = FileLock(output / RECORDS / "lock").acquire(timeout=0)
-    except Timeout as error:
-        raise FootfallError(f"{output}: another batch is writing into it") from error
-    except OSError as error:
-        raise FootfallError(f"{output}: cannot be written ({error.strerror})") from error
+        try:
+            lock = FileLock(output / RECORDS / "lock").acquire(timeout=0)
+        except Timeout as error:
+            raise FootfallError(f"{output}: another batch is writing into it") from error
     with lock:
         yield
 
 
-@contextmanager
-def _executor(jobs: int, scheduler: str | None) -> Iterator[Executor]:
-    if scheduler is None:
-        pool = ThreadPoolExecutor(jobs)
-        try:
-            yield pool
-        except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            stop_workers()
-            raise
-        pool.shutdown()
-        return
-    try:
-        from distributed import Client
+def _check_outputs(batch: Batch) -> None:
+    """Refuse once what would fail every clip."""
+    if batch.export_options.rig:
+        check_character(batch.export_options.rig)
+    outputs = Outputs([batch.output / f"clip.{ending}" for ending in batch.formats], batch.export_options)
+    for path in outputs.paths:
+        check_format(path, outputs)
+    check_folder(batch.output / "report.html")
 
-        client = Client(scheduler, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except ImportError as error:
-        raise FootfallError("--scheduler needs Dask; install Footfall with the extra [dask]") from error
-    except (OSError, ValueError) as error:
-        raise FootfallError(f"{scheduler}: no Dask scheduler answers there ({error})") from error
-    with client:
-        yield client.get_executor(pure=False)
+
+def _prepare(batch: Batch) -> None:
+    """Do once what each clip would otherwise do, or fail at."""
+    export = batch.export_options
+    if export.rig:
+        in_blender("check", export.rig, rig=export.rig, armature=export.armature, mapping=export.mapping)
+    if not batch.scheduler and batch.options.get("engine") != "motion":
+        find_models(batch.options.get("models"))
+
+
+def _row_of(future: "Future[Row]", task: Task) -> Row:
+    error = "cancelled" if future.cancelled() else future.exception()
+    return Row(task.clip, "failed", error=f"its worker failed: {error}") if error else future.result()
+
+
+def _shareable(row: Row, batch: Batch) -> Row:
+    """Without absolute paths."""
+    folders = [batch.source.resolve(), batch.output.resolve()]
+    folders += [value.absolute().parent for value in batch.options.values() if isinstance(value, Path)]
+    return replace(row, error=without_folders(row.error, folders), remarks=without_folders(row.remarks, folders))

@@ -1,7 +1,5 @@
 """The clips in a folder tree, and what is to be made of each."""
 
-import hashlib
-import json
 import os
 import unicodedata
 from collections import Counter, defaultdict
@@ -10,36 +8,66 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.declarations import as_flags
+from ...base.file_kinds import IMAGE_ENDINGS, VIDEO_ENDINGS
 from ...footage.sequences import family, number
+from ...formats.output_names import CAMERA
+from .ledger import RECORDS, Ledger, json_digest
 
-VIDEOS = {".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".mxf", ".mpg", ".mpeg"}
-VIDEOS |= {".3gp", ".dv", ".flv", ".ogv", ".wmv"}
-IMAGES = {".bmp", ".dpx", ".exr", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp"}
-_FEWEST_IMAGES = 5  # in a row; fewer are taken for photographs
-RECORDS = ".footfall"
+_FEWEST_IMAGES = 5  # in a sequence; fewer are taken for photographs
+_LEAST_PRESENT = 0.5  # the share of a sequence's numbers that must have a file
 
 
 @dataclass(frozen=True)
 class Task:
     clip: str  # its path in the tree
-    arguments: tuple[str, ...]  # of `footfall capture`
+    files: tuple[Path, ...]  # a video, or the images of a sequence
+    options: tuple[tuple[str, object], ...]  # of `footfall capture`, by their names
     outputs: tuple[Path, ...]
-    signature: str  # changes with the arguments, and with any file that they name
-    record: Path  # of the last time that it was done
+    folder: Path  # the batch's output
+
+    @property
+    def arguments(self) -> list[str]:
+        """Of `footfall capture`."""
+        return [str(self.files[0]), *as_flags(dict(self.options)), *(f"--output={path}" for path in self.outputs)]
+
+    @property
+    def signature(self) -> str:
+        """It changes with the arguments, and with any file that they name."""
+        inputs = [*self.files, *(value for _, value in self.options if isinstance(value, Path))]
+        return json_digest([self.arguments, [_size_and_time(path) for path in inputs]])
+
+    @property
+    def record(self) -> Path:
+        """Of the last time that it was done."""
+        return self.folder / RECORDS / f"{json_digest(self.clip)}.json"
+
+    @property
+    def log(self) -> Path:
+        return self.record.with_suffix(".log")
+
+    @property
+    def ledger(self) -> Ledger:
+        return Ledger.of_clip(self.folder, self.files[0])
 
 
 def plan_tasks(source: Path, output: Path, formats: list[str], options: dict[str, object]) -> list[Task]:
+    """`formats` are endings without their dot."""
     options = {name: _absolute(name, value) for name, value in options.items()}
     tasks = []
-    for folder, clips, others in _folders(source, output):
-        for files, stem in zip(clips, _distinct_stems([files[0] for files in clips])):
-            name = files[0].relative_to(source).as_posix()
-            outputs = tuple(output / folder.relative_to(source) / f"{stem}.{ending}" for ending in formats)
-            own = options | {"camera": _camera_beside(files[0], others)} | ({} if len(files) > 1 else {"fps": None})
-            arguments = (str(files[0]), *as_flags(own), *(f"--output={path}" for path in outputs))
-            read = [*files, *(value for value in own.values() if isinstance(value, Path))]
-            signature = _digest([arguments, [_state(path) for path in read]])
-            tasks.append(Task(name, arguments, outputs, signature, output / RECORDS / f"{_digest(name)}.json"))
+    for folder, files in _folders(source, output):
+        clips = _clips(files)
+        for footage, stem in zip(clips, _distinct_stems([footage[0] for footage in clips])):
+            own_options = options | {"camera": _camera_beside(footage[0], files, output)}
+            if len(footage) == 1:
+                own_options["fps"] = None  # a video has its own
+            task = Task(
+                clip=footage[0].relative_to(source).as_posix(),
+                files=tuple(footage),
+                options=tuple(own_options.items()),
+                outputs=tuple(output / folder.relative_to(source) / f"{stem}.{ending}" for ending in formats),
+                folder=output,
+            )
+            tasks.append(task)
     return tasks
 
 
@@ -48,50 +76,63 @@ def _absolute(name: str, value: object) -> object:
     return Path(str(value)).absolute() if is_file else value
 
 
-def _folders(source: Path, output: Path) -> Iterator[tuple[Path, list[list[Path]], list[Path]]]:
-    """Each with its clips, as lists of files, and all that it holds. Hidden ones and the output are passed over."""
-    for name, folders, names in os.walk(source):
-        folder, families = Path(name), defaultdict(list)
-        folders[:] = sorted(one for one in folders if not one.startswith(".") and folder / one != output)
-        files = sorted(folder / one for one in names if not one.startswith("."))
-        for path in files:
-            if path.suffix.lower() in IMAGES and (own := family(path)):
-                families[own].append(path)
-        sequences = [sorted(paths, key=number) for paths in families.values() if _is_sequence(paths)]
-        yield folder, sorted([[path] for path in files if path.suffix.lower() in VIDEOS] + sequences), files
+def _folders(source: Path, output: Path) -> Iterator[tuple[Path, list[Path]]]:
+    """Each with its files. What is hidden, and the output, are passed over."""
+    for name, subfolders, names in os.walk(source):
+        folder = Path(name)
+        subfolders[:] = sorted(one for one in subfolders if not one.startswith(".") and folder / one != output)
+        yield folder, sorted(folder / one for one in names if not one.startswith("."))
+
+
+def _clips(files: list[Path]) -> list[list[Path]]:
+    """Each as a list of its files."""
+    videos = [[path] for path in files if path.suffix.lower() in VIDEO_ENDINGS]
+    families = defaultdict(list)
+    for path in files:
+        if path.suffix.lower() in IMAGE_ENDINGS and (key := family(path)):
+            families[key].append(path)
+    sequences = [sorted(paths, key=number) for paths in families.values() if _is_sequence(paths)]
+    return sorted(videos + sequences)
 
 
 def _is_sequence(paths: list[Path]) -> bool:
-    numbers = list(map(number, paths))
-    return len(paths) >= max(_FEWEST_IMAGES, (max(numbers) - min(numbers)) / 2)
+    numbers = [number(path) for path in paths]
+    return len(paths) >= max(_FEWEST_IMAGES, _LEAST_PRESENT * (max(numbers) - min(numbers)))
 
 
 def _distinct_stems(clips: list[Path]) -> list[str]:
     """Clips that differ only in their ending keep it. Names count as one where any file system would take them so."""
-    stems, stems_given, counts = [], set(), Counter(_folded(clip.stem) for clip in clips)
+    counts = Counter(_folded(clip.stem) for clip in clips)
+    stems = []
+    taken = set()
     for clip in clips:
         stem = clip.stem if counts[_folded(clip.stem)] == 1 else clip.name
-        while _folded(stem) in stems_given:
+        while _folded(stem) in taken:
             stem += "_"
         stems.append(stem)
-        stems_given.add(_folded(stem))
+        taken.add(_folded(stem))
     return stems
 
 
-def _camera_beside(clip: Path, files: list[Path]) -> Path | None:
-    """`a.mp4.camera.json` before `a.camera.json`. That of an image sequence may leave out the number."""
+def _camera_beside(clip: Path, files: list[Path], output: Path) -> Path | None:
+    """`a.mp4.camera.json` before `a.camera.json`. That of an image sequence may leave out the number.
+
+    One that the batch itself wrote there is an output, and no calibration.
+    """
+    stems = [clip.name, clip.stem]
+    if clip.suffix.lower() in IMAGE_ENDINGS:
+        stems.append(clip.stem.rstrip("0123456789").rstrip("._- "))
     by_name = {_folded(path.name): path for path in files}
-    stems = [clip.name, clip.stem] + [clip.stem.rstrip("0123456789").rstrip("._- ")] * (clip.suffix.lower() in IMAGES)
-    return next((by_name[name] for stem in stems if (name := _folded(f"{stem}.camera.json")) in by_name), None)
+    for stem in stems:
+        camera = by_name.get(_folded(stem + CAMERA))
+        if camera and not (camera.is_relative_to(output) and Ledger.of_clip(output, clip).wrote(camera)):
+            return camera
+    return None
 
 
 def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _state(path: Path) -> tuple[int, int] | None:
+def _size_and_time(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
