@@ -4,92 +4,96 @@ Four cues meet: the way up that the lift sees in the body; planted feet, which s
 which must match its change of size; and the edges.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from ..base.geometry import looking, rotate, unit
-from ..base.signals import smooth
+from ..base.geometry import unit
 from ..model.camera import Camera
-from ..model.evidence import RATE, Evidence
+from ..model.evidence import Evidence
 from ..model.scenery import Scenery
-from ..solve.support import footprints
-from . import edges
+from .body_cues import BodyCues
+from .edges import EDGE_SIGMA, Edges
 
-_UP_DOUBT = np.radians(4)
-_FOOTPRINT_DOUBT = 0.02  # body heights
-_SPREAD = 0.2  # body heights
-_CLIMBING = 0.06  # body heights a second
-_STRIDE = RATE // 2  # samples over which travel is compared
-_MOST_FOOTPRINTS, _MOST_STRIDES, _MOST_EDGES = 16, 12, 20  # more than these add no certainty, as errors repeat
-_STEPS = 8
+_UP_SIGMA = np.radians(4)
+_MOST_STRIDES = 12  # more add no certainty, as errors repeat
+_MOST_EDGES = 20
+_OVERLAP = 2  # strides overlap, and a foot has two soles: this many count as one
+_OUTLIER = 6  # the squared residual whose weight is a quarter
+_ITERATIONS = 8
+_LONGEST_STEP = 0.3
+_NUDGE = 1e-5  # for slopes by finite differences
+
+
+class _Cues(NamedTuple):
+    """Residuals (n, dimensions), each divided by its standard deviation, or their weights (n,)."""
+
+    body_up: np.ndarray
+    focal: np.ndarray
+    footprints: np.ndarray
+    strides: np.ndarray
+    edges: np.ndarray
 
 
 def calibrate(
-    evidence: Evidence, camera: Camera, fps: float, scenery: Scenery, lens_doubt: float, fixed_place: bool
+    evidence: Evidence, camera: Camera, fps: float, scenery: Scenery, focal_sigma: float, in_one_place: bool
 ) -> tuple[np.ndarray, float]:
-    """The way up in the axes of `camera`'s world, and the factor on its focal length.
+    """The way up (3,) in the axes of `camera`'s world, and the factor on its focal length.
 
-    `lens_doubt` is the spread of that factor's logarithm before any cue is heard.
+    `focal_sigma` is the prior sigma of that factor's logarithm. Footprints and strides need a camera `in_one_place`.
     """
-    turns = camera.rotations_at(evidence.times * fps)
-    aim = rotate(turns, evidence.rays.directions[:, 0])
-    old_view = looking(evidence.rays.directions[:, 0])
-    samples, soles = footprints(evidence)
-    points = evidence.from_camera()
-    prints = points[samples, soles] - points[samples, 0]
-    starts = np.concatenate([np.arange(span.start, span.stop - _STRIDE, _STRIDE // 2) for span in evidence.stretches()])
-    climbing = abs(smooth((evidence.velocity * evidence.up).sum(1), RATE / 2))[samples] > _CLIMBING
-    # Footprints tell the floor's tilt only as far as they are spread over it.
-    spread = float(np.linalg.norm(points[samples, 0].std(0))) if len(samples) else 0
-    worth = min(0.1 + (spread / _SPREAD) ** 2, _MOST_FOOTPRINTS)
-    trust = evidence.visible**2 + 1e-6
+    body = BodyCues(evidence, camera, fps)
+    edges = Edges(scenery, camera, fps)
+    first_up = edges.upright_near(body.reprojected(1).up, _UP_SIGMA)
+    first_log_zoom, focal_sigma = edges.log_zoom(first_up, focal_sigma)
 
-    lines = edges.Edges(scenery, camera, fps)
-    first_up = lines.upright_near(unit(trust @ evidence.up), _UP_DOUBT)
-    lens, lens_doubt = lines.lens(first_up, lens_doubt)
+    def residuals(unknowns: np.ndarray) -> _Cues:
+        up, zoom, floor = _unpacked(unknowns)
+        reprojected = body.reprojected(zoom)
+        return _Cues(
+            body_up=(reprojected.up - up)[None] / _UP_SIGMA,
+            focal=np.array([[np.log(zoom) - first_log_zoom]]) / focal_sigma,
+            footprints=reprojected.floor_residuals(up, floor),
+            strides=reprojected.stride_residuals,
+            edges=edges.lean(up, zoom)[:, None] / EDGE_SIGMA,
+        )
 
-    def misses(unknowns: np.ndarray) -> list[np.ndarray]:
-        """Each cue's, in units of its doubt. Another lens swings each sample's view, and moves the body along it."""
-        up, zoom = unit(np.append(unknowns[:2], 1)), np.exp(unknowns[2])
-        new_aim = unit(aim * [1, 1, zoom])
-        swing = looking(rotate(turns.swapaxes(1, 2), new_aim)).swapaxes(1, 2) @ old_view
-        distance = evidence.rays.distance * zoom * (aim[:, 2] / new_aim[:, 2]) ** 1.3
-        root = rotate(swing, evidence.rays.directions[:, 0]) * distance[:, None]
-        heights = (root[samples] + rotate(swing[samples], prints)) @ up
-        walked = np.cumsum(rotate(swing, evidence.velocity), 0) / RATE
-        stride, seen = (path[starts + _STRIDE] - path[starts] for path in (walked, root))
-        stride_doubt = 0.02 * distance[starts] + 0.1 * np.linalg.norm(stride, axis=1)
-        return [
-            (unit(trust @ rotate(swing, evidence.up)) - up)[:, None] / _UP_DOUBT,
-            (unknowns[None, 2:3] - lens) / lens_doubt,
-            (heights - unknowns[3])[:, None] / _FOOTPRINT_DOUBT,
-            (seen - stride) / stride_doubt[:, None],
-            lines.lean(up, zoom)[:, None] / edges.DOUBT,
-        ]
+    def weights(current: _Cues) -> _Cues:
+        footprints = body.on_level_ground * _inliers(current.footprints) / _OVERLAP
+        return _Cues(
+            body_up=np.ones(1),
+            focal=np.ones(1),
+            footprints=_at_most(footprints, body.independent_footprints if in_one_place else 0),
+            strides=_at_most(_inliers(current.strides) / _OVERLAP, _MOST_STRIDES if in_one_place else 0),
+            edges=_at_most(edges.weights * _inliers(current.edges), _MOST_EDGES),
+        )
 
-    unknowns = np.array([*first_up[:2] * [1, np.exp(lens)] / max(first_up[2], 0.3), lens, 0])
-    unknowns[3] = np.median(misses(unknowns)[2]) * _FOOTPRINT_DOUBT if len(samples) else 0
-    for _ in range(_STEPS):
-        current = misses(unknowns)
-        weights = [
-            np.ones(3),
-            np.ones(1),
-            fixed_place * _at_most(~climbing * _inliers(current[2]) / 2, worth),
-            fixed_place * _at_most(_inliers(current[3]) / 2, _MOST_STRIDES),
-            _at_most(lines.weights * _inliers(current[4]), _MOST_EDGES),
-        ]
-        here = _stacked(current, weights)
-        slopes = np.array([_stacked(misses(unknowns + nudge), weights) - here for nudge in 1e-5 * np.eye(4)]) / 1e-5
-        unknowns -= np.linalg.lstsq(slopes.T, here, rcond=None)[0].clip(-0.3, 0.3)
-    return unit(np.append(unknowns[:2], 1)), float(np.exp(unknowns[2]))
+    slopes = first_up[:2] * [1, np.exp(first_log_zoom)] / max(first_up[2], 0.3)
+    heights = body.reprojected(np.exp(first_log_zoom)).footprints @ unit(np.append(slopes, 1))
+    unknowns = np.array([*slopes, first_log_zoom, np.median(heights) if len(heights) else 0])
+    for _ in range(_ITERATIONS):  # Gauss-Newton, reweighted at each step
+        current = residuals(unknowns)
+        current_weights = weights(current)
+        here = _stacked(current, current_weights)
+        nudged = [_stacked(residuals(unknowns + nudge), current_weights) for nudge in _NUDGE * np.eye(len(unknowns))]
+        jacobian = (np.array(nudged) - here).T / _NUDGE
+        unknowns -= np.linalg.lstsq(jacobian, here, rcond=None)[0].clip(-_LONGEST_STEP, _LONGEST_STEP)
+    return _unpacked(unknowns)[:2]
 
 
-def _stacked(misses: list[np.ndarray], weights: list[np.ndarray]) -> np.ndarray:
-    return np.concatenate([(miss * np.sqrt(weight)[:, None]).ravel() for miss, weight in zip(misses, weights)])
+def _unpacked(unknowns: np.ndarray) -> tuple[np.ndarray, float, float]:
+    """The way up, the zoom and the floor's height, from the way up's two slopes, the zoom's logarithm and that."""
+    return unit(np.append(unknowns[:2], 1)), float(np.exp(unknowns[2])), float(unknowns[3])
 
 
-def _inliers(misses: np.ndarray) -> np.ndarray:
-    return (1 + (misses**2).sum(1) / 6) ** -2
+def _stacked(residuals: _Cues, weights: _Cues) -> np.ndarray:
+    return np.concatenate([(cue * np.sqrt(weight)[:, None]).ravel() for cue, weight in zip(residuals, weights)])
+
+
+def _inliers(residuals: np.ndarray) -> np.ndarray:
+    """Geman-McClure weights (n,) of `residuals` (n, dimensions)."""
+    return (1 + (residuals**2).sum(1) / _OUTLIER) ** -2
 
 
 def _at_most(weights: np.ndarray, total: float) -> np.ndarray:
-    return weights * total / max(weights.sum(), total)
+    return weights * total / max(weights.sum(), total, 1e-12)

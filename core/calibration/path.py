@@ -32,32 +32,36 @@ def path_in_body_heights(camera: Camera, evidence: Evidence, clip: Clip, shows_f
     points = evidence.from_camera()
     path = -floor_level(evidence, points) * camera.positions
     sampled = interpolate(evidence.times, clip.times, path)
-    in_a_stretch = ~np.isin(np.arange(len(sampled)), [span.start for span in evidence.stretches()])
-    velocity = _slow_velocity(sampled, in_a_stretch)[:, :2]
+    velocity = _slow_velocity(sampled, evidence)[:, :2]
     speed = np.linalg.norm(velocity, axis=1)
     under_way = speed**4 / (speed**4 + _UNDER_WAY**4)
 
-    scale = 1 if shows_floor else _scale_by_steps(evidence, velocity, under_way, in_a_stretch)
+    scale = 1 if shows_floor else _scale_by_steps(evidence, velocity, under_way)
 
     # A small error in the way up makes a level path climb, so the ground is taken to be flat.
     lowest = scale * sampled[:, 2] + points[..., 2].min(1)
     ground = minimum_filter1d(lowest, _LONGEST_FLIGHT * RATE)
-    climb = np.cumsum(under_way * _slow_velocity(ground[:, None], in_a_stretch)[:, 0]) / RATE
+    climb = np.cumsum(under_way * _slow_velocity(ground[:, None], evidence)[:, 0]) / RATE
     return scale * path - np.outer(np.interp(clip.times, evidence.times, climb), UP)
 
 
-def _scale_by_steps(evidence: Evidence, velocity: np.ndarray, weights: np.ndarray, in_a_stretch: np.ndarray) -> float:
+def _scale_by_steps(evidence: Evidence, velocity: np.ndarray, weights: np.ndarray) -> float:
     """The factor that brings the camera's level `velocity` (samples, 2) nearest to what the person's steps imply."""
-    implied = _slow_velocity(beside_the_walker(evidence), in_a_stretch)[:, :2]
+    implied = _slow_velocity(beside_the_walker(evidence), evidence)[:, :2]
     ratio = weights @ (implied * velocity).sum(1) / (weights @ (velocity**2).sum(1) + 1e-12)
     distance = weights @ np.linalg.norm(velocity, axis=1) / RATE
     return float(1 + (np.clip(ratio, *_SCALES) - 1) * distance**2 / (distance**2 + _TELLING_TRAVEL**2))
 
 
-def _slow_velocity(positions: np.ndarray, in_a_stretch: np.ndarray) -> np.ndarray:
-    """(samples, n) a second, of `positions` (samples, n). Only the steps `in_a_stretch` (samples,) count."""
-    steps = np.diff(positions, axis=0, prepend=positions[:1]) * in_a_stretch[:, None]
+def _slow_velocity(positions: np.ndarray, evidence: Evidence) -> np.ndarray:
+    """(samples, n) a second, of `positions` (samples, n). A step over a cut or an absence does not count."""
+    steps = np.where(follows_on(evidence)[:, None], np.diff(positions, axis=0, prepend=positions[:1]), 0)
     return RATE * smooth(steps, _SLOW * RATE)
+
+
+def follows_on(evidence: Evidence) -> np.ndarray:
+    """(samples,): whether each comes right after the one before, with no cut or absence in between."""
+    return ~np.isin(np.arange(len(evidence.times)), [span.start for span in evidence.stretches()])
 
 
 def beside_the_walker(evidence: Evidence) -> np.ndarray:

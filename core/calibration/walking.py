@@ -11,17 +11,21 @@ from .camera_motion import find_motion
 from .edges import Edges
 from .estimate import FORWARD, USUAL_FOCAL
 
-_PITCH_DOUBT = np.radians(8)
-_RISE, _RISE_DOUBT = 0.75, 0.4  # of a camera over the floor, in the walker's heights
-_FOOT_DOUBT, _MOST_FEET = 0.04, 6  # in their heights; more samples than these add no certainty
+_PITCH_SIGMA = np.radians(8)  # about a level camera
+_PITCH_BY_EDGES_SIGMA = np.radians(4)
+_CAMERA_HEIGHT = 0.75  # over the floor, in the walker's heights
+_CAMERA_HEIGHT_SIGMA = 0.4
+_FOOT_SIGMA = 0.04  # in the walker's heights
+_MOST_FEET = 6  # more samples than these add no certainty
 
 
 def camera_for_walker(clip: Clip, passages: list[Passage], scenery: Scenery, side_on: bool) -> tuple[Camera, bool]:
     """A level camera at the origin, and whether its motion is known. If not, it is taken to keep beside the walker."""
     times = np.concatenate([passage.features.times[:, 0] for passage in passages])
-    ends = np.concatenate([passage.ends for passage in passages])
+    ends = np.concatenate([passage.ends for passage in passages])  # (times, 2, 2) the walker's top and bottom
     widths = passages[0].aspect * np.ptp(ends[..., 1], axis=1)
-    scenery = scenery.without(times, ends + widths[:, None, None] * [[-0.5, 0], [0.5, 0]])
+    box_corners = ends + widths[:, None, None] * [[-0.5, 0], [0.5, 0]]
+    scenery = scenery.without(times, box_corners)
     usual_focal = USUAL_FOCAL * max(scenery.filmed_size(clip))
     motion = find_motion(scenery, clip, usual_focal)
     focal = motion.focal or usual_focal
@@ -31,11 +35,21 @@ def camera_for_walker(clip: Clip, passages: list[Passage], scenery: Scenery, sid
         rotation = looking(FORWARD + np.tan(pitch) * UP)
         return motion.camera(focal, rotation) if steady else ideal_camera(clip, focal, rotation)
 
-    by_edges = Edges(scenery, pitched(0), clip.fps).upright_near(UP, _PITCH_DOUBT)[1]
-    top, bottom = np.arcsin(pitched(0).rays(ends, times * clip.fps)[..., 2]).T
-    # Feet on one floor lie below the horizon by the camera's height times the walker's size in the picture.
-    sizes = top - bottom
-    worth = np.sqrt(_MOST_FEET / len(sizes)) / (_FOOT_DOUBT * sizes.mean())
-    rows = np.r_[worth * np.c_[np.ones_like(sizes), sizes], np.diag([2 / _PITCH_DOUBT, 1 / _RISE_DOUBT])]
-    targets = np.r_[-worth * bottom, 2 * by_edges / _PITCH_DOUBT, _RISE / _RISE_DOUBT]
-    return pitched(np.linalg.lstsq(rows, targets, rcond=None)[0][0]), steady
+    level = pitched(0)
+    pitch_by_edges = Edges(scenery, level, clip.fps).upright_near(UP, _PITCH_SIGMA)[1]
+    tops, bottoms = np.arcsin(level.rays(ends, times * clip.fps)[..., 2]).T
+    return pitched(_pitch(tops, bottoms, pitch_by_edges)), steady
+
+
+def _pitch(tops: np.ndarray, bottoms: np.ndarray, pitch_by_edges: float) -> float:
+    """From the walker's elevations (times,) in a level camera, by least squares for the pitch and the camera's height.
+
+    Feet on one floor lie below the horizon by the camera's height times the walker's size in the picture.
+    """
+    sizes = tops - bottoms
+    foot_sigma = _FOOT_SIGMA * sizes.mean() * np.sqrt(len(sizes) / _MOST_FEET)
+    design = np.r_[np.c_[np.ones_like(sizes), sizes], np.eye(2)]
+    targets = np.r_[-bottoms, pitch_by_edges, _CAMERA_HEIGHT]
+    sigmas = np.r_[np.full(len(sizes), foot_sigma), _PITCH_BY_EDGES_SIGMA, _CAMERA_HEIGHT_SIGMA]
+    pitch, _ = np.linalg.lstsq(design / sigmas[:, None], targets / sigmas, rcond=None)[0]
+    return float(pitch)

@@ -10,6 +10,8 @@ from ..base.geometry import nearest_rotation, rotate, unit
 from ..base.signals import interpolate
 from .clip import Clip
 
+_SHAPE_TOLERANCE = 0.004  # of the aspect ratio, which rounding to whole pixels changes
+
 
 @dataclass(frozen=True)
 class Camera:
@@ -42,25 +44,27 @@ class Camera:
 
     def rays(self, pixels: np.ndarray, frames: np.ndarray) -> np.ndarray:
         """Unit directions in the world (frames, n, 3) through pixels (frames, n, 2)."""
-        intrinsics = self.intrinsics_at(frames)
-        flat = (pixels - intrinsics[:, None, :2, 2]) / intrinsics[:, None, [0, 1], [0, 1]]
+        focals, principal_points = self._pinholes_at(frames)
+        normalised = (pixels - principal_points) / focals
         if self.distortion.any():
-            flat = cv2.undistortPoints(flat.reshape(-1, 1, 2), np.eye(3), self.distortion).reshape(flat.shape)
-        return unit(np.dstack([flat, np.ones(flat.shape[:2])])) @ self.rotations_at(frames)
+            undistorted = cv2.undistortPoints(normalised.reshape(-1, 1, 2), np.eye(3), self.distortion)
+            normalised = undistorted.reshape(pixels.shape)
+        return unit(np.dstack([normalised, np.ones(pixels.shape[:2])])) @ self.rotations_at(frames)
 
     def project(self, points: np.ndarray, frames: np.ndarray) -> np.ndarray:
         """Pixels (frames, n, 2) of world points (frames, n, 3); NaN behind the camera."""
         local = rotate(self.rotations_at(frames)[:, None], points - self.positions_at(frames)[:, None])
-        flat = cv2.projectPoints(local.reshape(-1, 3), np.zeros(3), np.zeros(3), np.eye(3), self.distortion)[0]
-        intrinsics = self.intrinsics_at(frames)
-        pixels = flat.reshape(len(frames), -1, 2) * intrinsics[:, None, [0, 1], [0, 1]] + intrinsics[:, None, :2, 2]
+        normalised, _ = cv2.projectPoints(local.reshape(-1, 3), np.zeros(3), np.zeros(3), np.eye(3), self.distortion)
+        focals, principal_points = self._pinholes_at(frames)
+        pixels = normalised.reshape(len(frames), -1, 2) * focals + principal_points
         return np.where(local[..., 2:] > 0, pixels, np.nan)
 
     def fitted_to(self, clip: Clip, name: object = "camera") -> "Camera":
         """The same camera in the clip's pixels. It may have been calibrated at another resolution, shown or stored."""
-        scale = np.array([clip.width / self.width, clip.height / self.height])
-        stored = clip.stretch ** (-1 if clip.quarter_turns % 2 else 1)
-        if min(abs(scale[0] / scale[1] / shape - 1) for shape in (1, stored)) > 0.004:
+        x_scale = clip.width / self.width
+        y_scale = clip.height / self.height
+        stored_stretch = 1 / clip.stretch if clip.quarter_turns % 2 else clip.stretch
+        if all(abs(x_scale / y_scale / stretch - 1) > _SHAPE_TOLERANCE for stretch in (1, stored_stretch)):
             raise FootfallError(
                 f"{name}: it is for {self.width}x{self.height}, but {clip.path.name} is {clip.width}x{clip.height}"
             )
@@ -68,21 +72,30 @@ class Camera:
             raise FootfallError(
                 f"{name}: it has {self.frame_count} frames, but {clip.path.name} has {clip.frame_count}"
             )
-        resize = np.array([[scale[0], 0, (scale[0] - 1) / 2], [0, scale[1], (scale[1] - 1) / 2], [0, 0, 1]])
-        return Camera(
-            clip.width, clip.height, resize @ self.intrinsics, self.distortion, self.rotations, self.positions
-        )
+        resize = np.array([[x_scale, 0, (x_scale - 1) / 2], [0, y_scale, (y_scale - 1) / 2], [0, 0, 1]])
+        return replace(self, width=clip.width, height=clip.height, intrinsics=resize @ self.intrinsics)
+
+    def _pinholes_at(self, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The focal lengths and the principal points, each (frames, 1, 2)."""
+        intrinsics = self.intrinsics_at(frames)[:, None]
+        return intrinsics[..., [0, 1], [0, 1]], intrinsics[..., :2, 2]
 
 
 def spliced(cameras: list[Camera], starts: list[float], clip: Clip) -> Camera:
     """Each from its start in seconds on, and the first also before that."""
-    frames = np.arange(clip.frame_count)
-    parts = np.split(frames, np.searchsorted(clip.times, starts[1:]))
-    intrinsics, rotations, positions = (
-        np.concatenate([_at(getattr(camera, name), part) for camera, part in zip(cameras, parts)])
-        for name in ("intrinsics", "rotations", "positions")
+    shots = np.split(np.arange(clip.frame_count), np.searchsorted(clip.times, starts[1:]))
+
+    def joined(name: str) -> np.ndarray:
+        return np.concatenate([_at(getattr(camera, name), frames) for camera, frames in zip(cameras, shots)])
+
+    return Camera(
+        width=clip.width,
+        height=clip.height,
+        intrinsics=joined("intrinsics"),
+        distortion=cameras[0].distortion,
+        rotations=joined("rotations"),
+        positions=joined("positions"),
     )
-    return Camera(clip.width, clip.height, intrinsics, cameras[0].distortion, rotations, positions)
 
 
 def ideal_camera(clip: Clip, focal: float, rotation: np.ndarray) -> Camera:
@@ -92,6 +105,7 @@ def ideal_camera(clip: Clip, focal: float, rotation: np.ndarray) -> Camera:
 
 
 def centred_intrinsics(width: int, height: int, focal: float) -> np.ndarray:
+    """(3, 3), with square pixels and the principal point in the middle."""
     return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
 
 
