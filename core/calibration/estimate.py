@@ -44,6 +44,11 @@ def estimate_camera(clip: Clip, body: Keypoints, scenery: Scenery, height: float
     return _over_the_floor(camera, evidence, clip, height), evidence
 
 
+def zoom_notes(camera: Camera) -> tuple[str, ...]:
+    """For the summary, if an estimated camera zooms."""
+    return (f"the camera zooms by a factor of {camera.zoom:.1f}",) if round(camera.zoom, 1) > 1 else ()
+
+
 def stand_on_the_floor(camera: Camera, evidence: Evidence, clip: Clip, height: float, travels: bool) -> Camera:
     """The camera, placed so that the person starts over the origin, on a floor at z = 0.
 

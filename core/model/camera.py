@@ -28,6 +28,13 @@ class Camera:
     def frame_count(self) -> int:
         return max(len(self.intrinsics), len(self.rotations), len(self.positions))
 
+    @property
+    def zoom(self) -> float:
+        """Its longest focal length over its shortest. A jump between two frames is a cut, and does not count."""
+        steps = np.diff(np.log(self.intrinsics[:, 0, 0]), prepend=np.nan, append=np.nan)
+        gradual = np.median(np.nan_to_num([steps[:-2], steps[1:-1], steps[2:]]), axis=0)
+        return float(np.exp(np.ptp(np.cumsum(np.r_[0, gradual]))))
+
     def positions_at(self, frames: np.ndarray) -> np.ndarray:
         """`frames` count from 0, and may lie between frames."""
         return _at(self.positions, frames)

@@ -11,11 +11,12 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.calibration.bundle import DepthPrior, adjust
 from footfall.core.calibration.camera_motion import find_motion
-from footfall.core.calibration.estimate import USUAL_FOCAL
+from footfall.core.calibration.estimate import USUAL_FOCAL, default_camera, zoom_notes
 from footfall.core.calibration.turning import fit_turns, homogeneous
 from footfall.core.capture import capture
 from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.camera_json import read_camera
+from footfall.core.model.camera import spliced
 from footfall.core.model.clip import Clip
 from footfall.core.tracking.bars import find_bars
 from footfall.core.tracking.scenery import SceneryWatcher
@@ -170,6 +171,24 @@ def test_a_following_camera_shows_its_path(edit):
     true = true_camera(FOLLOW).positions
     assert worst_degrees(camera, FOLLOW) < 0.6
     np.testing.assert_allclose(camera.positions * true[0, 2], true - true[0], atol=0.1)  # of 2.9 m
+
+
+def test_a_zoom_is_no_travel_and_is_said(tmp_path):
+    zooms = np.geomspace(1, 1.5, len(video_pictures(JUMP)))
+    pictures = [
+        cv2.warpAffine(picture, cv2.getRotationMatrix2D((319.5, 179.5), 0, zoom), (640, 360))
+        for picture, zoom in zip(video_pictures(JUMP), zooms)
+    ]
+    camera = capture(write_video(tmp_path / "zoom.mp4", pictures)).camera
+    assert len(camera.positions) == len(camera.rotations) == 1
+    np.testing.assert_allclose(camera.intrinsics[:, 0, 0] / camera.intrinsics[0, 0, 0], zooms, rtol=0.015)
+    assert zoom_notes(camera) == ("the camera zooms by a factor of 1.5",)
+
+
+def test_a_cut_to_another_lens_is_no_zoom():
+    clip = Clip(Path("a.mp4"), 64, 48, 30, 20)
+    assert not zoom_notes(default_camera(clip))
+    assert not zoom_notes(spliced([default_camera(clip), default_camera(clip, zoom=2)], [0, 0.3], clip))
 
 
 def test_bars_are_found_where_they_are():
