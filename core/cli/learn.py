@@ -24,8 +24,9 @@ def _learn(args: argparse.Namespace) -> None:
     if args.output.suffix.lower() != ".gait":
         raise FootfallError(f"{args.output}: a gait model's name must end in .gait")
     check_writable(args.output)
-    if [path.suffix.lower() for path in args.sources] == [".blend"]:
-        in_blender("learn", args.sources[0], blend=args.sources[0], source=args.source, output=args.output)
+    first, *others = args.sources
+    if first.suffix.lower() == ".blend" and not others:
+        in_blender("learn", first, blend=first, source=args.source, output=args.output)
     else:
         GAIT_FILE.write(learn_from_files(args.output.stem, args.sources), args.output)
     say(f"{args.output}: {describe(GAIT_FILE.read(args.output))}")

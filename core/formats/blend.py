@@ -13,7 +13,7 @@ from ..model.take import Take
 from .export_options import ExportOptions
 from .takefile import TAKE_FILE
 
-CHARACTERS = ".blend", ".fbx", ".glb", ".gltf", ".vrm"
+CHARACTER_ENDINGS = ".blend", ".fbx", ".glb", ".gltf", ".vrm"
 
 
 def check_blender(path: Path) -> None:
@@ -22,15 +22,15 @@ def check_blender(path: Path) -> None:
 
 
 def check_character(path: Path) -> None:
-    if path.suffix.lower() not in CHARACTERS:
-        raise FootfallError(f"{path}: a character's file must end in one of {', '.join(CHARACTERS)}")
+    if path.suffix.lower() not in CHARACTER_ENDINGS:
+        raise FootfallError(f"{path}: a character's file must end in one of {', '.join(CHARACTER_ENDINGS)}")
     if not path.is_file():
         raise FootfallError(f"{path}: no such file")
     check_blender(path)
 
 
 def in_blender(job: str, about: Path, **arguments: object) -> list[str]:
-    """Run one of the jobs of `addon.headless`. Gives what it has to tell the user."""
+    """Run one of the jobs of `addon.headless`. Returns its remarks. `about` is the file that a refusal names."""
     check_blender(about)
     worker = Worker("addon.headless", [job, json.dumps(arguments, default=str)])
     worker.wait()

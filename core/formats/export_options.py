@@ -6,18 +6,18 @@ from pathlib import Path
 from ..base.errors import FootfallError
 from ..editing.retarget.options import Retargeting
 
-TOLERANCES = 0.01, 1000  # millimetres
+TOLERANCES = 0.01, 1000  # millimetres: the least and the most
 LOOPS = "in_place", "travelling"
 
 
 @dataclass(frozen=True)
 class ExportOptions:
     rig: Path | None = None  # a character's file
-    armature: str = ""  # which in it, if it has several
+    armature: str = ""  # the name of one in that file, if it has several
     mapping: Path | None = None
     retargeting: Retargeting = Retargeting()
     loop: str | None = None  # one of LOOPS
-    reduce: float | None = None  # the tolerance
+    reduce: float | None = None  # millimetres by which fewer keys may move a joint
     with_camera: bool = False
     as_clips: bool = False  # several takes are clips of one armature, and not people side by side
     trimmed: bool = False  # to the frames that were captured
@@ -34,7 +34,6 @@ class ExportOptions:
 
 
 def check_tolerance(millimetres: float) -> None:
-    if not TOLERANCES[0] <= millimetres <= TOLERANCES[1]:
-        raise FootfallError(
-            f"the tolerance is in millimetres, from {TOLERANCES[0]} to {TOLERANCES[1]}, not {millimetres:g}"
-        )
+    least, most = TOLERANCES
+    if not least <= millimetres <= most:
+        raise FootfallError(f"the tolerance is in millimetres, from {least} to {most}, not {millimetres:g}")

@@ -7,7 +7,11 @@ import numpy as np
 from ..base.errors import FootfallError
 from ..base.files import read_json
 
-MAX_BYTES, MAX_JOINTS = 50_000_000, 50
+MAX_BYTES = 50_000_000
+MIN_JOINTS = 3
+MAX_JOINTS = 50
+MIN_FPS = 1
+MAX_FPS = 1000
 
 
 def read_marks(path: Path) -> tuple[dict[str, np.ndarray], float]:
@@ -15,12 +19,17 @@ def read_marks(path: Path) -> tuple[dict[str, np.ndarray], float]:
     data = read_json(path, MAX_BYTES)
     try:
         fps = float(data["fps"])
-        joints = {
-            name: np.array([pixel or [np.nan] * 2 for pixel in pixels], float).reshape(len(pixels), 2)
-            for name, pixels in data["joints"].items()
-        }
+        joints = {name: _as_pixels(marks) for name, marks in data["joints"].items()}
     except (ValueError, TypeError, KeyError, AttributeError, OverflowError) as error:
         raise FootfallError(f'{path}: it needs "fps", and "joints" with a list of [x, y] or null for each') from error
-    if not 1 <= fps <= 1000 or not 3 <= len(joints) <= MAX_JOINTS or len(set(map(len, joints.values()))) > 1:
-        raise FootfallError(f"{path}: it needs 3 to {MAX_JOINTS} joints with equally many frames, and 1 to 1000 fps")
+    if not MIN_FPS <= fps <= MAX_FPS:
+        raise FootfallError(f"{path}: it needs {MIN_FPS} to {MAX_FPS} fps")
+    frame_counts = {len(pixels) for pixels in joints.values()}
+    if not MIN_JOINTS <= len(joints) <= MAX_JOINTS or len(frame_counts) > 1:
+        raise FootfallError(f"{path}: it needs {MIN_JOINTS} to {MAX_JOINTS} joints with equally many frames")
     return joints, fps
+
+
+def _as_pixels(marks: list[list[float] | None]) -> np.ndarray:
+    """(frames, 2)"""
+    return np.array([mark or [np.nan, np.nan] for mark in marks], float).reshape(len(marks), 2)
