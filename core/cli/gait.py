@@ -49,7 +49,7 @@ def _look(args: argparse.Namespace) -> tuple["VideoWalks", ...]:
     with progress("Looking for walks", "videos", False) as show:
         findings = look_for_walks(args.videos, args.fps, args.models, show)
     for number, finding in enumerate(findings, 1):
-        if args.preview and finding.seen:
+        if args.preview and finding.located:
             write_gait_preview(finding, labelled(args.preview, f"video{number}") if len(findings) > 1 else args.preview)
     return findings
 
@@ -77,7 +77,7 @@ def _identify(args: argparse.Namespace) -> None:
 
     gallery, answers, lines = read_people(args.gallery), [], []
     for finding in (findings := _look(args)):
-        verdict = identify(gallery, finding.walks, args.method) if finding.seen else Verdict(None, [])
+        verdict = identify(gallery, finding.walks, args.method) if finding.located else Verdict(None, [])
         ranking = [{"name": name, "score": round(score, 3)} for name, score in verdict.ranking]
         answers.append(
             {"video": finding.video, "match": verdict.match, "ranking": ranking}

@@ -12,59 +12,84 @@ from ..footage import Picture, pictures
 from ..model.clip import Clip
 from ..model.keypoints import Keypoints
 from ..networks.crops import cut_square
-from ..networks.protocol import CROP_MARGIN, PoseNetwork, keypoints_of
+from ..networks.protocol import CROP_MARGIN, PoseNetwork, Reading, keypoints_of
 from .passes import Pass
 
-SIDE, SPAN = 160, 1.5  # of a square: in its own pixels, and in the walker's heights
-_STEP = 0.028  # seconds
-_OVERVIEW_SIDE = 240
+SIDE = 160  # pixels, of a square
+_SPAN = 1.5  # body heights that a square shows
+_LEAST_STEP = 0.028  # seconds between pictures
+_OVERVIEW_SIDE = 240  # pixels
+_AHEAD = 4  # pictures that are worked on at once
+_FROM_HALF_SIZE = np.array([[2, 0, 1], [0, 2, 1], [0, 0, 1]])  # a square is cut at twice its size, and shrunk
 
 
 @dataclass(frozen=True)
 class Crops:
-    times: np.ndarray  # (views,)
-    greys: np.ndarray  # (views, SIDE, SIDE)
-    outlines: np.ndarray  # (views, SIDE, SIDE) from 0 to 1 on the walker
-    to_picture: np.ndarray  # (views, 2, 3) from a square's pixels to the picture's
+    times: np.ndarray  # (pictures,)
+    greys: np.ndarray  # (pictures, SIDE, SIDE)
+    outlines: np.ndarray  # (pictures, SIDE, SIDE) from 0 to 1 on the walker
+    to_picture: np.ndarray  # (pictures, 2, 3) from a square's pixels to the picture's
     keypoints: Keypoints
-    overviews: np.ndarray  # (views, rows, columns) the whole picture, only to tell how the camera moves
+    overviews: np.ndarray  # (pictures, rows, columns) the whole picture, only to tell how the camera moves
 
 
-def view_passes(clip: Clip, passes: list[Pass], network: PoseNetwork) -> Iterator[tuple[Pass, Crops]]:
-    def due() -> Iterator[tuple[int, Picture]]:
-        latest, starts = -np.inf, [one.times[0] for one in passes]
-        for picture in pictures(clip, *((one.times[0], one.times[-1]) for one in passes)) if passes else ():
-            if (
-                picture.time - latest >= _STEP
-                and (index := int(np.searchsorted(starts, picture.time, "right")) - 1) >= 0
-            ):
-                latest = picture.time
-                if picture.time <= passes[index].times[-1]:
-                    yield index, picture
+@dataclass(frozen=True)
+class _Crop:
+    """One picture of `Crops`."""
 
-    def view(job: tuple[int, Picture]) -> tuple:
-        index, picture = job
-        (centre, height), rgb = passes[index].at(picture.time), picture.rgb()
-        upward = np.array([0, -SPAN * height])
-        reading = network.read(rgb, np.array([centre, centre + upward / (2 * CROP_MARGIN)]))
-        square, to_picture = cut_square(rgb, centre, upward, 2 * SIDE, cv2.BORDER_REPLICATE)
-        grey, outline = (
-            cv2.resize(large, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-            for large in (cv2.cvtColor(square, cv2.COLOR_RGB2GRAY), reading.outline)
+    pass_index: int
+    time: float
+    grey: np.ndarray
+    outline: np.ndarray
+    to_picture: np.ndarray
+    reading: Reading
+    overview: np.ndarray
+
+
+def crop_passes(clip: Clip, passes: list[Pass], network: PoseNetwork) -> Iterator[tuple[Pass, Crops]]:
+    """The passes are in the order of time."""
+    if not passes:
+        return
+    cropped = in_order(lambda job: _crop(passes, *job, network), _pictures_of(clip, passes), _AHEAD)
+    for index, group in groupby(cropped, key=lambda crop: crop.pass_index):
+        own = list(group)
+        keypoints = keypoints_of(network.spec, [crop.time for crop in own], [crop.reading for crop in own])
+        crops = Crops(
+            times=keypoints.times,
+            greys=np.array([crop.grey for crop in own]),
+            outlines=np.array([crop.outline for crop in own]),
+            to_picture=np.array([crop.to_picture for crop in own]),
+            keypoints=keypoints,
+            overviews=np.array([crop.overview for crop in own]),
         )
-        to_picture = to_picture @ [[2, 0, 1], [0, 2, 1], [0, 0, 1]]
-        return (
-            index,
-            picture.time,
-            grey,
-            outline,
-            to_picture,
-            reading,
-            picture.grey(clip.shrunk(_OVERVIEW_SIDE)),
-        )
+        yield passes[index], crops
 
-    for index, rows in groupby(in_order(view, due(), 4), key=lambda row: row[0]):
-        _, times, greys, outlines, to_picture, readings, overviews = zip(*rows)
-        keypoints = keypoints_of(network.spec, times, readings)
-        squares = np.array(greys), np.array(outlines), np.array(to_picture)
-        yield passes[index], Crops(keypoints.times, *squares, keypoints, np.array(overviews))
+
+def _pictures_of(clip: Clip, passes: list[Pass]) -> Iterator[tuple[int, Picture]]:
+    """Each with the index of its pass."""
+    starts = [one.times[0] for one in passes]
+    latest = -np.inf
+    for picture in pictures(clip, *((one.times[0], one.times[-1]) for one in passes)):
+        index = int(np.searchsorted(starts, picture.time, "right")) - 1
+        if index >= 0 and picture.time - latest >= _LEAST_STEP:
+            latest = picture.time
+            if picture.time <= passes[index].times[-1]:
+                yield index, picture
+
+
+def _crop(passes: list[Pass], index: int, picture: Picture, network: PoseNetwork) -> _Crop:
+    centre, height = passes[index].at(picture.time)
+    rgb = picture.rgb()
+    upward = np.array([0, -_SPAN * height])
+    reading = network.read(rgb, np.array([centre, centre + upward / (2 * CROP_MARGIN)]))
+    assert reading.outline is not None
+    square, to_picture = cut_square(rgb, centre, upward, 2 * SIDE, cv2.BORDER_REPLICATE)
+    return _Crop(
+        pass_index=index,
+        time=picture.time,
+        grey=cv2.resize(cv2.cvtColor(square, cv2.COLOR_RGB2GRAY), (SIDE, SIDE), interpolation=cv2.INTER_AREA),
+        outline=cv2.resize(reading.outline, (SIDE, SIDE), interpolation=cv2.INTER_AREA),
+        to_picture=to_picture @ _FROM_HALF_SIZE,
+        reading=reading,
+        overview=picture.grey(picture.clip.shrunk(_OVERVIEW_SIDE)),
+    )

@@ -1,5 +1,6 @@
 """From footage to walks."""
 
+import logging
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -24,7 +25,7 @@ from ..networks.protocol import PoseNetwork
 from ..tracking.optical_flow import dense_flow
 from ..tracking.tracker import follow_people
 from .bands import measure_edges, measure_velocities
-from .crops import SIDE, Crops, view_passes
+from .crops import SIDE, Crops, crop_passes
 from .curves import closed_curves, track_points, vote_for_period
 from .cycle import fit_steps
 from .passes import Pass, find_passes, trend
@@ -32,79 +33,126 @@ from .silhouettes import silhouettes
 from .walk import EXTRACTOR, WalkSample
 
 _ROUGH_STEP = 0.1  # seconds between the pictures in which the walker is first found
+_AHEAD = 6  # pictures that are decoded ahead
+_FEWEST_PICTURES = 8  # of a pass
+_LEAST_OUTLINED = 0.8  # the share of them in which the network must outline somebody
 _FEWEST_CURVES = 50
+_CURVE_STEPS = 512  # to a body height; rounded so, curves take less room in a gallery
+_MOST_VOTERS = 1000  # trajectories
+_VOTER_ON_WALKER = 0.9  # the share of its pictures in which each is on the walker
+_LEAST_ROW = 3  # pixels of outline that fill a row of a square
+_SECONDS_A_DEGREE = 2.5  # the polynomial of the walker's path gains a degree for each
+_FOCAL = 1.5 * USUAL_FOCAL  # long sides of the picture; whole passes are filmed from afar
+_HEADING_SIGMA = 15  # samples of the lift
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class SeenWalk:
+class LocatedWalk:
     """A walk, and where in the footage it was."""
 
     walk: WalkSample
-    times: np.ndarray  # (views,)
-    to_picture: np.ndarray  # (views, 2, 3) from the walk's x and y to pixels
+    times: np.ndarray  # (pictures,)
+    to_picture: np.ndarray  # (pictures, 2, 3) from the walk's x and y to pixels
 
 
-def find_walks(clip: Clip, network: PoseNetwork) -> list[SeenWalk]:
+def find_walks(clip: Clip, network: PoseNetwork) -> list[LocatedWalk]:
     """The main person's. The network must give outlines."""
-    tracks = follow_people(read_ahead(overviews(pictures(clip)), 6), network, _ROUGH_STEP)
-    return walks_of(tracks[0], clip, network) if tracks else []
+    people = follow_people(read_ahead(overviews(pictures(clip)), _AHEAD), network, _ROUGH_STEP)
+    return walks_of(people[0], clip, network) if people else []
 
 
 @single_threaded_blas
-def walks_of(track: Keypoints, clip: Clip, network: PoseNetwork) -> list[SeenWalk]:
-    passes = view_passes(clip, find_passes(track, clip), network)
-    return list(filter(None, in_order(lambda both: _walk(*both, clip), passes, 2)))
+def walks_of(person: Keypoints, clip: Clip, network: PoseNetwork) -> list[LocatedWalk]:
+    """In the order of time. The network must give outlines."""
+    passes = crop_passes(clip, find_passes(person, clip), network)
+    return list(filter(None, in_order(lambda cropped: _walk(*cropped, clip), passes, 2)))
 
 
-def _walk(one: Pass, views: Crops, clip: Clip) -> SeenWalk | None:
-    if len(views.times) < 8 or not (views.outlines > 0.5).any((1, 2)).mean() > 0.8:
+def _walk(one: Pass, crops: Crops, clip: Clip) -> LocatedWalk | None:
+    where = f"{clip.path}, from {one.times[0]:.1f} to {one.times[-1]:.1f} s"
+    outlined = (crops.outlines > 0.5).any((1, 2))
+    if len(crops.times) < _FEWEST_PICTURES or outlined.mean() <= _LEAST_OUTLINED:
+        log.debug("%s: no walk, as too few pictures show somebody", where)
         return None
-    masks, to_squares = silhouettes(views, clip), _own_axes(views, one.leftward)
-    to_picture = views.to_picture @ to_squares
-    forward, backward = (np.array([dense_flow(*pair[::way]) for pair in pairwise(views.greys)]) for way in (1, -1))
-    paths, on_walker = track_points(forward, backward, masks)
-    paths = _applied(np.linalg.inv(to_squares)[:, :2], paths)
-    track = with_true_sides(views.keypoints.select(LANDMARKS))
-    joints = _applied(np.array([cv2.invertAffineTransform(affine) for affine in to_picture]), track.pixels)
-    joints, skeleton = (
-        joints[:, mirror_order(LANDMARKS)] if one.leftward else joints,
-        _skeleton(track, clip, one.leftward),
-    )
-    edges, velocities = measure_edges(views, to_squares), measure_velocities(views, to_squares, forward)
-    voted = vote_for_period(views.times, paths[:, on_walker.mean(0) > 0.9][:, :1000])
-    if not (steps := fit_steps(views.times, edges, skeleton, voted)):
+    to_squares = _own_axes(crops, one.leftward)
+    to_picture = crops.to_picture @ to_squares
+
+    forward = np.array([dense_flow(before, after) for before, after in pairwise(crops.greys)])
+    backward = np.array([dense_flow(after, before) for before, after in pairwise(crops.greys)])
+    paths, on_walker = track_points(forward, backward, silhouettes(crops, clip))
+    paths = _transformed(np.linalg.inv(to_squares)[:, :2], paths)
+
+    keypoints = with_true_sides(crops.keypoints.select(LANDMARKS))
+    joints = _transformed(np.array([cv2.invertAffineTransform(affine) for affine in to_picture]), keypoints.pixels)
+    if one.leftward:
+        joints = joints[:, mirror_order(LANDMARKS)]
+    skeleton = _skeleton(keypoints, clip, one.leftward)
+    edges = measure_edges(crops, to_squares)
+
+    voters = paths[:, on_walker.mean(0) > _VOTER_ON_WALKER][:, :_MOST_VOTERS]
+    steps = fit_steps(crops.times, edges, skeleton, vote_for_period(crops.times, voters))
+    if not steps:
+        log.debug("%s: no walk, as the legs do not open and close", where)
         return None
-    curves = closed_curves(steps[2], paths, on_walker)
+    curves = closed_curves(steps.phases, paths, on_walker)
     if len(curves) < _FEWEST_CURVES:
+        log.debug("%s: no walk, as too few points stay on the walker for a cycle", where)
         return None
-    arrays = (values.astype("f2") for values in (np.rint(curves * 512) / 512, joints, edges, velocities, skeleton))
-    return SeenWalk(WalkSample(EXTRACTOR, *steps, *arrays), views.times, to_picture)
+    walk = WalkSample(
+        extractor=EXTRACTOR,
+        side_on=steps.side_on,
+        period=steps.period,
+        phases=steps.phases,
+        curves=(np.rint(curves * _CURVE_STEPS) / _CURVE_STEPS).astype("f2"),
+        joints=joints.astype("f2"),
+        edges=edges.astype("f2"),
+        velocities=measure_velocities(crops, to_squares, forward).astype("f2"),
+        skeleton=skeleton.astype("f2"),
+    )
+    return LocatedWalk(walk, crops.times, to_picture)
 
 
-def _own_axes(views: Crops, leftward: bool) -> np.ndarray:
-    """(views, 3, 3) from the walk's x and y to each square's pixels. The outline gives the place and the size."""
-    filled = (views.outlines.sum(2) / 3).clip(max=1)
-    tops, floors = SIDE / 2 - filled[:, : SIDE // 2].sum(1) - 0.5, SIDE / 2 + filled[:, SIDE // 2 :].sum(1) - 0.5
-    trunks = views.outlines[:, SIDE // 4 : SIDE // 2].sum(1)
+def _own_axes(crops: Crops, leftward: bool) -> np.ndarray:
+    """(pictures, 3, 3) from the walk's x and y to each square's pixels. The outline gives the place and the size."""
+    filled_rows = (crops.outlines.sum(2) / _LEAST_ROW).clip(max=1)
+    tops = SIDE / 2 - filled_rows[:, : SIDE // 2].sum(1) - 0.5
+    floors = SIDE / 2 + filled_rows[:, SIDE // 2 :].sum(1) - 0.5
+    trunks = crops.outlines[:, SIDE // 4 : SIDE // 2].sum(1)
     middles = trunks @ np.arange(SIDE) / (trunks.sum(1) + 1e-6)
-    scales, origins = views.to_picture[:, 0, 0], views.to_picture[..., 2]
-    x = trend(views.times, scales * middles + origins[:, 0], 2 + int(np.ptp(views.times) / 2.5))
-    top, floor = (trend(views.times, scales * rows + origins[:, 1], 1) for rows in (tops, floors))
-    axes, height = np.tile(np.eye(3), (len(x), 1, 1)), (floor - top).clip(1) / scales
-    axes[:, 0, 0], axes[:, 1, 1] = -height if leftward else height, -height
+
+    # They are steadied in the picture's pixels, as the squares move.
+    scales = crops.to_picture[:, 0, 0]
+    origins = crops.to_picture[..., 2]
+    x = trend(crops.times, scales * middles + origins[:, 0], 2 + int(np.ptp(crops.times) / _SECONDS_A_DEGREE))
+    top = trend(crops.times, scales * tops + origins[:, 1], 1)
+    floor = trend(crops.times, scales * floors + origins[:, 1], 1)
+
+    height = (floor - top).clip(1) / scales
+    axes = np.tile(np.eye(3), (len(x), 1, 1))
+    axes[:, 0, 0] = -height if leftward else height
+    axes[:, 1, 1] = -height
     axes[:, :2, 2] = (np.c_[x, floor] - origins) / scales[:, None]
     return axes
 
 
-def _applied(affines: np.ndarray, points: np.ndarray) -> np.ndarray:
+def _transformed(affines: np.ndarray, points: np.ndarray) -> np.ndarray:
+    """Points (pictures, points, 2), each picture's through its own affine map (pictures, 2, 3)."""
     return (points @ affines[..., :2].swapaxes(1, 2) + affines[:, None, :, 2]).astype("f4")
 
 
-def _skeleton(track: Keypoints, clip: Clip, leftward: bool) -> np.ndarray:
-    lens = centred_intrinsics(clip.width, clip.height, 1.5 * USUAL_FOCAL * max(clip.width, clip.height))
-    camera = Camera(clip.width, clip.height, lens[None], np.zeros(5), looking(FORWARD)[None], np.zeros((1, 3)))
-    evidence = lift(track, camera, clip.fps, level=False, steady=False)
-    poses = interpolate(
-        track.times, evidence.times, evidence.pose @ facing(heading(smooth(evidence.rotations[:, 0], 15)))
+def _skeleton(keypoints: Keypoints, clip: Clip, leftward: bool) -> np.ndarray:
+    """As in `WalkSample`."""
+    camera = Camera(
+        width=clip.width,
+        height=clip.height,
+        intrinsics=centred_intrinsics(clip.width, clip.height, _FOCAL * max(clip.width, clip.height))[None],
+        distortion=np.zeros(5),
+        rotations=looking(FORWARD)[None],
+        positions=np.zeros((1, 3)),
     )
+    evidence = lift(keypoints, camera, clip.fps, level=False, steady=False)
+    headings = heading(smooth(evidence.rotations[:, 0], _HEADING_SIGMA))
+    poses = interpolate(keypoints.times, evidence.times, evidence.pose @ facing(headings))
     return poses[:, MIRROR] * [-1, 1, 1] if leftward else poses

@@ -12,7 +12,7 @@ from ..formats.schema import TEXT, Array, Items, Nullable, Record
 from ..formats.stored.footage import CLIP
 from ..model.clip import Clip
 from ..networks.loading import pose_network
-from .extract import SeenWalk, find_walks
+from .extract import LocatedWalk, find_walks
 from .stored import WALK
 from .walk import WalkSample
 
@@ -21,16 +21,16 @@ from .walk import WalkSample
 class VideoWalks:
     video: str  # as it was given
     clip: Clip | None
-    seen: tuple[SeenWalk, ...]
+    located: tuple[LocatedWalk, ...]
     error: str  # why there are none
 
     @property
     def walks(self) -> list[WalkSample]:
-        return [one.walk for one in self.seen]
+        return [one.walk for one in self.located]
 
 
-_SEEN_WALK = Record(SeenWalk, walk=WALK, times=Array("pictures"), to_picture=Array("pictures", 2, 3))
-_VIDEO_WALKS = Record(VideoWalks, video=TEXT, clip=Nullable(CLIP), seen=Items(_SEEN_WALK), error=TEXT)
+_LOCATED_WALK = Record(LocatedWalk, walk=WALK, times=Array("pictures"), to_picture=Array("pictures", 2, 3))
+_VIDEO_WALKS = Record(VideoWalks, video=TEXT, clip=Nullable(CLIP), located=Items(_LOCATED_WALK), error=TEXT)
 FINDINGS_FILE = Archive[tuple[VideoWalks, ...]]("list of walks", Items(_VIDEO_WALKS))  # from a worker to its parent
 
 
@@ -48,8 +48,8 @@ def look_for_walks(
         except FootfallError as error:
             findings.append(VideoWalks(video, None, (), str(error)))
             continue
-        seen = tuple(find_walks(clip, pose_network(models, outlines=True)))
-        findings.append(VideoWalks(video, clip, seen, "" if seen else f"{video}: no walk found"))
+        located = tuple(find_walks(clip, pose_network(models, outlines=True)))
+        findings.append(VideoWalks(video, clip, located, "" if located else f"{video}: no walk found"))
     return tuple(findings)
 
 

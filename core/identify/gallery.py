@@ -12,15 +12,16 @@ from ..base.errors import FootfallError
 from ..base.files import check_writable, remove_leftovers
 from ..base.parallel import single_threaded_blas
 from ..formats.archive import Archive
-from ..formats.schema import INT, TEXT, Items, Record
+from ..formats.schema import INT, TEXT, Items, Location, Record
+from .methods import count_walks
 from .mixture import CurveModel, learn_curves
 from .stored import CURVE_MODEL, TRAITS, WALK
 from .traits import Traits, traits_of
 from .walk import WalkSample
 
 FITTER = 1  # rises when either method changes what it makes of walks
-LONGEST_NAME = 200
-_PATIENCE = 120  # seconds for which another writer is awaited
+LONGEST_NAME = 200  # characters
+_LOCK_TIMEOUT = 120  # seconds for which another writer is awaited
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Person:
     traits: tuple[Traits, ...]
 
     def describe(self) -> str:
-        return f"{self.name}: {len(self.walks)} walk{'s' * (len(self.walks) != 1)}"
+        return f"{self.name}: {count_walks(len(self.walks))}"
 
 
 @dataclass(frozen=True)
@@ -42,9 +43,14 @@ class Gallery:
     people: tuple[Person, ...] = ()
 
 
+def _check_person(person: Person, at: Location) -> None:
+    """Traits of another fitter are fitted again, so they may be missing."""
+    at.require(person.walks and (person.traits or person.fitter != FITTER), "has no walks")
+
+
 _PERSON = Record(
     Person,
-    lambda person, at: at.require(person.walks and (person.traits or person.fitter != FITTER), "has no walks"),
+    _check_person,
     name=TEXT,
     walks=Items(WALK),
     fitter=INT,
@@ -56,7 +62,8 @@ GALLERY_FILE = Archive[Gallery]("gallery", Record(Gallery, people=Items(_PERSON)
 
 @single_threaded_blas
 def fitted(name: str, walks: tuple[WalkSample, ...]) -> Person:
-    return Person(name, walks, FITTER, learn_curves([walk.curves for walk in walks]), traits_of(walks))
+    curve_model = learn_curves([walk.curves for walk in walks])
+    return Person(name=name, walks=walks, fitter=FITTER, curve_model=curve_model, traits=traits_of(walks))
 
 
 def read_gallery(path: Path) -> Gallery:
@@ -92,7 +99,8 @@ def enrol(path: Path, name: str, walks: list[WalkSample]) -> Person:
 
 
 def rename(path: Path, name: str, new_name: str) -> None:
-    name, new_name = _clean(name), _clean(new_name)
+    name = _clean(name)
+    new_name = _clean(new_name)
 
     def change(people: dict[str, Person]) -> None:
         if new_name != name and new_name in people:
@@ -116,13 +124,13 @@ def _update(path: Path, change: Callable[[dict[str, Person]], object], create: b
     """One writer at a time. The system frees the lock of one that is killed."""
     check_writable(path)
     try:
-        with FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), _PATIENCE):
+        with FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), _LOCK_TIMEOUT):
             people = {one.name: one for one in read_gallery(path).people} if path.exists() or not create else {}
             change(people)
             remove_leftovers(path)  # they may hold somebody who has been removed
             GALLERY_FILE.write(Gallery(tuple(people[name] for name in sorted(people))), path)
     except Timeout as error:
-        raise FootfallError(f"{path}: another program has been writing it for {_PATIENCE} seconds") from error
+        raise FootfallError(f"{path}: another program has been writing it for {_LOCK_TIMEOUT} seconds") from error
     except OSError as error:
         raise FootfallError(f"{path}: cannot be written ({error.strerror})") from error
     return people

@@ -6,14 +6,15 @@ import numpy as np
 
 from ..base.errors import FootfallError
 from ..base.parallel import in_threads, single_threaded_blas
-from .gallery import Gallery
+from .gallery import Gallery, Person
 from .methods import METHODS
 from .mixture import Probe, own_score
 from .traits import likeness, traits_of
 from .walk import WalkSample
 
-_COHORT = 3  # with this many others enrolled, how a walk scores against them counts half
-_CAUTION = 2  # the more that a match must lead by when there are no others to tell
+_PRIOR_PEOPLE = 3  # the strangers' usual score counts as much as this many other people of the gallery
+_EXTRA_LEAD = 2  # that a match needs when the gallery has no other people; it shrinks as they grow in number
+_DESCRIBED = 5  # people of a ranking
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,10 @@ class Threshold:
     margin: float  # and over the second best
 
 
-_THRESHOLDS = {"fused": Threshold(0, 6.5, 1.5), "curves": Threshold(-23, 7.5, 2)}
+_THRESHOLDS = {
+    "fused": Threshold(strangers=0, lead=6.5, margin=1.5),
+    "curves": Threshold(strangers=-23, lead=7.5, margin=2),
+}
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,8 @@ class Verdict:
     ranking: list[tuple[str, float]]  # names and scores, best first
 
     def describe(self) -> str:
-        return f"{self.match or 'unknown'} ({', '.join(f'{name} {score:.1f}' for name, score in self.ranking[:5])})"
+        scores = ", ".join(f"{name} {score:.1f}" for name, score in self.ranking[:_DESCRIBED])
+        return f"{self.match or 'unknown'} ({scores})"
 
 
 @single_threaded_blas
@@ -43,12 +48,20 @@ def identify(gallery: Gallery, walks: list[WalkSample], method: str = "fused") -
         traits = traits_of(tuple(walks))
         scores = [likeness(person.traits, traits) for person in gallery.people]
     else:
-        probes, own = [Probe(walk.curves) for walk in walks], np.mean([own_score(walk.curves) for walk in walks])
-        scores = in_threads(
-            lambda one: float(np.mean([probe.against(one.curve_model)[0] for probe in probes]) - own), gallery.people
-        )
+        scores = _curve_scores(gallery, walks)
     ranking = sorted(zip((person.name for person in gallery.people), scores), key=lambda row: -row[1])
     return Verdict(ranking[0][0] if ranking and stands_out(scores, _THRESHOLDS[method]) else None, ranking)
+
+
+def _curve_scores(gallery: Gallery, walks: list[WalkSample]) -> list[float]:
+    """For each person, less what the walks score against themselves."""
+    probes = [Probe(walk.curves) for walk in walks]
+    own = np.mean([own_score(walk.curves) for walk in walks])
+
+    def score(person: Person) -> float:
+        return float(np.mean([probe.against(person.curve_model)[0] for probe in probes]) - own)
+
+    return in_threads(score, gallery.people)
 
 
 def check_method(method: str) -> None:
@@ -59,6 +72,6 @@ def check_method(method: str) -> None:
 def stands_out(scores: list[float], threshold: Threshold) -> bool:
     """Some footage scores high or low against everybody. The others show that, as far as there are any."""
     best, *others = sorted(scores, reverse=True)
-    strangers = (sum(others) + _COHORT * threshold.strangers) / (len(others) + _COHORT)
-    lead = threshold.lead + _CAUTION * _COHORT / (len(others) + _COHORT)
+    strangers = (sum(others) + _PRIOR_PEOPLE * threshold.strangers) / (len(others) + _PRIOR_PEOPLE)
+    lead = threshold.lead + _EXTRA_LEAD * _PRIOR_PEOPLE / (len(others) + _PRIOR_PEOPLE)
     return best > strangers + lead and best > max(others, default=-np.inf) + threshold.margin

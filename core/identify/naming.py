@@ -16,13 +16,15 @@ def namer(path: Path, models: Path | None) -> Callable[[list[Observations]], lis
     gallery = read_people(path)
 
     def named(people: list[Observations]) -> list[Observations]:
-        matches = []
-        for seen in people:
-            view = seen.view
+        best: dict[str, tuple[float, int]] = {}  # for each name, the highest score and whose it is
+        for one in people:
+            view = one.view
             found = walks_of(view.body, view.clip, pose_network(models, outlines=True)) if view.body else []
-            if found and (verdict := identify(gallery, [one.walk for one in found])).match:
-                matches.append((verdict.ranking[0][1], verdict.match, seen.person))
-        names = {person: name for name, person in {name: person for _, name, person in sorted(matches)}.items()}
-        return [replace(seen, name=names.get(seen.person, "")) for seen in people]
+            if found and (verdict := identify(gallery, [located.walk for located in found])).match:
+                _, score = verdict.ranking[0]
+                claim = score, one.person
+                best[verdict.match] = max(claim, best.get(verdict.match, claim))
+        names = {person: name for name, (_, person) in best.items()}
+        return [replace(one, name=names.get(one.person, "")) for one in people]
 
     return named

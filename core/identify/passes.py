@@ -1,5 +1,6 @@
 """The stretches in which a person is wholly in view and keeps one direction, and a steady path through each."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,12 +13,22 @@ from ..model.evidence import stretches
 from ..model.humanoid import SIDES
 from ..model.keypoints import Keypoints
 
-_SHORTEST, _LONGEST, _LONGEST_GAP = 0.9, 4.0, 0.7  # seconds
+_SHORTEST = 0.9  # seconds, of a pass
+_LONGEST = 4.0  # seconds; a longer one is divided
+_LONGEST_GAP = 0.7  # seconds in which the person is not found
 _MOST_PASSES = 8  # of a clip: the longest
 _RATE = 20  # samples a second
-_ROOM, _ENOUGH = 0.25, 1.3  # body heights that limbs need beside the trunk; they get them while these seconds remain
-_SIDE_ON = 0.25
 _EARS_TO_HEELS = 0.89  # of a person's height
+_CORE = np.array([0.1, 0.42])  # body heights beside, over and under the middle that must be in the picture
+_LEAST_SLENDERNESS = 1.3  # height over width, of somebody upright
+_ROOM = 0.25  # body heights that the limbs need beside the trunk
+_ENOUGH = 1.3  # seconds; down to this length, a pass loses the ends that lack that room
+# Which way somebody faces is a weighted sum of where their toes point and how they move, in body heights.
+_TOES_WEIGHT = 6
+_VELOCITY_WEIGHT = 2  # seconds
+_FACING_SIGMA = 0.3  # seconds
+_SIDE_ON = 0.25  # from here on they face left or right
+_TREND_ROUNDS = 5
 
 
 @dataclass(frozen=True)
@@ -28,51 +39,76 @@ class Pass:
     leftward: bool
 
     def at(self, time: float) -> tuple[np.ndarray, float]:
-        return interpolate(np.array([time]), self.times, self.centres)[0], float(
-            np.interp(time, self.times, self.heights)
-        )
+        """The centre (2,) and the height."""
+        centre = interpolate(np.array([time]), self.times, self.centres)[0]
+        return centre, float(np.interp(time, self.times, self.heights))
 
 
-def find_passes(track: Keypoints, clip: Clip) -> list[Pass]:
+def find_passes(person: Keypoints, clip: Clip) -> list[Pass]:
     """In the order of time."""
-    passes = [one for span in stretches(track.times, _LONGEST_GAP, track.cuts) for one in _passes(track, span, clip)]
-    return sorted(sorted(passes, key=lambda one: -len(one.times))[:_MOST_PASSES], key=lambda one: one.times[0])
+    spans = stretches(person.times, _LONGEST_GAP, person.cuts)
+    passes = [one for span in spans for one in _passes(person, span, clip)]
+    longest = sorted(passes, key=lambda one: -len(one.times))[:_MOST_PASSES]
+    return sorted(longest, key=lambda one: one.times[0])
 
 
-def _passes(track: Keypoints, span: slice, clip: Clip) -> list[Pass]:
-    times = np.arange(track.times[span][0], track.times[span][-1], 1 / _RATE)
+def _passes(person: Keypoints, span: slice, clip: Clip) -> Iterator[Pass]:
+    times = np.arange(person.times[span][0], person.times[span][-1], 1 / _RATE)
     if len(times) < _SHORTEST * _RATE:
-        return []
-    pixels = interpolate(times, track.times[span], track.pixels[span])
+        return
+    pixels = interpolate(times, person.times[span], person.pixels[span])
 
     def both(part: str) -> np.ndarray:
-        return pixels[:, [track.names.index(side + part) for side in SIDES]]
+        """(samples, 2 sides, 2)."""
+        return pixels[:, person.indices(side + part for side in SIDES)]
 
-    top, bottom = both("Ear")[..., 1].mean(1), both("Heel")[..., 1].max(1)
-    heights = median_filter(bottom - top, _RATE + 1, mode="reflect").clip(1) / _EARS_TO_HEELS
-    middles = np.c_[
-        (both("UpLeg") + both("Arm"))[..., 0].mean(1) / 2, median_filter(top + bottom, _RATE + 1, mode="reflect") / 2
-    ]
-    facing = 6 * (both("Toe") - both("Heel"))[..., 0].mean(1) + 2 * _RATE * change(middles[:, 0])
-    ways = np.digitize(smooth(facing / heights, 0.3 * _RATE), [-_SIDE_ON, _SIDE_ON]) - 1
-    inside = (middles + heights[:, None] * [-0.1, -0.42] > 0) & (middles + heights[:, None] * [0.1, 0.42] < clip.size)
-    upright = heights > 1.3 * median_filter(np.ptp(pixels[..., 0], axis=1), _RATE + 1)
-    room, passes = np.minimum(middles[:, 0], clip.width - middles[:, 0]) / heights, []
-    for way in (-1, 0, 1):
-        for start, stop in runs((ways == way) & inside.all(1) & upright):
-            while stop - start > _ENOUGH * _RATE and min(room[start], room[stop - 1]) < _ROOM:
-                start, stop = (start + 1, stop) if room[start] < room[stop - 1] else (start, stop - 1)
-            edges = np.linspace(start, stop, int((stop - start) / (_LONGEST * _RATE)) + 2).astype(int)
-            for part in (slice(a, b) for a, b in pairwise(edges) if b - a >= _SHORTEST * _RATE):
-                centres = np.c_[trend(times[part], middles[part, 0], 3), trend(times[part], middles[part, 1], 1)]
-                passes.append(Pass(times[part], centres, trend(times[part], heights[part], 1).clip(1), way < 0))
-    return passes
+    top = both("Ear")[..., 1].mean(1)
+    bottom = both("Heel")[..., 1].max(1)
+    heights = _median_of_a_second(bottom - top).clip(1) / _EARS_TO_HEELS
+    trunk_x = (both("UpLeg") + both("Arm"))[..., 0].mean(1) / 2
+    middles = np.c_[trunk_x, _median_of_a_second(top + bottom) / 2]
+
+    toes = (both("Toe") - both("Heel"))[..., 0].mean(1)
+    facing = _TOES_WEIGHT * toes + _VELOCITY_WEIGHT * _RATE * change(trunk_x)
+    directions = np.digitize(smooth(facing / heights, _FACING_SIGMA * _RATE), [-_SIDE_ON, _SIDE_ON]) - 1
+
+    core = heights[:, None] * _CORE
+    inside = ((middles - core > 0) & (middles + core < clip.size)).all(1)
+    upright = heights > _LEAST_SLENDERNESS * _median_of_a_second(np.ptp(pixels[..., 0], axis=1))
+    room = np.minimum(trunk_x, clip.width - trunk_x) / heights
+    for direction in (-1, 0, 1):  # left, along the line of sight, right
+        for start, stop in runs((directions == direction) & inside & upright):
+            for part in _parts(start, stop, room):
+                yield Pass(
+                    times=times[part],
+                    centres=np.c_[trend(times[part], middles[part, 0], 3), trend(times[part], middles[part, 1], 1)],
+                    heights=trend(times[part], heights[part], 1).clip(1),
+                    leftward=direction < 0,
+                )
+
+
+def _median_of_a_second(values: np.ndarray) -> np.ndarray:
+    return median_filter(values, _RATE + 1, mode="reflect")
+
+
+def _parts(start: int, stop: int, room: np.ndarray) -> list[slice]:
+    """A run of samples, without the ends that lack `room` (samples,), in equal parts of a pass's length."""
+    while stop - start > _ENOUGH * _RATE and min(room[start], room[stop - 1]) < _ROOM:
+        if room[start] < room[stop - 1]:
+            start += 1
+        else:
+            stop -= 1
+    count = int((stop - start) / (_LONGEST * _RATE)) + 1
+    edges = np.linspace(start, stop, count + 1).astype(int)
+    return [slice(first, end) for first, end in pairwise(edges) if end - first >= _SHORTEST * _RATE]
 
 
 def trend(times: np.ndarray, values: np.ndarray, degree: int) -> np.ndarray:
-    """A polynomial through them that ignores strays."""
-    basis, weights = np.vander(times - times.mean(), degree + 1), np.ones(len(times))
-    for _ in range(5):
+    """(samples,): a polynomial through `values` (samples,) that ignores outliers, by reweighted least squares."""
+    basis = np.vander(times - times.mean(), degree + 1)
+    weights = np.ones(len(times))
+    for _ in range(_TREND_ROUNDS):
         fitted = basis @ np.linalg.lstsq(basis * weights[:, None], values * weights, rcond=None)[0]
-        weights = 1 / np.hypot(1, (values - fitted) / (2 * np.median(abs(values - fitted)) + 1e-9)) ** 2
+        residuals = values - fitted
+        weights = 1 / np.hypot(1, residuals / (2 * np.median(abs(residuals)) + 1e-9)) ** 2
     return fitted

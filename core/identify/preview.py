@@ -7,11 +7,17 @@ import cv2
 import numpy as np
 
 from ..formats.movie import line, on_screen, to_shown, write_movie
+from ..model.clip import Clip
 from ..networks.crops import apply
 from .curves import LENGTH
+from .extract import LocatedWalk
 from .findings import VideoWalks
 
-_SHOWN = 120  # curves
+_DRAWN = 120  # curves
+_SAME_PICTURE = 0.03  # seconds between a frame and the picture of a walk that is drawn on it
+_COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_TURBO)[:, 0].tolist()
+_COLOUR_RANGE = 20, 235  # the map's ends are too dark
+_WHITE = 255, 255, 255
 
 
 def write_gait_preview(finding: VideoWalks, path: Path) -> None:
@@ -23,14 +29,18 @@ def gait_pictures(finding: VideoWalks) -> Iterator[np.ndarray]:
     """The curves go along with the walker, coloured by height, each with a dot at the phase of the moment."""
     clip = finding.clip
     assert clip
-    colours = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_TURBO)[:, 0].tolist()
     for frame, rgb in on_screen(clip, 1, clip.frame_count):
-        for seen in finding.seen:
-            misses = abs(seen.times - frame / clip.fps)
-            if misses.min() < 0.03:
-                affine, curves = seen.to_picture[misses.argmin()], seen.walk.curves[:_SHOWN].astype(float)
-                now = round(seen.walk.phases[misses.argmin()] * LENGTH) % LENGTH
-                for curve, pixels in zip(curves, to_shown(apply(affine, curves), clip)):
-                    line(rgb, np.r_[pixels, pixels[:1]], colours[int(np.clip(255 * curve[:, 1].mean(), 20, 235))], 1)
-                    line(rgb, pixels[[now, now]], (255, 255, 255), 3)
+        for located in finding.located:
+            apart = abs(located.times - frame / clip.fps)
+            if apart.min() < _SAME_PICTURE:
+                _draw(rgb, located, int(apart.argmin()), clip)
         yield rgb
+
+
+def _draw(rgb: np.ndarray, located: LocatedWalk, picture: int, clip: Clip) -> None:
+    curves = located.walk.curves[:_DRAWN].astype(float)
+    now = round(located.walk.phases[picture] * LENGTH) % LENGTH
+    for curve, pixels in zip(curves, to_shown(apply(located.to_picture[picture], curves), clip)):
+        colour = _COLOURS[int(np.clip(255 * curve[:, 1].mean(), *_COLOUR_RANGE))]
+        line(rgb, np.r_[pixels, pixels[:1]], colour, 1)
+        line(rgb, pixels[[now, now]], _WHITE, 3)

@@ -12,22 +12,28 @@ from .curves import LENGTH
 from .walk import ROWS, WalkSample
 
 _ORDERS = np.array([0, 1, 2, 3, 4, 6])  # times a cycle
-_MEAN, _ODD, _EVEN = (0,), (1, 3), (2, 4, 6)  # the odd ones tell the near limbs from the far ones
-_LEGS, _TRUNK = slice(11 * ROWS // 40), slice(ROWS // 2, None)  # bands; between them, coats swing
-_SPOTS = np.array([(x, y) for y in np.arange(0.03, 1, 0.06) for x in np.linspace(-0.16, 0.16, 5)])
-_SPOT_SIZE = np.array([0.05, 0.04])
-_LOW, _HIGH = _SPOTS[:, 1] < 0.5, _SPOTS[:, 1] >= 0.5
+_MEAN = (0,)
+_ODD = 1, 3  # these tell the near limbs from the far ones
+_EVEN = 2, 4, 6
+_LEGS = slice(11 * ROWS // 40)  # bands
+_TRUNK = slice(ROWS // 2, None)  # between the two, coats swing
+_SPOTS = np.array([(x, y) for y in np.arange(0.03, 1, 0.06) for x in np.linspace(-0.16, 0.16, 5)])  # on the body
+_SPOT_SIGMA = np.array([0.05, 0.04])  # body heights
+_SPOT_PRIOR = 2  # curves' worth of weight that pulls a spot's mean curve to zero
+_LOW = _SPOTS[:, 1] < 0.5
+_HIGH = ~_LOW
+_RIDGE = 0.06  # on the harmonics' amplitudes, for each picture
 _SHIFTS = np.array([late + half for half in (0, 0.5) for late in (-0.02, 0, 0.02)])  # of the phase, in cycles
 
 
 @dataclass(frozen=True)
 class Cue:
-    source: str
+    source: str  # a measurement, as `_traits` names them
     part: object  # an index into its first axis
-    orders: tuple[int, ...]
+    orders: tuple[int, ...]  # of the harmonics
     weight: float
     usual: float  # the distance between strangers
-    any_view: bool = False
+    any_view: bool = False  # it compares a side view with one from ahead or behind
 
 
 CUES = (
@@ -51,7 +57,10 @@ CUES = (
     Cue("period", slice(None), _MEAN, 0.6, 0.043, any_view=True),
 )
 _LEAST_DISTANCE = 0.3  # as a share of the usual one: no cue alone proves anything
-_USUAL_NOISE, _NOISE_SHARE = 0.0165, 0.45  # in cleaner footage than this, even strangers are nearer
+_USUAL_NOISE = 0.0165  # body heights; in cleaner footage than this, even strangers are nearer
+_NOISE_POWER = 0.45  # their distances shrink with this power of the noise
+_MOST_CLEANNESS = 3  # times less noise than usual that is allowed for
+_USUAL_COUNTS = 1 / 1 + 1 / 4  # the usual distances are between one walk and the mean of four
 
 
 @dataclass(frozen=True)
@@ -59,9 +68,9 @@ class Traits:
     """The mean of some walks that were seen from one kind of view."""
 
     side_on: bool
-    count: int
-    noise: float  # how much the legs' edges stray from their harmonics
-    values: np.ndarray  # complex, cue after cue
+    count: int  # of the walks
+    noise: float  # body heights by which the legs' edges differ from their harmonics
+    values: np.ndarray  # (values,) complex, cue after cue
     sizes: np.ndarray  # (CUES,) how many each has
 
 
@@ -70,9 +79,11 @@ def traits_of(walks: tuple[WalkSample, ...]) -> tuple[Traits, ...]:
     found = []
     for side_on in sorted({walk.side_on for walk in walks}):
         first, *others = (_traits(walk) for walk in walks if walk.side_on == side_on)
-        aligned = [other.values * _turns(*first.sizes)[_evidence(first, other).argmax()] for other in others]
+        factors = _phase_factors(*first.sizes)
+        aligned = [other.values * factors[_evidence(first, other).argmax()] for other in others]
         noise = float(np.mean([one.noise for one in (first, *others)]))
-        found.append(Traits(side_on, 1 + len(others), noise, np.mean([first.values, *aligned], 0), first.sizes))
+        values = np.mean([first.values, *aligned], 0)
+        found.append(Traits(side_on=side_on, count=1 + len(others), noise=noise, values=values, sizes=first.sizes))
     return tuple(found)
 
 
@@ -83,21 +94,24 @@ def likeness(one: tuple[Traits, ...], other: tuple[Traits, ...]) -> float:
 
 def distances(one: Traits, other: Traits) -> np.ndarray:
     """(shifts, CUES). The mean of roots lets a few wild values, such as a bag's, count little."""
-    roots = np.sqrt(abs(one.values - other.values * _turns(*one.sizes)))
-    luck = ((1 / one.count + 1 / other.count) / 1.25) ** 0.25  # means of few walks lie further apart
-    return (np.add.reduceat(roots, np.cumsum(one.sizes) - one.sizes, 1) / one.sizes) ** 2 / luck
+    roots = np.sqrt(abs(one.values - other.values * _phase_factors(*one.sizes)))
+    starts = np.cumsum(one.sizes) - one.sizes
+    mean_roots = np.add.reduceat(roots, starts, 1) / one.sizes
+    sampling = ((1 / one.count + 1 / other.count) / _USUAL_COUNTS) ** 0.25  # means of few walks lie further apart
+    return mean_roots**2 / sampling
 
 
 def _evidence(one: Traits, other: Traits) -> np.ndarray:
-    weights = [cue.weight * (cue.any_view or one.side_on == other.side_on) for cue in CUES]
-    cleanness = np.log(np.clip(2 * _USUAL_NOISE / (one.noise + other.noise + 1e-9), 1, 3))
+    """(shifts,): of all cues together, at each shift of the other's phase."""
+    weights = [cue.weight if cue.any_view or one.side_on == other.side_on else 0 for cue in CUES]
+    cleanness = np.log(np.clip(2 * _USUAL_NOISE / (one.noise + other.noise + 1e-9), 1, _MOST_CLEANNESS))
     nearness = -np.log((distances(one, other) / [cue.usual for cue in CUES]).clip(_LEAST_DISTANCE))
-    return (nearness - _NOISE_SHARE * cleanness) @ weights
+    return (nearness - _NOISE_POWER * cleanness) @ weights
 
 
 @cache
-def _turns(*sizes: int) -> np.ndarray:
-    """(shifts, values): what a shift of the phase does to each."""
+def _phase_factors(*sizes: int) -> np.ndarray:
+    """(shifts, values): by which a shift of the phase multiplies each."""
     orders = np.concatenate([np.repeat(cue.orders, size // len(cue.orders)) for cue, size in zip(CUES, sizes)])
     return np.exp(2j * np.pi * np.outer(_SHIFTS, orders)).astype("c8")
 
@@ -114,24 +128,22 @@ def _traits(walk: WalkSample) -> Traits:
         "period": np.log([[walk.period]]),
     }
     parts = [sources[cue.source][np.searchsorted(_ORDERS, cue.orders)][:, cue.part].ravel() for cue in CUES]
-    strays = (
-        walk.edges[:, _LEGS]
-        - np.tensordot(np.exp(2j * np.pi * np.outer(walk.phases, _ORDERS)), sources["edges"][:, _LEGS], 1).real
-    )
+    waves = np.exp(2j * np.pi * np.outer(walk.phases, _ORDERS))
+    residuals = walk.edges[:, _LEGS] - np.tensordot(waves, sources["edges"][:, _LEGS], 1).real
     return Traits(
-        walk.side_on,
-        1,
-        float(abs(strays).mean()),
-        np.concatenate(parts).astype("c8"),
-        np.array([len(part) for part in parts]),
+        side_on=walk.side_on,
+        count=1,
+        noise=float(abs(residuals).mean()),
+        values=np.concatenate(parts).astype("c8"),
+        sizes=np.array([len(part) for part in parts]),
     )
 
 
 def _harmonics(phases: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """(orders, ...) complex, by least squares."""
+    """(orders, ...) complex amplitudes of `values` (pictures, ...) over `phases` (pictures,), by least squares."""
     angles = 2 * np.pi * np.outer(phases, _ORDERS[1:])
     waves = np.c_[np.ones(len(phases)), np.cos(angles), np.sin(angles)]
-    ridge = 0.06 * len(phases) * np.diag(np.arange(waves.shape[1]) > 0)
+    ridge = _RIDGE * len(phases) * np.diag(np.arange(waves.shape[1]) > 0)
     mean, *others = np.tensordot(np.linalg.solve(waves.T @ waves + ridge, waves.T), values.astype("f4"), 1)
     cosines, sines = np.split(np.array(others), 2)
     return np.concatenate([mean[None], cosines - 1j * sines])
@@ -139,6 +151,6 @@ def _harmonics(phases: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def _curves_at_spots(curves: np.ndarray) -> np.ndarray:
     """(orders, spots, 2): the mean curve around each of some places on the body, with quick harmonics raised."""
-    nearness = np.exp(-(((curves.mean(1) - _SPOTS[:, None]) / _SPOT_SIZE) ** 2).sum(-1) / 2)
+    nearness = np.exp(-(((curves.mean(1) - _SPOTS[:, None]) / _SPOT_SIGMA) ** 2).sum(-1) / 2)
     spectra = np.fft.rfft(curves, axis=1)[:, _ORDERS] * np.maximum(_ORDERS, 3)[:, None] * 2 / LENGTH
-    return np.tensordot(nearness / (nearness.sum(1, keepdims=True) + 2), spectra, 1).swapaxes(0, 1)
+    return np.tensordot(nearness / (nearness.sum(1, keepdims=True) + _SPOT_PRIOR), spectra, 1).swapaxes(0, 1)

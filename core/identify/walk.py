@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 EXTRACTOR = 1  # rises when the numbers of a walk change their meaning
-ROWS = 40
+ROWS = 40  # level bands in a body height
 
 
 @dataclass(frozen=True)
@@ -15,9 +15,9 @@ class WalkSample:
     extractor: int
     side_on: bool  # else it is seen from ahead or behind
     period: float  # seconds for two steps
-    phases: np.ndarray  # (views,) in cycles, counting on; whole and half ones fall where the feet are furthest apart
+    phases: np.ndarray  # (pictures,) in cycles, counting on; the feet are furthest apart at whole and half ones
     curves: np.ndarray  # (curves, LENGTH, 2) of points on the walker, through one cycle
-    joints: np.ndarray  # (views, landmarks, 2)
-    edges: np.ndarray  # (views, ROWS, 3) from the floor up: the outline's back and front, and how much of it is filled
-    velocities: np.ndarray  # (views - 1, ROWS, 2, 2) of the back and the front half of each of those bands, a second
-    skeleton: np.ndarray  # (views, points, 3) the captured joints from the hips, facing -Y
+    joints: np.ndarray  # (pictures, landmarks, 2)
+    edges: np.ndarray  # (pictures, ROWS, 3) from the floor up: the outline's back and front, and its filled length
+    velocities: np.ndarray  # (pictures - 1, ROWS, 2, 2) a second, of each band's back and front half
+    skeleton: np.ndarray  # (pictures, points, 3) the captured joints from the hips, facing -Y

@@ -6,8 +6,8 @@ import bpy
 import cv2
 import numpy as np
 import pytest
-from footage_files import ORIENTATIONS, marked_picture, with_display_matrix, write_jpegs, write_streams
 
+from footage_files import ORIENTATIONS, marked_picture, with_display_matrix, write_jpegs, write_streams
 from footfall.addon.blender.timing import Timing
 from footfall.addon.scene import markers
 from footfall.addon.scene.footage_background import show_footage

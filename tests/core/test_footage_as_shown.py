@@ -6,9 +6,9 @@ import subprocess
 import cv2
 import numpy as np
 import pytest
-from footage_files import ORIENTATIONS, marked_picture, with_display_matrix, write_jpegs, write_streams
 from hypothesis import given, strategies
 
+from footage_files import ORIENTATIONS, marked_picture, with_display_matrix, write_jpegs, write_streams
 from footfall.core.base.errors import FootfallError
 from footfall.core.footage import open_clip, pictures
 from footfall.core.footage.sequences import sequence_from

@@ -126,10 +126,10 @@ def test_a_gallery_of_format_1_opens_and_one_fitted_otherwise_is_refitted(found,
 
 
 def test_the_preview_draws_on_the_walker(found):
-    frame = round(found[ADA].seen[0].times[20] * 30)
+    frame = round(found[ADA].located[0].times[20] * 30)
     picture = list(gait_pictures(found[ADA]))[frame]
     drawn = np.argwhere(abs(picture.astype(int) - cv2.resize(video_pictures(ADA)[frame], (1280, 720))).max(-1) > 90)
-    assert np.median(drawn[:, 1]) * 480 / 1280 == pytest.approx(found[ADA].seen[0].to_picture[20, 0, 2], abs=12)
+    assert np.median(drawn[:, 1]) * 480 / 1280 == pytest.approx(found[ADA].located[0].to_picture[20, 0, 2], abs=12)
 
 
 @given(rng=generators, period=strategies.floats(0.8, 1.4))
