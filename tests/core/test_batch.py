@@ -171,6 +171,22 @@ def test_a_report_from_before_the_ledger_is_replaced_unless_it_was_edited(tree, 
     assert (tree / "report.2.csv").exists() == edited
 
 
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"a{frame}.png" for frame in range(8, 20)],
+        [f"IMG_{frame:04}.JPG" for frame in (*range(9994, 10000), *range(1, 7))],
+        [f"{1700000000000 + round(frame * 1000 / 30)}.png" for frame in range(12)],
+        [f"frame{frame:04}_2026-12-01.jpg" for frame in range(12)],
+    ],
+)
+def test_a_sequence_is_one_clip_however_it_is_numbered_and_photographs_are_none(tree, names):
+    for name in (*names, *(f"photo{number}.jpg" for number in (1, 2, 3, 50, 51, 400))):
+        (tree / name).touch()
+    (task,) = plan_tasks(tree, Path("out"), ["bvh"], {"fps": 30.0})
+    assert [path.name for path in task.files] == names
+
+
 def test_a_signature_follows_the_footage_the_camera_and_the_settings(tree, short):
     def signature(**options):
         return plan_tasks(tree, Path("out"), ["bvh"], options)[0].signature

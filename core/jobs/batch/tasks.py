@@ -1,20 +1,16 @@
-"""The clips in a folder tree, and what is to be made of each."""
+"""What is to be made of each clip of a batch."""
 
-import os
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ...base.declarations import as_flags
-from ...base.file_kinds import IMAGE_ENDINGS, VIDEO_ENDINGS
-from ...footage.sequences import family, number
+from ...base.file_kinds import IMAGE_ENDINGS
 from ...formats.output_names import CAMERA
+from .finding import clips_among, folders_in
 from .ledger import RECORDS, Ledger, json_digest
-
-_FEWEST_IMAGES = 5  # in a sequence; fewer are taken for photographs
-_LEAST_PRESENT = 0.5  # the share of a sequence's numbers that must have a file
 
 
 @dataclass(frozen=True)
@@ -50,12 +46,12 @@ class Task:
         return Ledger.of_clip(self.folder, self.files[0])
 
 
-def plan_tasks(source: Path, output: Path, formats: list[str], options: dict[str, object]) -> list[Task]:
+def plan_tasks(source: Path, output: Path, formats: list[str], options: dict[str, Any]) -> list[Task]:
     """`formats` are endings without their dot."""
     options = {name: _absolute(name, value) for name, value in options.items()}
     tasks = []
-    for folder, files in _folders(source, output):
-        clips = _clips(files)
+    for folder, files in folders_in(source, output):
+        clips = clips_among(files, options.get("fps"))
         for footage, stem in zip(clips, _distinct_stems([footage[0] for footage in clips])):
             own_options = options | {"camera": _camera_beside(footage[0], files, output)}
             if len(footage) == 1:
@@ -74,30 +70,6 @@ def plan_tasks(source: Path, output: Path, formats: list[str], options: dict[str
 def _absolute(name: str, value: object) -> object:
     is_file = isinstance(value, Path) or (name == "gait_model" and Path(str(value)).is_file())
     return Path(str(value)).absolute() if is_file else value
-
-
-def _folders(source: Path, output: Path) -> Iterator[tuple[Path, list[Path]]]:
-    """Each with its files. What is hidden, and the output, are passed over."""
-    for name, subfolders, names in os.walk(source):
-        folder = Path(name)
-        subfolders[:] = sorted(one for one in subfolders if not one.startswith(".") and folder / one != output)
-        yield folder, sorted(folder / one for one in names if not one.startswith("."))
-
-
-def _clips(files: list[Path]) -> list[list[Path]]:
-    """Each as a list of its files."""
-    videos = [[path] for path in files if path.suffix.lower() in VIDEO_ENDINGS]
-    families = defaultdict(list)
-    for path in files:
-        if path.suffix.lower() in IMAGE_ENDINGS and (key := family(path)):
-            families[key].append(path)
-    sequences = [sorted(paths, key=number) for paths in families.values() if _is_sequence(paths)]
-    return sorted(videos + sequences)
-
-
-def _is_sequence(paths: list[Path]) -> bool:
-    numbers = [number(path) for path in paths]
-    return len(paths) >= max(_FEWEST_IMAGES, _LEAST_PRESENT * (max(numbers) - min(numbers)))
 
 
 def _distinct_stems(clips: list[Path]) -> list[str]:
