@@ -1,31 +1,76 @@
 """What scripts call: `from footfall.addon import api`.
 
 Each function works on the current scene, and returns its result or raises `FootfallError`. Paths may start with `//`.
+A name's module is imported on first use, so that enabling the add-on and starting a worker wait for no heavy library.
 """
 
-from ...core.base.errors import FootfallError
-from ...core.editing.retarget.options import Retargeting
-from ...core.editing.retarget.roles import Mapping
-from ...core.model.corrections import Contact, Pin, Swap
-from ...core.settings import Settings
-from ..scene.markers import marker_clip
-from ..scene.records import stored_take
-from .capturing import capture, start_adding_person, start_capture
-from .exporting import export
-from .files import export_camera, export_take, import_camera, import_take, read_mapping, write_mapping
-from .learning import learn_gait
-from .polishing import make_loop, reduce_action
-from .retargeting import propose_mapping, retarget
-from .solving import correct, remove_corrections, solve_again
-from .staging import Result
-from .walkers import (
-    enrol,
-    enrolled,
-    identify,
-    name_capture,
-    remove_enrolled,
-    rename_enrolled,
-    show_curves,
-    start_enrolling,
-    start_identifying,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+_NAMES_BY_MODULE = {
+    "...core.base.errors": ["FootfallError"],
+    "...core.editing.retarget.options": ["Retargeting"],
+    "...core.editing.retarget.roles": ["Mapping"],
+    "...core.model.corrections": ["Contact", "Pin", "Swap"],
+    "...core.settings": ["Settings"],
+    "..scene.markers": ["marker_clip"],
+    "..scene.records": ["stored_take"],
+    ".capturing": ["Capture", "capture", "start_adding_person", "start_capture"],
+    ".exporting": ["export"],
+    ".files": ["export_camera", "export_take", "import_camera", "import_take", "read_mapping", "write_mapping"],
+    ".learning": ["learn_gait"],
+    ".polishing": ["make_loop", "reduce_action"],
+    ".retargeting": ["propose_mapping", "retarget"],
+    ".solving": ["correct", "footage_frame", "remove_corrections", "solve_again"],
+    ".staging": ["Result"],
+    ".walkers": [
+        "enrol",
+        "enrolled",
+        "identify",
+        "name_capture",
+        "remove_enrolled",
+        "rename_enrolled",
+        "show_curves",
+        "start_enrolling",
+        "start_identifying",
+    ],
+}
+_MODULES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
+__all__ = sorted(_MODULES)
+
+if TYPE_CHECKING:  # the same names, for type checkers and editors
+    from ...core.base.errors import FootfallError
+    from ...core.editing.retarget.options import Retargeting
+    from ...core.editing.retarget.roles import Mapping
+    from ...core.model.corrections import Contact, Pin, Swap
+    from ...core.settings import Settings
+    from ..scene.markers import marker_clip
+    from ..scene.records import stored_take
+    from .capturing import Capture, capture, start_adding_person, start_capture
+    from .exporting import export
+    from .files import export_camera, export_take, import_camera, import_take, read_mapping, write_mapping
+    from .learning import learn_gait
+    from .polishing import make_loop, reduce_action
+    from .retargeting import propose_mapping, retarget
+    from .solving import correct, footage_frame, remove_corrections, solve_again
+    from .staging import Result
+    from .walkers import (
+        enrol,
+        enrolled,
+        identify,
+        name_capture,
+        remove_enrolled,
+        rename_enrolled,
+        show_curves,
+        start_enrolling,
+        start_identifying,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -6,38 +6,64 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
+from ...core.base.declarations import declarations
 from ...core.jobs.job import CaptureJob
-from ...core.settings import Settings
+from ...core.settings import CaptureOptions, Settings
 from ..blender.paths import full_path
 from ..blender.timing import plan_timing, scene_fps
+from ..scene.saving import watch_files
 
 if TYPE_CHECKING:
+    from ...core.model.camera import Camera
     from .staging import Result
 
 
 class Capture:
     """It keeps names and no references to Blender's data, which an undo would invalidate while it runs."""
 
-    def __init__(self, job: CaptureJob, camera: str = "", beside: str = "") -> None:
-        self.job, self._camera, self._beside = job, camera, beside
+    def __init__(self, job: CaptureJob, options: CaptureOptions, camera: str = "", beside: str = "") -> None:
+        """`camera` is the object that filmed the footage. `beside` is an earlier capture of the same footage."""
+        self.job = job
+        self._options = options
+        self._camera = camera
+        self._beside = beside
 
     def finish(self) -> "Result":
         """Wait for the worker, and add its takes to the current scene."""
-        from ..scene.records import recorded_camera, recorded_timing
+        from ..scene.records import Record, recorded_camera
         from .staging import stage_takes
 
-        takes, scene = self.job.result(), bpy.context.scene
-        if beside := scene.objects.get(self._beside):
-            return stage_takes(scene, takes, recorded_timing(beside, takes[0]), recorded_camera(scene, beside), beside)
-        camera = scene.objects.get(self._camera)  # if it has gone meanwhile, the take brings a copy
-        return stage_takes(scene, takes, plan_timing(scene, takes[0].motion.fps, camera, takes[0].clip.path), camera)
+        scene = bpy.context.scene
+        takes = self.job.result()
+        beside = scene.objects.get(self._beside)
+        if beside:
+            camera = recorded_camera(scene, beside)
+            timing = Record(beside).timing
+        else:
+            camera = scene.objects.get(self._camera)  # if it has gone meanwhile, the take brings a copy
+            timing = plan_timing(scene, takes[0].motion.fps, camera, takes[0].clip.path)
+        result = stage_takes(scene, takes, timing, camera, beside)
+        for staged in (result, *result.others):
+            Record(staged.armature).quality = self._options.quality
+        watch_files()  # also for a script that has not registered the add-on
+        return result
 
 
 def capture(
-    filepath: Path | str, camera: bpy.types.Object | None = None, settings: Settings | None = None, **options: Any
+    filepath: Path | str,
+    camera: bpy.types.Object | None = None,
+    settings: Settings | None = None,
+    *,
+    person: int | str = 1,
+    performer: bpy.types.Object | None = None,
+    **choices: Any,
 ) -> "Result":
-    """Capture people in footage. The options are those of `start_capture`."""
-    return start_capture(filepath, camera, settings, **options).finish()
+    """Capture people in footage.
+
+    `person` is a number, or "all". `performer` is an earlier capture's armature, whose skeleton is used again.
+    `choices` are the fields of `CaptureOptions`, such as `frames`, `engine`, `quality` and `rotate`.
+    """
+    return start_capture(filepath, camera, settings, person=person, performer=performer, **choices).finish()
 
 
 def start_capture(
@@ -46,47 +72,77 @@ def start_capture(
     settings: Settings | None = None,
     *,
     person: int | str = 1,
-    engine: str = "auto",
-    gait_model: Path | str = "",
-    gallery: Path | str = "",
-    frames: tuple[int, int] | None = None,
     performer: bpy.types.Object | None = None,
+    **choices: Any,
 ) -> Capture:
-    """`capture` without waiting. End it with its `finish()` or `job.cancel()`.
-
-    `person` is a number, or "all". `performer` is an earlier capture's armature, whose skeleton is used again.
-    """
-    video, settings, scene, given, earlier = full_path(filepath), settings or Settings(), bpy.context.scene, None, None
-    if camera:
-        from ...core.footage import open_clip
-        from ..blender.cameras import read_camera_object
-
-        clip = open_clip(video, scene_fps(scene))
-        timing = plan_timing(scene, clip.fps * settings.slow_motion, camera, video)
-        given = read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
+    """`capture` without waiting. End it with its `finish()` or `job.cancel()`."""
+    video = full_path(filepath)
+    settings = settings or Settings()
+    options = _options({"fps": scene_fps(bpy.context.scene)} | choices)
+    given_camera = _read_camera(camera, video, settings, options) if camera else None
+    earlier_take = None
     if performer:
         from ..scene.records import stored_take
 
-        earlier = stored_take(performer)
-    options = asdict(settings) | {
-        "person": str(person),
-        "engine": engine,
-        "fps": scene_fps(scene),
-        "frames": frames and tuple(frames),
-    }
-    options |= {name: path and full_path(path) for name, path in (("gait_model", gait_model), ("gallery", gallery))}
-    return Capture(CaptureJob(video, given, earlier, options), camera.name if camera else "")
+        earlier_take = stored_take(performer)
+    job = CaptureJob(video, given_camera, earlier_take, _job_options(person, settings, options))
+    return Capture(job, options, camera=camera.name if camera else "")
 
 
 def start_adding_person(armature: bpy.types.Object, person: int, gallery: Path | str = "") -> Capture:
-    """Capture another of the people in an armature's footage, through the same camera."""
-    from ..scene.records import stored_take
+    """Capture another of the people in an armature's footage. It is looked at as before, through the same camera."""
+    from ..scene.records import Record
 
-    take = stored_take(armature)
-    options = asdict(replace(take.settings, height=None)) | {
-        "person": str(person),
-        "engine": "landmarks",
-        "fps": take.clip.fps,
-    }
-    options |= {"frames": take.frames, "gallery": gallery and full_path(gallery)}
-    return Capture(CaptureJob(take.clip.path, take.camera, None, options), beside=armature.name)
+    record = Record(armature)
+    take = record.read_take()
+    options = _options(
+        {
+            "engine": "landmarks",
+            "quality": record.quality,
+            "rotate": take.clip.rotate,
+            "fps": take.clip.fps,
+            "frames": take.frames,
+            "gallery": gallery,
+        }
+    )
+    settings = replace(take.settings, height=None)
+    camera = _unturned(take.camera, take.clip.rotate)
+    job = CaptureJob(take.clip.path, camera, None, _job_options(person, settings, options))
+    return Capture(job, options, beside=armature.name)
+
+
+def _options(choices: dict[str, Any]) -> CaptureOptions:
+    """Checked, and with full paths. An empty text is no choice."""
+    values = {name: value for name, value in choices.items() if value not in (None, "")}
+    for name, declaration in declarations(CaptureOptions).items():
+        if name in values and declaration.metavar in ("FILE", "FOLDER"):
+            values[name] = full_path(values[name])
+        elif name in values and declaration.kind is tuple:
+            values[name] = tuple(values[name])
+    return CaptureOptions(**values)
+
+
+def _job_options(person: int | str, settings: Settings, options: CaptureOptions) -> dict[str, object]:
+    return {"person": str(person), **asdict(settings), **asdict(options)}
+
+
+def _read_camera(camera: bpy.types.Object, video: Path, settings: Settings, options: CaptureOptions) -> "Camera":
+    """The scene's camera, on each frame of this footage. It matches the background, which `rotate` turns."""
+    from ...core.footage import open_clip
+    from ..blender.cameras import read_camera_object
+
+    scene = bpy.context.scene
+    clip = open_clip(video, options.fps).rotated(options.rotate or 0)
+    timing = plan_timing(scene, clip.fps * settings.slow_motion, camera, video)
+    turned = read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
+    return _unturned(turned, clip.rotate)
+
+
+def _unturned(camera: "Camera", rotate: int) -> "Camera":
+    """For the picture as players show it, which is how the worker takes a camera."""
+    if not rotate:
+        return camera
+    from ...core.model.clip import Turn
+    from ...core.pipeline.orientation import turned_camera
+
+    return turned_camera(camera, Turn.clockwise(rotate).inverse())

@@ -6,9 +6,7 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import FootfallError
-from .paths import movie_path
-
-OURS = "footfall"  # marks the movie clips that we loaded, and so may change
+from .paths import OURS, movie_path
 
 
 def shows(movie: bpy.types.MovieClip, path: Path) -> bool:
@@ -18,13 +16,13 @@ def shows(movie: bpy.types.MovieClip, path: Path) -> bool:
 def shown_background(camera: bpy.types.Object, path: Path) -> bpy.types.MovieClip | None:
     """The movie clip that we loaded to show this footage behind the camera."""
     shown = (background.clip for background in camera.data.background_images if background.show_background_image)
-    return next((movie for movie in shown if movie and OURS in movie and shows(movie, path)), None)
+    return next((movie for movie in shown if movie and movie.get(OURS) and shows(movie, path)), None)
 
 
 def users_clip(path: Path) -> bpy.types.MovieClip | None:
     """This footage, if the user has loaded it and moved it in time."""
     moved = (movie for movie in bpy.data.movieclips if (movie.frame_start, movie.frame_offset) != (1, 0))
-    return next((movie for movie in moved if OURS not in movie and shows(movie, path)), None)
+    return next((movie for movie in moved if not movie.get(OURS) and shows(movie, path)), None)
 
 
 def solved_clip(scene: bpy.types.Scene, camera: bpy.types.Object) -> bpy.types.MovieClip | None:

@@ -1,11 +1,13 @@
 """Paths as Blender's users give them, and as Blender stores them."""
 
 import os
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import bpy
 
 from ...core.base.errors import FootfallError
+
+OURS = "footfall"  # the custom property that marks the movie clips that we loaded, and so may change
 
 
 def full_path(filepath: Path | str) -> Path:
@@ -24,8 +26,3 @@ def unquoted(text: str) -> str:
 
 def movie_path(movie: bpy.types.MovieClip) -> Path:
     return Path(os.path.normpath(bpy.path.abspath(movie.filepath, library=movie.library)))
-
-
-def file_name(path: Path | str) -> str:
-    """The last part of a path that any system wrote."""
-    return PureWindowsPath(str(path).removeprefix("//")).name

@@ -1,16 +1,15 @@
 """Bringing the record of an earlier release up to date, in place. The step at index n starts from version n + 1."""
 
-import base64
 import logging
 
 import bpy
 
-from ...core.formats.takefile import TAKE_FILE
+from ...core.base.privacy import file_name
 from ...core.model.take import Take
-from ..blender.movie_tracking import OURS
-from ..blender.paths import file_name
+from ..blender.paths import OURS, movie_path
 from ..blender.timing import scene_fps
 from . import RECORD
+from .packed_takes import pack_take, unpack_take
 
 log = logging.getLogger(__name__)
 
@@ -21,13 +20,13 @@ def from_version_1(armature: bpy.types.Object) -> None:
     0.2 also packed a thumbnail of everybody in the footage. Without a user, Blender no longer saves those.
     """
     stored = armature[RECORD]
-    take = TAKE_FILE.from_bytes(base64.b64decode(stored["take"]), armature.name)  # a refusal leaves all as it was
+    take = unpack_take(stored["take"], armature.name)  # a refusal leaves all as it was
     scene = armature.users_scene[0] if armature.users_scene else bpy.context.scene
     stored["step"] = stored.get("step", scene_fps(scene) / take.motion.fps)
     stored["leads"] = stored.get("leads", True)
     if movie := _footage_of(armature, take):
         stored["footage"] = movie
-    stored["take"] = base64.b64encode(TAKE_FILE.to_bytes(take)).decode()
+    stored["take"] = pack_take(take)
     for row in stored.get("people", ()):
         row.pop("thumbnail", None)
 
@@ -41,7 +40,7 @@ def _footage_of(armature: bpy.types.Object, take: Take) -> bpy.types.MovieClip |
     camera = stored.get("camera")
     backgrounds = camera.data.background_images if camera else ()
     for movie in (*(background.clip for background in backgrounds), stored.get("joints")):
-        if movie and OURS in movie and file_name(movie.filepath) == file_name(take.clip.path):
+        if movie and movie.get(OURS) and file_name(movie_path(movie)) == file_name(take.clip.path):
             return movie
     try:
         movie = bpy.data.movieclips.load(str(take.clip.path))

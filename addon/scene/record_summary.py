@@ -5,6 +5,7 @@ from typing import Any
 
 import bpy
 
+from ..blender.paths import movie_path
 from . import RECORD
 
 RECORD_VERSION = 2
@@ -20,7 +21,7 @@ class ListedPerson:
 
 
 def is_capture(ob: bpy.types.Object | None) -> bool:
-    return ob is not None and RECORD in ob
+    return ob is not None and ob.get(RECORD) is not None
 
 
 def record_version(armature: bpy.types.Object) -> int:
@@ -32,6 +33,13 @@ def listed_people(armature: bpy.types.Object) -> list[ListedPerson]:
     """The main performer first. It is empty if the footage shows one person."""
     rows = _understood(armature).get("people", ())
     return [ListedPerson(row["first"], row["last"], row.get("armature", "")) for row in rows]
+
+
+def footage_key(armature: bpy.types.Object) -> str:
+    """Equal for captures whose lists of people show the same pictures."""
+    movie = _understood(armature).get("footage")
+    spans = [(person.first, person.last) for person in listed_people(armature)]
+    return f"{movie_path(movie) if movie else (bpy.data.filepath, armature.name)} {spans}"
 
 
 def weak_starts(armature: bpy.types.Object) -> list[int]:

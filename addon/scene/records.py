@@ -4,21 +4,19 @@ It is the custom property `RECORD`, whose keys `Record` names. A key that change
 step in `record_migrations`.
 """
 
-import base64
 import logging
 import uuid
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 import bpy
 
 from ...core.base.errors import FootfallError
-from ...core.formats.takefile import TAKE_FILE
 from ...core.model.take import Take
-from ..blender.paths import file_name, movie_path
+from ..blender.paths import movie_path
 from ..blender.timing import Timing
 from . import RECORD
+from .packed_takes import pack_take, unpack_take
 from .record_migrations import MIGRATIONS
 from .record_summary import RECORD_VERSION, ListedPerson, is_capture, record_version
 
@@ -49,10 +47,11 @@ class Record:
     owns_camera: "_Key[bool]" = _Key("owns_camera")  # Footfall added the camera, and so may move it
     leads: "_Key[bool]" = _Key("leads")  # among the people of one clip, this one sets the camera and the background
     body: "_Key[bpy.types.Object | None]" = _Key("body")  # the mannequin
-    footage: "_Key[bpy.types.MovieClip | None]" = _Key("footage")  # says where the footage is; the take does not
+    footage: "_Key[bpy.types.MovieClip | None]" = _Key("footage")  # says where the footage is
     joints: "_Key[bpy.types.MovieClip | None]" = _Key("joints")  # holds the joints' markers, once they were shown
     id: "_Key[str]" = _Key("id", "")  # by which characters' actions name this capture; see `needed_id`
-    _take: "_Key[str]" = _Key("take")  # the bytes of a .take file, in base64
+    quality: "_Key[str]" = _Key("quality", "")  # of the capture, if known; another would number the people otherwise
+    _take: "_Key[str]" = _Key("take")  # see `packed_takes`
     _markers: "_Key[str]" = _Key("markers", "")  # the names of our timeline markers, one a line
     _weak: "_Key[list[int]]" = _Key("weak")  # read by `record_summary`
     _people: "_Key[list[dict]]" = _Key("people")  # read by `record_summary`
@@ -84,16 +83,15 @@ class Record:
         return self._markers.split("\n")
 
     def read_take(self) -> Take:
-        """Its footage is where the movie clip points, or else beside the .blend file."""
-        take = TAKE_FILE.from_bytes(base64.b64decode(self._take), self.armature.name)
-        if self.footage:
-            path = movie_path(self.footage)
-        else:
-            path = Path(bpy.data.filepath).parent / file_name(take.clip.path)
-        return replace(take, observations=take.observations.with_view(clip=replace(take.clip, path=path)))
+        """If the user has pointed the movie clip at footage that has moved, the take follows."""
+        take = unpack_take(self._take, self.armature.name)
+        if not self.footage or not movie_path(self.footage).is_file():
+            return take
+        clip = replace(take.clip, path=movie_path(self.footage))
+        return replace(take, observations=take.observations.with_view(clip=clip))
 
     def write_take(self, take: Take) -> None:
-        self._take = base64.b64encode(TAKE_FILE.to_bytes(take)).decode()
+        self._take = pack_take(take)
 
     def write_markers(self, names: list[str], weak_starts: list[int]) -> None:
         self._markers = "\n".join(names)

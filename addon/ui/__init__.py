@@ -1,1 +1,1 @@
-"""Properties, operators and panels."""
+"""The user interface. Each part imports only those before it: properties, operators, panels, registration."""

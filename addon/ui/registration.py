@@ -1,37 +1,68 @@
 """Enabling and disabling the add-on. Nothing heavy is imported until an operator runs."""
 
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import bpy
 
+from ...core.base.folders import CACHE_VARIABLE
+from ..scene.saving import stop_watching_files, watch_files
 from .operators.modal import stop_work
+from .panels.portraits import forget_portraits
 from .properties.capture import FootfallProperties
-from .properties.character import BoneRow, CharacterProperties
-from .properties.gait import GaitProperties, WalkerRow
 
+_PACKAGE = __name__.rpartition(".addon.")[0]
+# A property group comes after those that it holds, and panels come in the sidebar's order.
 _PARTS = {
-    "operators": ("modal", "capture", "solve", "correct", "character", "polish", "files", "learn", "gait"),
+    "properties": ("character", "gait", "capture"),
+    "operators": ("modal", "logs", "capture", "solve", "correct", "character", "polish", "files", "learn", "gait"),
     "panels": ("capture", "correct", "character", "gait"),
 }
-_MODULES = [import_module(f".{folder}.{name}", __package__) for folder, names in _PARTS.items() for name in names]
-CLASSES = [BoneRow, CharacterProperties, WalkerRow, GaitProperties, FootfallProperties]
-CLASSES += [value for module in _MODULES for name, value in vars(module).items() if name.startswith("FOOTFALL_")]
+
+
+def _classes_of(folder: str, name: str) -> list[type]:
+    """The Blender classes that a module defines."""
+    module = import_module(f".{folder}.{name}", __package__)
+    own = [value for value in vars(module).values() if isinstance(value, type) and value.__module__ == module.__name__]
+    return [cls for cls in own if issubclass(cls, bpy.types.bpy_struct)]
+
+
+CLASSES = [cls for folder, names in _PARTS.items() for name in names for cls in _classes_of(folder, name)]
+_Scene: Any = bpy.types.Scene
+_pointer_property: Any = bpy.props.PointerProperty
 
 
 def register() -> None:
-    major, minor = sys.version_info[:2]
-    wheels = [path.name for path in Path(__file__).parents[2].glob("wheels/openvino-*")]
-    if wheels and f"-cp{major}{minor}-" not in wheels[0]:
-        raise RuntimeError(f"This Footfall zip is not for this Blender's Python {major}.{minor}; install the other one")
+    _check_python()
+    if cache := _extension_cache():
+        os.environ.setdefault(CACHE_VARIABLE, cache)  # workers inherit it
     for cls in CLASSES:
         bpy.utils.register_class(cls)
-    bpy.types.Scene.footfall = bpy.props.PointerProperty(type=FootfallProperties)
+    _Scene.footfall = _pointer_property(type=FootfallProperties)
+    watch_files()
 
 
 def unregister() -> None:
     stop_work()
-    del bpy.types.Scene.footfall
+    stop_watching_files()
+    forget_portraits()
+    del _Scene.footfall
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)
+    if os.environ.get(CACHE_VARIABLE, "") == _extension_cache():
+        del os.environ[CACHE_VARIABLE]
+
+
+def _check_python() -> None:
+    major, minor = sys.version_info[:2]
+    wheels = [path.name for path in Path(__file__).parents[2].glob("wheels/openvino-*")]
+    if wheels and f"-cp{major}{minor}-" not in wheels[0]:
+        raise RuntimeError(f"This Footfall zip is not for this Blender's Python {major}.{minor}; install the other one")
+
+
+def _extension_cache() -> str | None:
+    """In the folder that Blender keeps for an extension's data. The Python package has none."""
+    return bpy.utils.extension_path_user(_PACKAGE, path="cache") if _PACKAGE.startswith("bl_ext.") else None

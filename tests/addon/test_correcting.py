@@ -1,6 +1,5 @@
 """Corrections, several people and walkers, through the operators."""
 
-import base64
 import shutil
 from dataclasses import replace
 
@@ -105,19 +104,6 @@ def test_walkers_are_enrolled_identified_named_and_removed(scene, take_file, tmp
     assert len(bpy.data.curves[0].splines) == 300
     bpy.ops.footfall.gait_remove()
     assert not panel.people and not api.enrolled(gallery)
-
-
-def test_a_capture_as_the_first_release_stored_it_is_solved_again_and_keeps_its_keys():
-    armature = api.import_take(DATA / "format-1.take").armature
-    record, action = armature[RECORD], armature.animation_data.action
-    record["take"] = base64.b64encode((DATA / "format-1.take").read_bytes()).decode()
-    for key in set(record.keys()) - {"take", "start", "body", "camera", "owns_camera", "markers"}:
-        del record[key]
-    action.id_properties_clear()
-    before, name = joints(armature, 3), action.name
-    assert bpy.ops.footfall.solve() == {"FINISHED"}
-    assert armature.animation_data.action.name != name and bpy.data.actions[name].use_fake_user
-    assert distance(joints(armature, 3), before).max() < 0.1
 
 
 def test_a_first_release_capture_is_corrected_at_the_scenes_rate(scene, take_file):

@@ -1,1 +1,1 @@
-"""Operators. Each only calls `api`, which is heavy to import, and reports."""
+"""Operators. Each gathers its arguments, calls `api`, and reports."""

@@ -1,93 +1,101 @@
-"""What the operators share."""
+"""What the operators share: their arguments, the armature that they work on, and their reports."""
 
+import logging
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import bpy
 from bpy.types import Context, Operator
 
 from ....core.base.errors import FootfallError
-from ...blender.paths import full_path
-from ...scene import RECORD
+from ... import api
+from ...scene.record_summary import is_capture
+from ..properties import ONCE as ONCE
+from .bases import Status
+from .logs import logged
 
-if TYPE_CHECKING:
-    from ...api.staging import Result
+log = logging.getLogger(__name__)
+AnyOperator = TypeVar("AnyOperator")
+Value = TypeVar("Value")
 
-ONCE = {"SKIP_SAVE"}  # an argument that is left out takes the panel's value, not the last call's
 _NO_CAPTURE = "Capture some footage first, and select its armature"
 
 
 def load_api() -> ModuleType:
-    from ... import api
-
     return api
 
 
-def reporting(method: Callable[..., set[str]]) -> Callable[[Any, Context], set[str]]:
+def reporting(method: Callable[[AnyOperator, Context], Any]) -> Callable[[AnyOperator, Context], Any]:
+    """Makes an operator's method report a failure in one line, and keep its cause in the log."""
+
     @wraps(method)
-    def execute(self: Operator, context: Context) -> set[str]:
-        try:
-            return method(self, context)
-        except FootfallError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+    def execute(self: Any, context: Context) -> Status:  # Blender counts the arguments
+        with logged():
+            try:
+                return method(self, context)
+            except FootfallError as error:
+                log.info("%s was refused", self.bl_idname, exc_info=True)
+                self.report({"ERROR"}, str(error))
+            except Exception as error:
+                log.exception("%s failed", self.bl_idname)
+                self.report({"ERROR"}, f"Footfall failed unexpectedly ({error!r}); Open Log has the details")
+        return {"CANCELLED"}
 
     return execute
 
 
-def finished(operator: Operator, result: "Result") -> set[str]:
-    for one in (*result.others, result):
-        summary = "; ".join([f"{one.armature.name}: {one.take.clip.frame_count} frames", *one.remarks])
-        operator.report({"WARNING" if one.remarks else "INFO"}, summary)
+def finished(operator: Operator, result: "api.Result") -> Status:
+    """Report each staged take, the main performer's last, so that it stays in the status bar."""
+    for staged in (*result.others, result):
+        summary = "; ".join([f"{staged.armature.name}: {staged.take.clip.frame_count} frames", *staged.remarks])
+        operator.report({"WARNING" if staged.remarks else "INFO"}, summary)
     return {"FINISHED"}
 
 
-def told(operator: Operator, line: str) -> set[str]:
+def told(operator: Operator, line: str) -> Status:
+    """Finish with this line in the status bar."""
     operator.report({"INFO"}, line)
     return {"FINISHED"}
 
 
-def argument(operator: Operator, name: str, default: Any) -> Any:
+def argument(operator: Operator, name: str, default: Value) -> Value:
     return getattr(operator, name) if operator.properties.is_property_set(name) else default
 
 
 def object_argument(operator: Operator, key: str, default: bpy.types.Object | None) -> bpy.types.Object | None:
-    if (name := argument(operator, key, None)) is None:
+    """The object that an argument names. An empty name means none."""
+    if not operator.properties.is_property_set(key):
         return default
+    name = getattr(operator, key)
     if name and name not in bpy.data.objects:
         raise FootfallError(f"{name}: there is no object of that name")
     return bpy.data.objects.get(name)
 
 
-def chosen_files(operator: Operator) -> list[Path]:
-    """All that were picked in the file browser, or the one that a script gave."""
-    path = full_path(operator.filepath)
-    folder = path if path.is_dir() else path.parent
-    return [folder / file.name for file in operator.files if file.name] or [path]
-
-
 def active_armature(context: Context) -> bpy.types.Object | None:
     """The active one, or the one whose body is active."""
     active = context.view_layer.objects.active
-    return next((ob for ob in (active, active and active.parent) if ob and ob.type == "ARMATURE"), None)
+    candidates = (active, active.parent) if active else ()
+    return next((ob for ob in candidates if ob and ob.type == "ARMATURE"), None)
 
 
 def captured_armature(context: Context) -> bpy.types.Object | None:
     """The active capture, or else the only one that is selected, or the only one there is."""
-    if (active := active_armature(context)) and RECORD in active:
+    active = active_armature(context)
+    if is_capture(active):
         return active
-    groups = (
-        [ob for ob in objects if ob and RECORD in ob]
-        for objects in (context.view_layer.objects.selected, context.scene.objects)
-    )
-    return next((captures[0] for captures in groups if len(captures) == 1), None)
+    for objects in (context.view_layer.objects.selected, context.scene.objects):
+        captures = list(filter(is_capture, objects))
+        if len(captures) == 1:
+            return captures[0]
+    return None
 
 
 def needed_capture(context: Context) -> bpy.types.Object:
-    if not (armature := captured_armature(context)):
+    armature = captured_armature(context)
+    if not armature:
         raise FootfallError(_NO_CAPTURE)
     return armature
 
@@ -99,4 +107,5 @@ def poll_captured(cls: Any, context: Context) -> bool:
 
 def poll_animated(cls: Any, context: Context) -> bool:
     cls.poll_message_set("Select an armature that has keys")
-    return bool((armature := active_armature(context)) and armature.animation_data)
+    armature = active_armature(context)
+    return bool(armature and armature.animation_data)

@@ -4,20 +4,13 @@ import os
 
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Operator
-from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ....core.base.errors import FootfallError
-from .common import (
-    ONCE,
-    active_armature,
-    captured_armature,
-    finished,
-    load_api,
-    object_argument,
-    poll_animated,
-    poll_captured,
-    reporting,
-)
+from ... import api
+from ..properties import ONCE
+from ..properties.capture import panel_values
+from .bases import OpensFile, SavesFile, Status
+from .common import active_armature, finished, needed_capture, object_argument, poll_animated, poll_captured, reporting
 
 _FORMATS = [
     (".fbx", "FBX", "For Unity and Unreal"),
@@ -26,10 +19,11 @@ _FORMATS = [
 ]
 
 
-class FOOTFALL_OT_export(Operator, ExportHelper):
+class FOOTFALL_OT_export(SavesFile, Operator):
     """Write the selected armature with its meshes and motion, for a game engine or another program"""
 
-    bl_idname, bl_label = "footfall.export", "Export"
+    bl_idname = "footfall.export"
+    bl_label = "Export"
     filter_glob: StringProperty(default="*.fbx;*.glb;*.bvh", options={"HIDDEN"})
     poll = classmethod(poll_animated)
 
@@ -44,68 +38,79 @@ class FOOTFALL_OT_export(Operator, ExportHelper):
         return self.file_format
 
     def check(self, context: Context) -> bool:
+        """In the file browser, the name's ending follows the format. Gives whether the name has changed."""
         stem, ending = os.path.splitext(self.properties.filepath)
-        if ending.lower() in [one for one, *_ in _FORMATS] and ending.lower() != self.file_format:
+        if ending.lower() in [known for known, _, _ in _FORMATS] and ending.lower() != self.file_format:
             self.properties.filepath = stem + self.file_format
             return True
-        return ExportHelper.check(self, context)
+        return SavesFile.check(self, context)
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        api, active = load_api(), active_armature(context)
+    def execute(self, context: Context) -> Status:
+        active = active_armature(context)
         others = [ob for ob in context.view_layer.objects.selected if ob.type == "ARMATURE" and ob != active]
-        api.export([active, *others], self.filepath, context.scene.camera if self.with_camera else None, self.as_clips)
+        camera = context.scene.camera if self.with_camera else None
+        api.export([active, *others], self.filepath, camera, self.as_clips)
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_import_take(Operator, ImportHelper):
+class FOOTFALL_OT_import_take(OpensFile, Operator):
     """Add a .take file to the scene, with its camera and footage"""
 
-    bl_idname, bl_label, bl_options = "footfall.import_take", "Import Take", {"UNDO"}
+    bl_idname = "footfall.import_take"
+    bl_label = "Import Take"
+    bl_options = {"UNDO"}
     filter_glob: StringProperty(default="*.take", options={"HIDDEN"})
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        return finished(self, load_api().import_take(self.filepath))
+    def execute(self, context: Context) -> Status:
+        return finished(self, api.import_take(self.filepath))
 
 
-class FOOTFALL_OT_export_take(Operator, ExportHelper):
+class FOOTFALL_OT_export_take(SavesFile, Operator):
     """Write the selected capture as a .take file, as it was solved"""
 
-    bl_idname, bl_label, filename_ext = "footfall.export_take", "Export Take", ".take"
+    bl_idname = "footfall.export_take"
+    bl_label = "Export Take"
+    filename_ext = ".take"
     filter_glob: StringProperty(default="*.take", options={"HIDDEN"})
     poll = classmethod(poll_captured)
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        load_api().export_take(captured_armature(context), self.filepath)
+    def execute(self, context: Context) -> Status:
+        api.export_take(needed_capture(context), self.filepath)
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_import_camera(Operator, ImportHelper):
+class FOOTFALL_OT_import_camera(OpensFile, Operator):
     """Add a camera from a JSON file, and choose it for the next capture"""
 
-    bl_idname, bl_label, bl_options = "footfall.import_camera", "Import Camera", {"UNDO"}
+    bl_idname = "footfall.import_camera"
+    bl_label = "Import Camera"
+    bl_options = {"UNDO"}
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        panel = context.scene.footfall
-        panel.camera = load_api().import_camera(self.filepath, panel.filepath)
+    def execute(self, context: Context) -> Status:
+        panel = panel_values(context)
+        panel.camera = api.import_camera(self.filepath, panel.filepath)
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_export_camera(Operator, ExportHelper):
+class FOOTFALL_OT_export_camera(SavesFile, Operator):
     """Write the chosen camera, or else the scene's active one, as a JSON file"""
 
-    bl_idname, bl_label, filename_ext = "footfall.export_camera", "Export Camera", ".json"
+    bl_idname = "footfall.export_camera"
+    bl_label = "Export Camera"
+    filename_ext = ".json"
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
     camera: StringProperty(name="Camera", description="A camera object's name", options=ONCE | {"HIDDEN"})
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        panel = context.scene.footfall
-        if not (camera := object_argument(self, "camera", panel.camera or context.scene.camera)):
+    def execute(self, context: Context) -> Status:
+        panel = panel_values(context)
+        camera = object_argument(self, "camera", panel.camera or context.scene.camera)
+        if not camera:
             raise FootfallError("Choose a camera first")
-        load_api().export_camera(camera, self.filepath, panel.filepath)
+        api.export_camera(camera, self.filepath, panel.filepath)
         return {"FINISHED"}

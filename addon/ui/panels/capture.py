@@ -2,38 +2,54 @@
 
 from bpy.types import Context, Panel
 
-from ...scene import RECORD
+from ...scene.record_summary import listed_people
 from ..operators.common import captured_armature, needed_capture
-from .layout import Folded, Sidebar, draw_button, draw_motion, draw_optional, draw_progress
+from ..properties.capture import OPTIONS, SETTINGS, panel_values
+from ..properties.declared import draw_optional, draw_values
+from .layout import Folded, Sidebar, draw_button, draw_failure, draw_progress
+from .portraits import portrait_icons
+
+# The first panel shows the height, and the camera's the rotation. Motion and Subject show all the others.
+_HEIGHT = {"height": SETTINGS["height"]}
+_ROTATE = {"rotate": OPTIONS["rotate"]}
+_MOTION = {name: declaration for name, declaration in SETTINGS.items() if name not in _HEIGHT}
+_SUBJECT = {name: declaration for name, declaration in OPTIONS.items() if name not in _ROTATE}
+_PORTRAIT_SCALE = 3  # rows high
 
 
 class FOOTFALL_PT_capture(Sidebar, Panel):
     bl_label = "Capture"
 
     def draw(self, context: Context) -> None:
-        self.layout.prop(context.scene.footfall, "filepath", text="", placeholder="Choose a video")
-        draw_optional(self.layout, context.scene.footfall, "use_height", "height")
+        values = panel_values(context)
+        self.layout.prop(values, "filepath", text="", placeholder="Choose a video")
+        draw_values(self.layout, values, _HEIGHT)
         draw_button(self.layout, "footfall.capture", "ARMATURE_DATA")
+        draw_failure(self.layout, "footfall.capture")
 
 
 class FOOTFALL_PT_camera(Folded, Panel):
-    bl_label, bl_parent_id = "Camera and Frames", "FOOTFALL_PT_capture"
+    bl_label = "Camera and Frames"
+    bl_parent_id = "FOOTFALL_PT_capture"
 
     def draw(self, context: Context) -> None:
-        values = context.scene.footfall
+        values = panel_values(context)
         self.layout.prop(values, "camera", text="", icon="CAMERA_DATA", placeholder="New, estimated")
+        draw_values(self.layout, values, _ROTATE)
         draw_optional(self.layout, values, "use_frames", "frame_start", "frame_end")
 
 
 class FOOTFALL_PT_subject(Folded, Panel):
-    bl_label, bl_parent_id = "Subject", "FOOTFALL_PT_capture"
+    bl_label = "Subject"
+    bl_parent_id = "FOOTFALL_PT_capture"
 
     def draw(self, context: Context) -> None:
-        values, column = context.scene.footfall, self.layout.column()
+        values = panel_values(context)
+        column = self.layout.column()
         column.prop(values, "subject", text="")
         if values.subject == "human":
             column.prop(values, "person")
-            column.prop(values, "engine")
+            draw_values(column, values, _SUBJECT)
         if values.subject == "FILE":
             column.prop(values, "gait_model", text="", placeholder="Choose a .gait file")
             column.operator("footfall.learn_gait", text="Learn from This File...", icon="ACTION")
@@ -41,11 +57,13 @@ class FOOTFALL_PT_subject(Folded, Panel):
 
 
 class FOOTFALL_PT_motion(Folded, Panel):
-    bl_label, bl_parent_id = "Motion", "FOOTFALL_PT_capture"
+    bl_label = "Motion"
+    bl_parent_id = "FOOTFALL_PT_capture"
 
     def draw(self, context: Context) -> None:
-        values, column = context.scene.footfall, self.layout.column()
-        draw_motion(column, values)
+        values = panel_values(context)
+        column = self.layout.column()
+        draw_values(column, values, _MOTION)
         column.label(text="Skeleton")
         column.prop(values, "performer", text="", icon="ARMATURE_DATA", placeholder="New, measured")
 
@@ -55,18 +73,22 @@ class FOOTFALL_PT_people(Sidebar, Panel):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return bool((armature := captured_armature(context)) and "people" in armature[RECORD])
+        armature = captured_armature(context)
+        return bool(armature and listed_people(armature))
 
     def draw(self, context: Context) -> None:
-        for number, person in enumerate(needed_capture(context)[RECORD]["people"], 1):
+        armature = needed_capture(context)
+        icons = portrait_icons(armature)
+        for number, person in enumerate(listed_people(armature), 1):
             row = self.layout.row()
-            if thumbnail := person.get("thumbnail"):
-                row.template_icon(thumbnail.preview_ensure().icon_id, scale=3)
+            if number in icons:
+                row.template_icon(icons[number], scale=_PORTRAIT_SCALE)
             column = row.column(align=True)
             column.label(text=f"Person {number}")
-            column.label(text=f"Frames {person['first']}-{person['last']}")
-            if (name := person.get("armature", "")) in context.scene.objects:
-                column.label(text=name, icon="ARMATURE_DATA", translate=False)
+            column.label(text=f"Frames {person.first}-{person.last}")
+            if person.armature in context.scene.objects:
+                column.label(text=person.armature, icon="ARMATURE_DATA", translate=False)
             else:
                 column.operator("footfall.add_person", icon="ADD").person = number
         draw_progress(self.layout.row(align=True), "footfall.add_person")
+        draw_failure(self.layout, "footfall.add_person")

@@ -2,13 +2,13 @@
 
 from bpy.types import Context, Panel
 
-from .layout import Folded
+from .layout import Folded, PanelMixin
 
 
-class _Correcting:
+class _Correcting(PanelMixin):
     bl_label = "Correct"
 
-    def draw(self: Panel, context: Context) -> None:
+    def draw(self, context: Context) -> None:
         row = self.layout.row(align=True)
         row.operator("footfall.jump_to_weak", text="Previous Weak", icon="PREV_KEYFRAME").backwards = True
         row.operator("footfall.jump_to_weak", text="Next Weak", icon="NEXT_KEYFRAME")
@@ -27,4 +27,6 @@ class FOOTFALL_PT_correct(Folded, _Correcting, Panel):
 
 
 class FOOTFALL_PT_correct_in_the_clip_editor(_Correcting, Panel):
-    bl_space_type, bl_region_type, bl_category = "CLIP_EDITOR", "UI", "Footfall"
+    bl_space_type = "CLIP_EDITOR"
+    bl_region_type = "UI"
+    bl_category = "Footfall"

@@ -1,45 +1,56 @@
-"""What several panels and dialogs share."""
+"""What several panels share."""
+
+from typing import TYPE_CHECKING, Any
 
 from bpy.types import UILayout
 
 from ..operators.modal import running
 
+if TYPE_CHECKING:
+    from bpy.types import Panel as PanelMixin
+else:
+    PanelMixin = object
 
-class Sidebar:
-    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", "Footfall"
+_LARGE_BUTTON = 1.5  # rows high
+
+
+class Sidebar(PanelMixin):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "Footfall"
 
 
 class Folded(Sidebar):
     bl_options = {"DEFAULT_CLOSED"}
 
 
-def draw_button(layout: UILayout, operator: str, icon: str) -> None:
+def draw_button(layout: UILayout, operator: str, icon: Any) -> None:
     """A large one, or the progress of the work that it has started."""
     row = layout.row(align=True)
-    row.scale_y = 1.5
+    row.scale_y = _LARGE_BUTTON
     if not draw_progress(row, operator):
         row.operator(operator, icon=icon)
 
 
 def draw_progress(row: UILayout, *operators: str) -> bool:
-    if not running.work or running.operator.lower().replace("_ot_", ".") not in operators:
+    """Of the running work, if one of these operators has started it. Gives whether it has."""
+    if not running.work or running.operator not in operators:
         return False
-    done, total = running.work.job.worker.done, running.work.job.worker.total
-    stage = {0: "Starting", 1: "Looking"}.get(total, "Solving" if done == total else f"Frame {done} of {total}")
-    row.progress(factor=done / max(total, 1), text=stage)
+    worker = running.work.job.worker
+    row.progress(factor=worker.done / max(worker.total, 1), text=_stage(worker.done, worker.total))
     row.operator("footfall.cancel", text="", icon="CANCEL")
     return True
 
 
-def draw_motion(layout: UILayout, values: object) -> None:
-    for name in ("smoothing", "foot_lock", "slow_motion", "in_place", "mirrored", "fingers"):
-        layout.prop(values, name)
+def draw_failure(layout: UILayout, operator: str) -> None:
+    """A way to the log, if the latest work was this operator's, and has failed."""
+    if running.failed and running.operator == operator:
+        layout.operator("footfall.open_log", icon="ERROR")
 
 
-def draw_optional(layout: UILayout, values: object, switch: str, *names: str) -> None:
-    split = layout.split(factor=0.4)
-    split.prop(values, switch)
-    row = split.row(align=True)
-    row.enabled = getattr(values, switch)
-    for name in names:
-        row.prop(values, name, text="")
+def _stage(done: int, total: int) -> str:
+    if total == 0:
+        return "Starting"
+    if total == 1:  # the worker counts one video, and not its frames
+        return "Looking"
+    return "Solving" if done == total else f"Frame {done} of {total}"

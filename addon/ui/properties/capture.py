@@ -1,76 +1,28 @@
 """What a capture takes, and the root of the other values."""
 
+from typing import Any, cast
+
 import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
+from ....core.base.declarations import declarations
 from ....core.base.errors import FootfallError
 from ....core.formats.export_options import TOLERANCES
-from ....core.settings import HEIGHTS, Settings
-from ...scene import RECORD
+from ....core.settings import CaptureOptions, Settings
+from ...scene.record_summary import is_capture
 from . import FIXED, PATH
 from .character import CharacterProperties
+from .declared import read_values, with_properties
 from .gait import GaitProperties
 
-
-class SettingsProperties:
-    """`Settings`, for the panel and for the operator that solves again."""
-
-    use_height: BoolProperty(
-        name="Height",
-        description="Give the person's height. Otherwise it follows from a chosen camera, or is 1.72 m",
-        options=FIXED,
-    )
-    height: FloatProperty(
-        name="Height",
-        description="The person's height when standing",
-        unit="LENGTH",
-        default=1.72,
-        min=HEIGHTS[0],
-        max=HEIGHTS[1],
-        step=1,
-        precision=3,
-        options=FIXED,
-    )
-    smoothing: FloatProperty(
-        name="Smoothing",
-        description="More calms tremble, less keeps quick moves sharper",
-        default=1,
-        min=0,
-        soft_max=4,
-        max=10,
-        options=FIXED,
-    )
-    foot_lock: FloatProperty(
-        name="Foot Lock",
-        description="How firmly planted feet and hands stay put",
-        subtype="FACTOR",
-        default=1,
-        min=0,
-        max=1,
-        options=FIXED,
-    )
-    in_place: BoolProperty(name="In Place", description="Take out the travel along the floor", options=FIXED)
-    slow_motion: FloatProperty(
-        name="Slow Motion",
-        description="How many times slower than life the footage plays: 4 for 120 fps played at 30",
-        default=1,
-        min=0.25,
-        max=64,
-        step=100,
-        options=FIXED,
-    )
-    mirrored: BoolProperty(
-        name="Mirrored Footage", description="The footage is a mirror image, as from a selfie camera", options=FIXED
-    )
-    fingers: BoolProperty(
-        name="Fingers",
-        description="Give the skeleton fingers. They are read where the hands are large enough, and relaxed elsewhere",
-        default=True,
-        options=FIXED,
-    )
+SETTINGS = declarations(Settings)
+# The other options have controls of their own shape, or come from the scene and the extension.
+_NOT_PLAIN = "frames", "gait_model", "gallery", "fps", "models"
+OPTIONS = {name: declaration for name, declaration in declarations(CaptureOptions).items() if name not in _NOT_PLAIN}
 
 
-class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
+@with_properties(SETTINGS | OPTIONS)
+class FootfallProperties(bpy.types.PropertyGroup):
     filepath: StringProperty(
         name="Footage", description="A video, or the first file of an image sequence", subtype="FILE_PATH", options=PATH
     )
@@ -100,16 +52,6 @@ class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
         options=FIXED,
     )
     gait_model: StringProperty(name="Gait Model", description="A .gait file", subtype="FILE_PATH", options=PATH)
-    engine: EnumProperty(
-        name="Engine",
-        description="How a person is found",
-        items=[
-            ("auto", "Automatic", "Landmarks, and motion for walks and jogs where landmarks fail"),
-            ("landmarks", "Landmarks", "The pose network alone"),
-            ("motion", "Motion", "Moving features alone: walks and jogs in camouflage or bulky costumes"),
-        ],
-        options=FIXED,
-    )
     use_frames: BoolProperty(name="Frames", description="Capture only a part of the footage", options=FIXED)
     frame_start: IntProperty(
         name="First", description="The footage's first frame to capture", min=1, default=1, options=FIXED
@@ -121,7 +63,7 @@ class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
         name="Skeleton",
         description="An earlier capture of the same performer. Takes that share a skeleton blend in the NLA",
         type=bpy.types.Object,
-        poll=lambda _, ob: RECORD in ob,
+        poll=lambda _, ob: is_capture(ob),
     )
     loop_in_place: BoolProperty(
         name="In Place", description="Otherwise the loop travels on and on", default=True, options=FIXED
@@ -147,18 +89,24 @@ class FootfallProperties(bpy.types.PropertyGroup, SettingsProperties):
     gait: PointerProperty(type=GaitProperties)
 
     def settings(self) -> Settings:
-        height = self.height if self.use_height else None
-        return Settings(
-            height, self.smoothing, self.foot_lock, self.in_place, self.slow_motion, self.mirrored, self.fingers
-        )
+        return Settings(**read_values(self, SETTINGS))
 
-    def looking(self) -> dict[str, str]:
-        """The engine and gait model, as `api.capture` takes them."""
-        if self.subject == "human":
-            return {"engine": self.engine}
+    def choices(self) -> dict[str, Any]:
+        """The fields of `CaptureOptions`, as `api.capture` takes them."""
+        choices = read_values(self, OPTIONS)
+        choices["frames"] = (self.frame_start, self.frame_end) if self.use_frames else None
+        choices["gallery"] = self.gait.naming_gallery()
         if self.subject == "FILE" and not self.gait_model:
             raise FootfallError("Choose the gait model first")
-        return {"engine": "motion", "gait_model": self.gait_model if self.subject == "FILE" else self.subject}
+        if self.subject != "human":
+            choices["engine"] = "motion"
+            choices["gait_model"] = self.gait_model if self.subject == "FILE" else self.subject
+        return choices
 
-    def frames(self) -> tuple[int, int] | None:
-        return (self.frame_start, self.frame_end) if self.use_frames else None
+
+def panel_values(context: bpy.types.Context) -> FootfallProperties:
+    return cast(Any, context.scene).footfall
+
+
+def character_values(context: bpy.types.Context) -> CharacterProperties:
+    return panel_values(context).character

@@ -1,16 +1,11 @@
 """What a retarget takes."""
 
-from typing import TYPE_CHECKING
-
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
-from ....core.editing.retarget.options import Retargeting
-from ...scene import RECORD
+from ... import api
+from ...scene.record_summary import is_capture
 from . import FIXED
-
-if TYPE_CHECKING:
-    from ....core.editing.retarget.roles import Mapping
 
 PLACES = [
     ("filmed", "Where Filmed", "The character starts where the person did, and lines up with the footage"),
@@ -43,7 +38,7 @@ class CharacterProperties(bpy.types.PropertyGroup):
         name="Character",
         description="The armature to put the motion on",
         type=bpy.types.Object,
-        poll=lambda _, ob: ob.type == "ARMATURE" and RECORD not in ob,
+        poll=lambda _, ob: ob.type == "ARMATURE" and not is_capture(ob),
         update=lambda self, _: self.bones.clear(),
     )
     place: EnumProperty(name="Place", description="Where the motion happens", items=PLACES, options=FIXED)
@@ -60,23 +55,23 @@ class CharacterProperties(bpy.types.PropertyGroup):
         name="Bone", description="A part of the body, and the character's bone for it", options=FIXED
     )
 
-    def options(self) -> Retargeting:
-        return Retargeting(self.place, self.travel, self.start if self.use_start else None, self.as_strip)
+    def options(self) -> api.Retargeting:
+        start = self.start if self.use_start else None
+        return api.Retargeting(place=self.place, travel=self.travel, start=start, as_strip=self.as_strip)
 
-    def mapping_for(self, target: bpy.types.Object) -> "Mapping | None":
-        from ....core.editing.retarget.roles import Mapping
-
+    def mapping_for(self, target: bpy.types.Object) -> "api.Mapping | None":
+        """The list of bones, if it is filled, and is this character's."""
         if target != self.target or not self.bones:
             return None
-        return Mapping(
-            {row.name: row.bone for row in self.bones if row.bone},
-            doubts=tuple(row.name for row in self.bones if row.doubted),
-        )
+        bones = {row.name: row.bone for row in self.bones if row.bone}
+        return api.Mapping(bones, doubts=tuple(row.name for row in self.bones if row.doubted))
 
-    def show(self, target: bpy.types.Object, mapping: "Mapping") -> None:
+    def show(self, target: bpy.types.Object, mapping: "api.Mapping") -> None:
         from ....core.editing.retarget.roles import ROLES
 
-        self.target = target
+        self.target = target  # which empties the list
         for role in ROLES:
             row = self.bones.add()
-            row.name, row.bone, row.doubted = role, mapping.bones.get(role, ""), role in mapping.doubts
+            row.name = role
+            row.bone = mapping.bones.get(role, "")
+            row.doubted = role in mapping.doubts  # after the bone, whose change clears it

@@ -1,0 +1,38 @@
+"""Showing a result in the user's window."""
+
+import bpy
+from bpy.types import Area, Context, MovieClip, Region, SpaceClipEditor, SpaceView3D
+
+_SPLIT = 0.45  # the share of an area that a new Movie Clip Editor takes
+
+
+def look_through_the_camera(context: Context) -> None:
+    """If the operator was started from a 3D view."""
+    if isinstance(context.space_data, SpaceView3D):
+        context.space_data.region_3d.view_perspective = "CAMERA"
+        with context.temp_override(region=_main_region(context.area)):
+            bpy.ops.view3d.view_center_camera()
+
+
+def show_in_clip_editor(context: Context, movie: MovieClip) -> None:
+    """In one that is open, or else in a new one beside the current area."""
+    if bpy.app.background or not context.area:
+        return
+    area = next((area for area in context.screen.areas if area.type == "CLIP_EDITOR"), None)
+    if not area:
+        before = list(context.screen.areas)
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=_SPLIT)
+        area = next((area for area in context.screen.areas if area not in before), context.area)
+        area.type = "CLIP_EDITOR"
+    space = area.spaces.active
+    assert isinstance(space, SpaceClipEditor)
+    space.clip = movie
+    space.view = "CLIP"
+    space.show_disabled = space.show_track_path = False
+    space.show_region_toolbar = space.show_region_ui = False
+    with context.temp_override(area=area, region=_main_region(area)):
+        bpy.ops.clip.view_all(fit_view=True)
+
+
+def _main_region(area: Area) -> Region:
+    return next(region for region in area.regions if region.type == "WINDOW")
