@@ -11,7 +11,7 @@ import numpy as np
 from ...core.formats.movie import check_preview
 from ...core.identify import gallery as galleries
 from ...core.identify.curves import LENGTH
-from ...core.identify.findings import VideoWalks, all_walks
+from ...core.identify.findings import VideoWalks, all_walks, for_enrolment, with_person
 from ...core.identify.identify import Verdict, check_method
 from ...core.identify.identify import identify as rank
 from ...core.identify.preview import write_gait_preview
@@ -25,7 +25,9 @@ from ..scene.records import store_take, stored_take
 
 Outcome = TypeVar("Outcome")
 Videos = Path | str | Sequence[Path | str]
-_DRAWN, _DEPTH = 300, 1.5  # curves, and the metres along which a cycle's time is drawn
+_DRAWN = 300  # curves
+_DEPTH = 1.5  # metres along which a cycle's time is drawn
+_THICKNESS = 0.0015  # metres, a curve's radius
 
 
 @dataclass(frozen=True)
@@ -38,55 +40,71 @@ class Enrolment:
 class Identification(Verdict):
     finding: VideoWalks
 
+    def describe(self) -> str:
+        return super().describe() + self.finding.whose()
+
 
 class Search(Generic[Outcome]):
-    """For walks. End it with its `finish()` or `job.cancel()`.
+    """A worker that looks for walks in videos. End it with its `finish()` or `job.cancel()`.
 
     Quote it in annotations: typing's cache would keep bpy alive, and the module bpy 4.2 then crashes at exit.
     """
 
     def __init__(self, videos: Videos, then: Callable[[tuple[VideoWalks, ...]], Outcome]) -> None:
         paths = [full_path(video) for video in ([videos] if isinstance(videos, Path | str) else videos)]
-        self.job, self._then = WalksJob(paths, scene_fps(bpy.context.scene)), then
+        self.job = WalksJob(paths, scene_fps(bpy.context.scene))
+        self._then = then
 
     def finish(self) -> Outcome:
         return self._then(self.job.result())
 
 
-def start_enrolling(gallery: Path | str, name: str, videos: Videos) -> "Search[Enrolment]":
-    galleries.check_enrolment(path := full_path(gallery), name)
-    return Search(
-        videos,
-        lambda found: Enrolment(
-            galleries.enrol(path, name, all_walks(found)), [one.error for one in found if one.error]
-        ),
-    )
+def start_enrolling(gallery: Path | str, name: str, videos: Videos, person: int | None = None) -> "Search[Enrolment]":
+    """`enrol` without waiting."""
+    path = full_path(gallery)
+    galleries.check_enrolment(path, name)
+
+    def then(found: tuple[VideoWalks, ...]) -> Enrolment:
+        chosen = for_enrolment(found, person)
+        enrolled = galleries.enrol(path, name, all_walks(chosen))
+        return Enrolment(enrolled, skipped=[one.error for one in chosen if one.error])
+
+    return Search(videos, then)
 
 
 def start_identifying(
-    gallery: Path | str, video: Path | str, method: str = "fused", preview: Path | str = ""
+    gallery: Path | str, video: Path | str, method: str = "fused", preview: Path | str = "", person: int | None = None
 ) -> "Search[Identification]":
+    """`identify` without waiting."""
     check_method(method)
-    people, movie = galleries.read_people(full_path(gallery)), full_path(preview) if preview else None
+    people = galleries.read_people(full_path(gallery))
+    movie = full_path(preview) if preview else None
     if movie:
         check_preview(movie, full_path(video))
 
     def then(found: tuple[VideoWalks, ...]) -> Identification:
-        verdict = rank(people, all_walks(found), method)
+        chosen = with_person(found, person)
+        verdict = rank(people, all_walks(chosen), method)
         if movie:
-            write_gait_preview(found[0], movie)
-        return Identification(verdict.match, verdict.ranking, found[0])
+            write_gait_preview(chosen[0], movie)
+        return Identification(verdict.match, verdict.ranking, chosen[0])
 
     return Search(video, then)
 
 
-def enrol(gallery: Path | str, name: str, videos: Videos) -> Enrolment:
-    """Add the walks in these videos to a person. The gallery and the person are made if need be."""
-    return start_enrolling(gallery, name, videos).finish()
+def enrol(gallery: Path | str, name: str, videos: Videos, person: int | None = None) -> Enrolment:
+    """Add the walks in these videos to a name. The gallery and the name are made if need be.
+
+    A video with several walkers is refused, with their numbers, until `person` is one of those.
+    """
+    return start_enrolling(gallery, name, videos, person).finish()
 
 
-def identify(gallery: Path | str, video: Path | str, method: str = "fused", preview: Path | str = "") -> Identification:
-    return start_identifying(gallery, video, method, preview).finish()
+def identify(
+    gallery: Path | str, video: Path | str, method: str = "fused", preview: Path | str = "", person: int | None = None
+) -> Identification:
+    """Who the walker of this number is; by default the main performer."""
+    return start_identifying(gallery, video, method, preview, person).finish()
 
 
 def enrolled(gallery: Path | str) -> tuple[galleries.Person, ...]:
@@ -102,7 +120,7 @@ def remove_enrolled(gallery: Path | str, name: str) -> None:
 
 
 def name_capture(armature: bpy.types.Object, name: str) -> None:
-    """Its take, armature and action."""
+    """Give the name to its take, its armature and its action."""
     take = stored_take(armature)
     store_take(armature, replace(take, observations=replace(take.observations, name=name)))
     for block in filter(None, (armature, armature.data, active_action(armature))):
@@ -112,8 +130,11 @@ def name_capture(armature: bpy.types.Object, name: str) -> None:
 def show_curves(walk: WalkSample, name: str) -> bpy.types.Object:
     """The paper's figure 4, at the 3D cursor: the picture's plane is X and Z, and the cycle's time runs along Y."""
     data = bpy.data.curves.new(f"{name} curves", "CURVE")
-    data.dimensions, data.bevel_depth, data.bevel_resolution = "3D", 0.0015, 0
-    for x, z in DEFAULT_HEIGHT * walk.curves[:_DRAWN, np.arange(LENGTH + 1) % LENGTH].astype("f4").swapaxes(1, 2):
+    data.dimensions = "3D"
+    data.bevel_depth = _THICKNESS
+    data.bevel_resolution = 0
+    closed = walk.curves[:_DRAWN, np.arange(LENGTH + 1) % LENGTH].astype("f4")  # the first point comes again
+    for x, z in DEFAULT_HEIGHT * closed.swapaxes(1, 2):
         points = data.splines.new("POLY").points
         points.add(LENGTH)
         points.foreach_set("co", np.c_[x, np.linspace(0, _DEPTH, LENGTH + 1), z, np.ones_like(x)].ravel())

@@ -1,7 +1,8 @@
-"""`footfall gait`."""
+"""`footfall gait`. Heavy modules are imported only once a command runs, and after the network has begun to load."""
 
 import argparse
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,58 +12,74 @@ from .options import add_reading
 
 if TYPE_CHECKING:
     from ..identify.findings import VideoWalks
+    from ..identify.identify import Verdict
+
+Findings = tuple["VideoWalks", ...]
 
 
 def add_commands(commands: Commands) -> None:
-    actions = commands.add_parser("gait", help="tell people apart by their walk").add_subparsers(
-        required=True, metavar="ACTION"
-    )
-    parsers = {}
-    for name, run, purpose, words in (
-        ("enrol", _enrol, "add a person's walks to a gallery, which is made if need be", ["name"]),
-        ("identify", _identify, "say who walks in each video", []),
-        ("list", _list, "list a gallery's people", []),
-        ("rename", _rename, "give a person another name", ["name", "new_name"]),
-        ("remove", _remove, "remove a person, with all their data", ["name"]),
-    ):
-        parsers[name] = action = actions.add_parser(name, help=purpose)
+    gait = commands.add_parser("gait", help="tell people apart by their walk")
+    actions = gait.add_subparsers(required=True, metavar="ACTION")
+
+    def add_action(name: str, run: Callable, purpose: str, *words: str) -> argparse.ArgumentParser:
+        action = actions.add_parser(name, help=purpose)
         action.set_defaults(run=run)
         action.add_argument("gallery", type=Path, metavar="GALLERY")
         for word in words:
             action.add_argument(word, metavar=word.upper())
-    for action in (parsers["enrol"], parsers["identify"]):
+        return action
+
+    enrol = add_action("enrol", _enrol, "add a person's walks to a gallery, which is made if need be", "name")
+    identify = add_action("identify", _identify, "say who walks in each video")
+    add_action("list", _list, "list a gallery's people")
+    add_action("rename", _rename, "give a person another name", "name", "new_name")
+    add_action("remove", _remove, "remove a person, with all their data", "name")
+    for action in (enrol, identify):
         action.add_argument("videos", nargs="+", metavar="VIDEO")
+        action.add_argument("--person", type=int, metavar="N", help="which walker, where a video has several")
         action.add_argument("--method", choices=METHODS, default=METHODS[0], help="enrolling serves both")
         action.add_argument("--preview", type=Path, metavar="FILE.mp4", help="also write the curves over the footage")
         add_reading(action)
-    parsers["identify"].add_argument("--json", action="store_true", help="print the whole rankings as JSON")
+    identify.add_argument("--json", action="store_true", help="print the whole rankings as JSON")
 
 
-def _look(args: argparse.Namespace) -> tuple["VideoWalks", ...]:
+def _look(args: argparse.Namespace, choose: Callable[[Findings, int | None], Findings]) -> Findings:
+    """Find the walks, `choose` whose count, and write the previews."""
+    from ..base.files import protecting
     from ..formats.movie import check_preview
-    from ..formats.outputs import labelled
     from ..identify.findings import look_for_walks
     from ..identify.preview import write_gait_preview
 
-    for video in args.videos if args.preview else ():
-        check_preview(args.preview, Path(video))
-    with progress("Looking for walks", "videos", False) as show:
-        findings = look_for_walks(args.videos, args.fps, args.models, show)
-    for number, finding in enumerate(findings, 1):
-        if args.preview and finding.located:
-            write_gait_preview(finding, labelled(args.preview, f"video{number}") if len(findings) > 1 else args.preview)
+    videos = list(map(Path, args.videos))
+    previews = _preview_paths(args.preview, len(videos))
+    with protecting([args.gallery, *videos]):
+        for preview, video in zip(previews, videos):
+            check_preview(preview, video)
+        with progress("Looking for walks", "videos", False) as show:
+            findings = choose(look_for_walks(args.videos, args.fps, args.models, show), args.person)
+        for preview, finding in zip(previews, findings):
+            if finding.walks:
+                write_gait_preview(finding, preview)
     return findings
+
+
+def _preview_paths(preview: Path | None, videos: int) -> list[Path]:
+    from ..formats.output_names import labelled
+
+    if preview is None:
+        return []
+    return [preview] if videos == 1 else [labelled(preview, f"video{number}") for number in range(1, videos + 1)]
 
 
 def _enrol(args: argparse.Namespace) -> None:
     from ..networks.loading import prepare_pose_network
 
     prepare_pose_network(args.models, outlines=True)
-    from ..identify.findings import all_walks
+    from ..identify.findings import all_walks, for_enrolment
     from ..identify.gallery import check_enrolment, enrol
 
     check_enrolment(args.gallery, args.name)
-    findings = _look(args)
+    findings = _look(args, for_enrolment)
     person = enrol(args.gallery, args.name, all_walks(findings))
     say(*(f"skipped {finding.error}" for finding in findings if finding.error), person.describe())
 
@@ -71,21 +88,32 @@ def _identify(args: argparse.Namespace) -> None:
     from ..networks.loading import prepare_pose_network
 
     prepare_pose_network(args.models, outlines=True)
-    from ..identify.findings import all_walks
+    from ..identify.findings import all_walks, with_person
     from ..identify.gallery import read_people
     from ..identify.identify import Verdict, identify
 
-    gallery, answers, lines = read_people(args.gallery), [], []
-    for finding in (findings := _look(args)):
-        verdict = identify(gallery, finding.walks, args.method) if finding.located else Verdict(None, [])
-        ranking = [{"name": name, "score": round(score, 3)} for name, score in verdict.ranking]
-        answers.append(
-            {"video": finding.video, "match": verdict.match, "ranking": ranking}
-            | ({"error": finding.error} if finding.error else {})
-        )
-        lines.append(finding.error or f"{finding.video}: {verdict.describe()}")
-    say(*([json.dumps(answers)] if args.json else lines))
+    gallery = read_people(args.gallery)
+    findings = _look(args, with_person)
+    verdicts = [identify(gallery, one.walks, args.method) if one.walks else Verdict(None, []) for one in findings]
+    if args.json:
+        say(json.dumps(list(map(_as_json, findings, verdicts))))
+    else:
+        say(*map(_as_line, findings, verdicts))
     all_walks(findings)  # fails if no video has one
+
+
+def _as_json(finding: "VideoWalks", verdict: "Verdict") -> dict[str, object]:
+    ranking = [{"name": name, "score": round(score, 3)} for name, score in verdict.ranking]
+    answer: dict[str, object] = {"video": finding.video, "match": verdict.match, "ranking": ranking}
+    if finding.has_others:
+        answer |= {"person": finding.person, "walkers": finding.walkers}
+    if finding.error:
+        answer["error"] = finding.error
+    return answer
+
+
+def _as_line(finding: "VideoWalks", verdict: "Verdict") -> str:
+    return finding.error or f"{finding.video}: {verdict.describe()}{finding.whose()}"
 
 
 def _list(args: argparse.Namespace) -> None:

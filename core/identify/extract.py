@@ -8,11 +8,9 @@ import cv2
 import numpy as np
 
 from ..base.geometry import facing, heading, looking
-from ..base.parallel import in_order, read_ahead, single_threaded_blas
+from ..base.parallel import in_order, single_threaded_blas
 from ..base.signals import interpolate, smooth
 from ..calibration.estimate import FORWARD, USUAL_FOCAL
-from ..footage import pictures
-from ..footage.shot_detection import overviews
 from ..lift.lift import lift
 from ..lift.sides import with_true_sides
 from ..model.camera import Camera, centred_intrinsics
@@ -23,7 +21,6 @@ from ..model.network_specs import LANDMARKS
 from ..model.skeleton import mirror_order
 from ..networks.protocol import PoseNetwork
 from ..tracking.optical_flow import dense_flow
-from ..tracking.tracker import follow_people
 from .bands import measure_edges, measure_velocities
 from .crops import SIDE, Crops, crop_passes
 from .curves import closed_curves, track_points, vote_for_period
@@ -32,8 +29,6 @@ from .passes import Pass, find_passes, trend
 from .silhouettes import silhouettes
 from .walk import EXTRACTOR, WalkSample
 
-_ROUGH_STEP = 0.1  # seconds between the pictures in which the walker is first found
-_AHEAD = 6  # pictures that are decoded ahead
 _FEWEST_PICTURES = 8  # of a pass
 _LEAST_OUTLINED = 0.8  # the share of them in which the network must outline somebody
 _FEWEST_CURVES = 50
@@ -55,12 +50,7 @@ class LocatedWalk:
     walk: WalkSample
     times: np.ndarray  # (pictures,)
     to_picture: np.ndarray  # (pictures, 2, 3) from the walk's x and y to pixels
-
-
-def find_walks(clip: Clip, network: PoseNetwork) -> list[LocatedWalk]:
-    """The main person's. The network must give outlines."""
-    people = follow_people(read_ahead(overviews(pictures(clip)), _AHEAD), network, _ROUGH_STEP)
-    return walks_of(people[0], clip, network) if people else []
+    person: int = 1  # the walker's number in the clip
 
 
 @single_threaded_blas

@@ -1,36 +1,79 @@
-"""The walks in some videos. A video that has none, or cannot be read, stops no other."""
+"""The walks in some videos, and the choice of a walker. A video that has none, or cannot be read, stops no other."""
 
+import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.errors import FootfallError
 from ..base.worker import report_progress, report_refusal
 from ..footage import open_clip
 from ..formats.archive import Archive
-from ..formats.schema import TEXT, Array, Items, Nullable, Record
+from ..formats.schema import INT, TEXT, Array, Items, Nullable, Record
 from ..formats.stored.footage import CLIP
 from ..model.clip import Clip
 from ..networks.loading import pose_network
-from .extract import LocatedWalk, find_walks
+from .extract import LocatedWalk
 from .stored import WALK
 from .walk import WalkSample
+from .walkers import find_walks
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class VideoWalks:
     video: str  # as it was given
     clip: Clip | None
-    located: tuple[LocatedWalk, ...]
-    error: str  # why there are none
+    everybodys: tuple[LocatedWalk, ...] = ()
+    refusal: str = ""  # why it cannot be read
+    person: int = 1  # the chosen walker
+
+    @property
+    def located(self) -> list[LocatedWalk]:
+        """The chosen walker's."""
+        return [one for one in self.everybodys if one.person == self.person]
 
     @property
     def walks(self) -> list[WalkSample]:
         return [one.walk for one in self.located]
 
+    @property
+    def walkers(self) -> list[int]:
+        return sorted({one.person for one in self.everybodys})
 
-_LOCATED_WALK = Record(LocatedWalk, walk=WALK, times=Array("pictures"), to_picture=Array("pictures", 2, 3))
-_VIDEO_WALKS = Record(VideoWalks, video=TEXT, clip=Nullable(CLIP), located=Items(_LOCATED_WALK), error=TEXT)
+    @property
+    def has_others(self) -> bool:
+        """Whether anybody but the main performer walks."""
+        return self.walkers not in ([], [1])
+
+    @property
+    def error(self) -> str:
+        """Why the chosen walker has no walks, or nothing."""
+        if self.located:
+            return ""
+        if self.everybodys:
+            return f"{self.video}: no walk of person {self.person} found; {self.describe_walkers()}"
+        return self.refusal or f"{self.video}: no walk found"
+
+    def whose(self) -> str:
+        """What follows an answer, where it could have been about somebody else."""
+        return f" for person {self.person}; {self.describe_walkers()}" if self.has_others else ""
+
+    def describe_walkers(self) -> str:
+        assert self.clip
+        phrases = []
+        for number in self.walkers:
+            own = [one.times for one in self.everybodys if one.person == number]
+            first, last = (round(time * self.clip.fps) + 1 for time in (own[0][0], own[-1][-1]))
+            phrases.append(f"person {number} walks in frames {first}-{last}")
+        return ", ".join(phrases)
+
+
+_LOCATED_WALK = Record(LocatedWalk, walk=WALK, times=Array("pictures"), to_picture=Array("pictures", 2, 3), person=INT)
+_VIDEO_WALKS = Record(
+    VideoWalks, video=TEXT, clip=Nullable(CLIP), everybodys=Items(_LOCATED_WALK), refusal=TEXT, person=INT
+)
 FINDINGS_FILE = Archive[tuple[VideoWalks, ...]]("list of walks", Items(_VIDEO_WALKS))  # from a worker to its parent
 
 
@@ -40,21 +83,40 @@ def look_for_walks(
     models: Path | None = None,
     progress: Callable[[int, int], object] = lambda done, total: None,
 ) -> tuple[VideoWalks, ...]:
+    """With the main performer chosen in each."""
     findings: list[VideoWalks] = []
     for video in videos:
         progress(len(findings), len(videos))
         try:
             clip = open_clip(Path(video), fps)
         except FootfallError as error:
-            findings.append(VideoWalks(video, None, (), str(error)))
+            log.info("skipping %s", video, exc_info=True)
+            findings.append(VideoWalks(video, None, refusal=str(error)))
             continue
-        located = tuple(find_walks(clip, pose_network(models, outlines=True)))
-        findings.append(VideoWalks(video, clip, located, "" if located else f"{video}: no walk found"))
+        findings.append(VideoWalks(video, clip, tuple(find_walks(clip, pose_network(models, outlines=True)))))
     return tuple(findings)
 
 
+def with_person(findings: tuple[VideoWalks, ...], person: int | None) -> tuple[VideoWalks, ...]:
+    """The choice is for the videos that need one, or for all if none does. None is the main performer."""
+    if person is None:
+        return findings
+    any_needs_it = any(finding.has_others for finding in findings)
+    return tuple(
+        replace(finding, person=person) if finding.has_others or not any_needs_it else finding for finding in findings
+    )
+
+
+def for_enrolment(findings: tuple[VideoWalks, ...], person: int | None) -> tuple[VideoWalks, ...]:
+    """As `with_person`, but it never guesses: a wrong walk in a gallery gives wrong answers from then on."""
+    unsettled = [f"{one.video}: {one.describe_walkers()}" for one in findings if one.has_others]
+    if unsettled and person is None:
+        raise FootfallError(f"{'; '.join(unsettled)}. Nobody was enrolled: choose one, with --person or Person")
+    return with_person(findings, person)
+
+
 def all_walks(findings: tuple[VideoWalks, ...]) -> list[WalkSample]:
-    """Refuses if there are none."""
+    """The chosen walkers'. Refuses if there are none."""
     if not (walks := [walk for finding in findings for walk in finding.walks]):
         raise FootfallError("; ".join(finding.error for finding in findings))
     return walks

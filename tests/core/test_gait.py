@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -14,11 +15,13 @@ from hypothesis import given, strategies
 from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture
 from footfall.core.cli.main import main
-from footfall.core.identify import gallery, mixture
+from footfall.core.identify import gallery, mixture, walkers
 from footfall.core.identify.curves import LENGTH, closed_curves, vote_for_period
-from footfall.core.identify.findings import look_for_walks
+from footfall.core.identify.findings import all_walks, for_enrolment, look_for_walks
 from footfall.core.identify.identify import identify
 from footfall.core.identify.preview import gait_pictures
+from footfall.core.model.keypoints import joined_keypoints
+from footfall.core.tracking.tracker import follow_people
 from support import DATA, generators, video_pictures, write_video
 
 ADA, ELSEWHERE, BEN = (str(DATA / f"{name}.mp4") for name in ("ada", "ada_elsewhere", "ben"))
@@ -156,3 +159,46 @@ def test_the_principal_vectors_find_the_phase_and_the_search_the_place(found, bo
     curves, model = found[ADA].walks[0].curves, both.people[0].curve_model
     score, found_shift = mixture.Probe(np.roll(curves, -shift, 1) + np.float32([0.04, -0.016])).against(model)
     assert found_shift == shift and score == pytest.approx(mixture.Probe(curves).against(model)[0], abs=0.1)
+
+
+@pytest.fixture(scope="module")
+def ada_then_ben(tmp_path_factory):
+    return str(write_video(tmp_path_factory.mktemp("two") / "two.mp4", video_pictures(ADA) + video_pictures(BEN)))
+
+
+def test_of_two_walkers_nobody_is_enrolled_until_one_is_chosen(ada_then_ben, found, path, tmp_path, capsys):
+    new = tmp_path / "new.gallery"
+    assert main(["gait", "enrol", str(new), "Ben", ada_then_ben]) == 1 and not new.exists()
+    starts = dict(re.findall(r"person (\d) walks in frames (\d+)-", capsys.readouterr().err))
+    assert len(starts) == 2
+    ben = max(starts, key=lambda number: int(starts[number]))
+    assert main(["gait", "enrol", str(new), "Ben", ada_then_ben, "--person", ben]) == 0
+    assert identify(gallery.read_gallery(new), found[BEN].walks).match == "Ben"
+    assert identify(gallery.read_gallery(new), found[ADA].walks).match is None
+    capsys.readouterr()
+    assert main(["gait", "identify", str(path), ada_then_ben, "--person", ben, "--json"]) == 0
+    (answer,) = json.loads(capsys.readouterr().out)
+    assert (answer["match"], answer["person"], answer["walkers"]) == ("Ben", int(ben), [1, 2])
+
+
+def test_walkers_whom_the_tracker_takes_for_one_are_parted(ada_then_ben, monkeypatch):
+    def as_one(*arguments):
+        return [joined_keypoints(sorted(follow_people(*arguments), key=lambda person: person.times[0]))]
+
+    monkeypatch.setattr(walkers, "follow_people", as_one)
+    assert [one.person for one in look_for_walks([ada_then_ben])[0].everybodys] == [1, 2]
+
+
+def test_a_choice_is_for_the_videos_that_need_one(found):
+    two = replace(found[ADA], everybodys=(*found[ADA].located, replace(found[BEN].located[0], person=2)))
+    assert [one.person for one in for_enrolment((two, found[BEN]), 2)] == [2, 1]
+    with pytest.raises(FootfallError, match="no walk of person 2 found; person 1 walks in frames"):
+        all_walks(for_enrolment((found[BEN],), 2))
+
+
+def test_a_walker_in_sideways_footage_is_known_and_located_in_it(found, both, tmp_path):
+    (finding,) = look_for_walks([str(write_video(tmp_path / "a.mp4", [np.rot90(rgb) for rgb in video_pictures(ADA)]))])
+    assert identify(both, finding.walks).match == "Ada"
+    sideways, upright = finding.located[0], found[ADA].located[0]
+    x, y = upright.to_picture[abs(upright.times - sideways.times[20]).argmin(), :, 2]
+    assert sideways.to_picture[20, :, 2] == pytest.approx([y, 479 - x], abs=4)

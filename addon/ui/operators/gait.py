@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from bpy.props import EnumProperty, StringProperty
+from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ....core.base.errors import FootfallError
 from ..properties import PATH
-from ..properties.gait import METHODS
+from ..properties.gait import METHODS, WHICH_WALKER
 from .common import ONCE, argument, load_api, needed_capture, poll_captured, reporting, told
 from .modal import InTheBackground
 
@@ -22,31 +22,40 @@ class _OnFootage(InTheBackground):
         name="Gallery", description="The file of enrolled people", subtype="FILE_PATH", options=ONCE | PATH
     )
     filepath: StringProperty(
-        name="Footage", description="A video of one person walking", subtype="FILE_PATH", options=ONCE | PATH
+        name="Footage", description="A video of somebody walking", subtype="FILE_PATH", options=ONCE | PATH
     )
+    person: IntProperty(name="Person", description=WHICH_WALKER, min=0, options=ONCE)
 
     def files(self, context: Context) -> tuple[str, str]:
-        panel = context.scene.footfall
-        gallery, video = (
-            argument(self, "gallery", panel.gait.gallery),
-            argument(self, "filepath", panel.gait.filepath or panel.filepath),
-        )
-        if not (gallery and video):
-            raise FootfallError("Choose the footage first" if gallery else "Choose a gallery file first, new or old")
-        self._gallery = gallery
+        """The gallery and the video."""
+        panel = context.scene.footfall.gait
+        gallery = argument(self, "gallery", panel.gallery)
+        video = argument(self, "filepath", panel.video())
+        if not gallery:
+            raise FootfallError("Choose a gallery file first, new or old")
+        if not video:
+            raise FootfallError("Choose the footage first")
         return gallery, video
+
+    def walker(self, context: Context) -> int | None:
+        """The panel's number is for the panel's video alone."""
+        panel = context.scene.footfall.gait
+        on_its_video = argument(self, "filepath", panel.video()) == panel.video()
+        return argument(self, "person", panel.walker if on_its_video else 0) or None
 
 
 class FOOTFALL_OT_gait_enrol(_OnFootage, Operator):
     """Add the walk in the footage to this person. Gait data identifies people, so ask for their consent"""
 
-    bl_idname, bl_label = "footfall.gait_enrol", "Enrol"
+    bl_idname = "footfall.gait_enrol"
+    bl_label = "Enrol"
 
     name: StringProperty(name="Name", description="Who walks", options=ONCE)
 
     def start(self, context: Context) -> "Search[Enrolment]":
-        gallery, video = self.files(context)
-        return load_api().start_enrolling(gallery, self.properties.name or context.scene.footfall.gait.person, video)
+        self._gallery, video = self.files(context)
+        name = self.properties.name or context.scene.footfall.gait.person
+        return load_api().start_enrolling(self._gallery, name, video, self.walker(context))
 
     def show(self, context: Context, result: "Enrolment") -> set[str]:
         context.scene.footfall.gait.gallery = self._gallery  # which also lists it again
@@ -56,18 +65,24 @@ class FOOTFALL_OT_gait_enrol(_OnFootage, Operator):
 class FOOTFALL_OT_gait_identify(_OnFootage, Operator):
     """Rank the gallery's people by how like the walk in the footage theirs is"""
 
-    bl_idname, bl_label = "footfall.gait_identify", "Identify"
+    bl_idname = "footfall.gait_identify"
+    bl_label = "Identify"
 
     method: EnumProperty(name="Method", description="How walks are compared", items=METHODS, options=ONCE)
     preview: StringProperty(name="Preview", description="An .mp4 file for the curves over the footage", options=ONCE)
 
     def start(self, context: Context) -> "Search[Identification]":
         panel = context.scene.footfall.gait
-        choices = argument(self, "method", panel.method), argument(self, "preview", panel.preview)
-        return load_api().start_identifying(*self.files(context), *choices)
+        self._question = panel.question()  # it may change while the worker runs
+        return load_api().start_identifying(
+            *self.files(context),
+            method=argument(self, "method", panel.method),
+            preview=argument(self, "preview", panel.preview),
+            person=self.walker(context),
+        )
 
     def show(self, context: Context, result: "Identification") -> set[str]:
-        context.scene.footfall.gait.show(result)
+        context.scene.footfall.gait.show(result, self._question)
         return told(self, result.describe())
 
 
@@ -81,7 +96,8 @@ class _OnAPerson:
 class FOOTFALL_OT_gait_rename(_OnAPerson, Operator):
     """Give the selected person another name in the gallery"""
 
-    bl_idname, bl_label = "footfall.gait_rename", "Rename"
+    bl_idname = "footfall.gait_rename"
+    bl_label = "Rename"
 
     new_name: StringProperty(name="Name", description="Their new name", options=ONCE)
 
@@ -100,7 +116,8 @@ class FOOTFALL_OT_gait_rename(_OnAPerson, Operator):
 class FOOTFALL_OT_gait_remove(_OnAPerson, Operator):
     """Remove the selected person and all their data from the gallery. This cannot be undone"""
 
-    bl_idname, bl_label = "footfall.gait_remove", "Remove"
+    bl_idname = "footfall.gait_remove"
+    bl_label = "Remove"
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         question = f"Remove {context.scene.footfall.gait.selected()} for good?"
@@ -117,12 +134,16 @@ class FOOTFALL_OT_gait_remove(_OnAPerson, Operator):
 class FOOTFALL_OT_gait_show_curves(_OnAPerson, Operator):
     """Add the curves of the selected person's latest walk to the scene. Time runs along Y"""
 
-    bl_idname, bl_label, bl_options = "footfall.gait_show_curves", "Show Curves", {"UNDO"}
+    bl_idname = "footfall.gait_show_curves"
+    bl_label = "Show Curves"
+    bl_options = {"UNDO"}
 
     @reporting
     def execute(self, context: Context) -> set[str]:
-        api, panel = load_api(), context.scene.footfall.gait
-        if not (person := next((one for one in api.enrolled(panel.gallery) if one.name == panel.selected()), None)):
+        api = load_api()
+        panel = context.scene.footfall.gait
+        person = next((one for one in api.enrolled(panel.gallery) if one.name == panel.selected()), None)
+        if not person:
             raise FootfallError(f"{panel.gallery}: {panel.selected()} is no longer in it")
         return told(self, api.show_curves(person.walks[-1], person.name).name)
 
@@ -130,12 +151,15 @@ class FOOTFALL_OT_gait_show_curves(_OnAPerson, Operator):
 class FOOTFALL_OT_gait_name_capture(Operator):
     """Name the selected capture's take and armature after the match"""
 
-    bl_idname, bl_label, bl_options = "footfall.gait_name_capture", "Name the Capture", {"UNDO"}
+    bl_idname = "footfall.gait_name_capture"
+    bl_label = "Name the Capture"
+    bl_options = {"UNDO"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Nobody has been matched yet")
-        return bool(context.scene.footfall.gait.match) and poll_captured(cls, context)
+        panel = context.scene.footfall.gait
+        return panel.has_answer() and bool(panel.match) and poll_captured(cls, context)
 
     @reporting
     def execute(self, context: Context) -> set[str]:

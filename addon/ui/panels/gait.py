@@ -4,31 +4,34 @@ from typing import Any
 
 from bpy.types import Context, Panel, UILayout, UIList
 
+from ....core.identify.methods import count_walks
 from .layout import Folded, draw_progress
 
-_RANKED = 5
+_RANKED = 5  # people whose scores are shown
 
 
 class FOOTFALL_UL_walkers(UIList):
     def draw_item(
         self, context: Context, layout: UILayout, data: Any, item: Any, icon: int, active: Any, name: str
     ) -> None:
-        _draw_pair(layout, item.name, f"{item.walks} walk{'s' * (item.walks != 1)}")
+        _draw_pair(layout, item.name, count_walks(item.walks))
 
 
 class FOOTFALL_PT_gait(Folded, Panel):
     bl_label = "Who Is Walking"
 
     def draw(self, context: Context) -> None:
-        values, column = context.scene.footfall.gait, self.layout.column()
+        values = context.scene.footfall.gait
+        column = self.layout.column()
         column.prop(values, "gallery", text="", placeholder="Gallery file, new or old")
         column.prop(values, "filepath", text="", placeholder="Video, if not the capture's")
+        column.prop(values, "walker")
         if not draw_progress(column.row(align=True), "footfall.gait_enrol", "footfall.gait_identify"):
             row = column.row(align=True)
             row.prop(values, "person", text="", placeholder="Name")
             row.operator("footfall.gait_enrol", icon="ADD")
             column.operator("footfall.gait_identify", icon="VIEWZOOM")
-        if values.ranking:
+        if values.has_answer():
             box = self.layout.box().column(align=True)
             box.label(text=values.match or "Unknown", icon="CHECKMARK" if values.match else "QUESTION", translate=False)
             for row in values.ranking[:_RANKED]:
@@ -37,10 +40,12 @@ class FOOTFALL_PT_gait(Folded, Panel):
 
 
 class FOOTFALL_PT_gallery(Folded, Panel):
-    bl_label, bl_parent_id = "Gallery", "FOOTFALL_PT_gait"
+    bl_label = "Gallery"
+    bl_parent_id = "FOOTFALL_PT_gait"
 
     def draw(self, context: Context) -> None:
-        values, column = context.scene.footfall.gait, self.layout.column()
+        values = context.scene.footfall.gait
+        column = self.layout.column()
         column.template_list("FOOTFALL_UL_walkers", "", values, "people", values, "active_person", rows=3)
         row = column.row(align=True)
         row.operator("footfall.gait_rename")

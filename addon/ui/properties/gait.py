@@ -1,6 +1,6 @@
 """What the gait panel takes and shows."""
 
-from contextlib import suppress
+import logging
 from typing import TYPE_CHECKING
 
 import bpy
@@ -16,6 +16,9 @@ METHODS = [
     ("fused", "Fused", "Curves, outline and skeleton together: the more exact"),
     ("curves", "Curves", "Peternel and Leonardis's method alone"),
 ]
+WHICH_WALKER = "Which walker's number, where the video has several; 0 for no choice"
+
+log = logging.getLogger(__name__)
 
 
 class WalkerRow(bpy.types.PropertyGroup):
@@ -33,10 +36,12 @@ class GaitProperties(bpy.types.PropertyGroup):
     )
     filepath: StringProperty(
         name="Walk",
-        description="A video of one person walking; by default the capture's footage",
+        description="A video of somebody walking; by default the capture's footage",
         subtype="FILE_PATH",
         options=PATH,
+        update=lambda self, context: self.forget_video(),
     )
+    walker: IntProperty(name="Person", description=WHICH_WALKER, min=0, options=FIXED)
     person: StringProperty(name="Name", description="Who walks in the footage")
     method: EnumProperty(name="Method", description="How walks are compared", items=METHODS, options=FIXED)
     preview: StringProperty(
@@ -55,17 +60,40 @@ class GaitProperties(bpy.types.PropertyGroup):
     active_person: IntProperty(name="Person", description="Somebody in the gallery", options=FIXED)
     ranking: CollectionProperty(type=WalkerRow)
     match: StringProperty(name="Match", description="Who walked, or nothing for a stranger")
+    answered: StringProperty(name="Answered", description="The video and walker that the match is about")
+
+    def video(self) -> str:
+        return self.filepath or self.id_data.footfall.filepath
+
+    def question(self) -> str:
+        return f"{self.walker} {self.video()}"
+
+    def has_answer(self) -> bool:
+        """For the video and the walker that are chosen now."""
+        return bool(self.ranking) and self.answered == self.question()
+
+    def forget_answer(self) -> None:
+        self.ranking.clear()
+        self.match = ""
+
+    def forget_video(self) -> None:
+        self.forget_answer()
+        self.walker = 0
 
     def list_people(self, context: bpy.types.Context) -> None:
         from ... import api
 
-        for rows in (self.people, self.ranking):
-            rows.clear()
-        self.match = ""
-        with suppress(FootfallError):  # it may be new; any use of a bad one is refused with the cause
-            for person in api.enrolled(self.gallery):
-                row = self.people.add()
-                row.name, row.walks = person.name, len(person.walks)
+        self.forget_answer()
+        self.people.clear()
+        try:
+            people = api.enrolled(self.gallery)
+        except FootfallError as error:  # it may be new; any use of a bad one is refused with the cause
+            log.info("nobody is listed: %s", error)
+            people = ()
+        for person in people:
+            row = self.people.add()
+            row.name = person.name
+            row.walks = len(person.walks)
         self.active_person = max(min(self.active_person, len(self.people) - 1), 0)
 
     def selected(self) -> str | None:
@@ -74,9 +102,11 @@ class GaitProperties(bpy.types.PropertyGroup):
     def naming_gallery(self) -> str:
         return self.gallery if self.names_captures and self.people else ""
 
-    def show(self, result: "Identification") -> None:
+    def show(self, result: "Identification", question: str) -> None:
+        self.answered = question
         self.ranking.clear()
         self.match = result.match or ""
         for name, score in result.ranking:
             row = self.ranking.add()
-            row.name, row.score = name, score
+            row.name = name
+            row.score = score

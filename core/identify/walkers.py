@@ -1,0 +1,86 @@
+"""Everybody's walks in a clip, and whose each is."""
+
+import logging
+from dataclasses import replace
+from itertools import combinations, count
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from ..base.parallel import read_ahead
+from ..footage import pictures
+from ..footage.shot_detection import overviews
+from ..footage.way_up import guess_rotation
+from ..model.clip import Clip, Turn
+from ..model.keypoints import Keypoints
+from ..model.network_specs import LANDMARKS
+from ..networks.protocol import PoseNetwork
+from ..tracking.appearance import appearance_distance, appearance_of, median_appearance
+from ..tracking.tracker import follow_people
+from .extract import LocatedWalk, walks_of
+from .traits import likeness, traits_of
+
+_ROUGH_STEP = 0.1  # seconds between the pictures in which people are first found
+_AHEAD = 6  # pictures that are decoded ahead
+_SAME_CLOTHES = 0.1  # the distance in appearance up to which two walks are one person's, if their gaits say nothing
+_LIKENESS_WORTH = 0.008  # what each point of the gaits' likeness adds to that
+
+log = logging.getLogger(__name__)
+
+
+def find_walks(clip: Clip, network: PoseNetwork) -> list[LocatedWalk]:
+    """Everybody's, each with its walker's number; 1 is the main performer. The network must give outlines."""
+    people = _people(clip, network)
+    upright = clip.rotated(guess_rotation(clip, people))
+    if upright.rotate:
+        people = _people(upright, network)
+    spare_numbers = count(len(people) + 1)
+    found = []
+    for number, person in enumerate(people, 1):
+        first, *others = _by_walker(walks_of(person, upright, network), person, upright)
+        found += [replace(one, person=number) for one in first]
+        for walks, spare in zip(others, spare_numbers):
+            found += [replace(one, person=spare) for one in walks]
+    return [_as_shown(one, upright) for one in found]
+
+
+def _people(clip: Clip, network: PoseNetwork) -> list[Keypoints]:
+    return follow_people(read_ahead(overviews(pictures(clip)), _AHEAD), network, _ROUGH_STEP)
+
+
+def _by_walker(walks: list[LocatedWalk], person: Keypoints, clip: Clip) -> list[list[LocatedWalk]]:
+    """The tracker takes people who look much alike for one. Clothes and gait together part their walks again.
+
+    One pass's gait alone cannot: two of one walker may be as unlike as two strangers'.
+    """
+    if len(walks) < 2:
+        return [walks]
+    appearances = [_appearance(person.during(one.times[0] - _ROUGH_STEP, one.times[-1]), clip) for one in walks]
+    traits = [traits_of((one.walk,)) for one in walks]
+    costs = np.array(
+        [
+            appearance_distance(appearances[a], appearances[b]) - _LIKENESS_WORTH * likeness(traits[a], traits[b])
+            for a, b in combinations(range(len(walks)), 2)
+        ]
+    )
+    labels = fcluster(linkage(costs.clip(0), "average"), _SAME_CLOTHES, "distance").tolist()
+    log.debug("%s: walks with the costs %s are of the walkers %s", clip.path, costs.round(3), labels)
+    return [[one for one, own in zip(walks, labels) if own == label] for label in dict.fromkeys(labels)]
+
+
+def _appearance(person: Keypoints, clip: Clip) -> np.ndarray:
+    """(parts, 3), over the pictures of these keypoints."""
+    by_time = dict(zip(person.times, person.select(LANDMARKS).pixels))
+    shown = pictures(clip, (person.times[0], person.times[-1] + 1 / clip.fps))
+    appearances = [appearance_of(picture.rgb(), by_time[picture.time]) for picture in shown if picture.time in by_time]
+    return median_appearance(np.array(appearances))
+
+
+def _as_shown(located: LocatedWalk, upright: Clip) -> LocatedWalk:
+    """In the pixels of the picture as players show it."""
+    if not upright.rotate:
+        return located
+    back = Turn.clockwise(upright.rotate).inverse().matrix
+    to_picture = back @ located.to_picture
+    to_picture[..., 2] += (upright.rotated(0).size - 1) / 2 - back @ (upright.size - 1) / 2
+    return replace(located, to_picture=to_picture)

@@ -1,0 +1,36 @@
+"""Choosing a walker in the panel, and what becomes of its answer."""
+
+import logging
+import shutil
+
+import bpy
+import pytest
+
+from footfall.addon import api
+from support import DATA, video_pictures, write_video
+
+
+def test_a_walker_is_chosen_and_an_answer_lasts_only_for_its_video(scene, tmp_path):
+    both = write_video(tmp_path / "two.mp4", video_pictures(DATA / "ada.mp4") + video_pictures(DATA / "ben.mp4"))
+    panel = scene.footfall.gait
+    panel.gallery = str(tmp_path / "people.gallery")
+    scene.footfall.filepath = str(both)
+    with pytest.raises(RuntimeError, match="person 1 walks in frames .* person 2 walks in frames"):
+        bpy.ops.footfall.gait_enrol(name="Two")
+    assert not (tmp_path / "people.gallery").exists()
+    panel.walker = 2
+    bpy.ops.footfall.gait_enrol(name="Two")
+    assert api.identify(panel.gallery, both, person=1).match is None
+    bpy.ops.footfall.gait_identify()
+    assert panel.has_answer() and panel.match == "Two"
+
+    scene.footfall.filepath = str(DATA / "ada.mp4")
+    assert not panel.has_answer()
+    panel.filepath = str(DATA / "ben.mp4")
+    assert (panel.match, len(panel.ranking), panel.walker) == ("", 0, 0)
+
+
+def test_why_a_gallery_lists_nobody_is_logged(scene, tmp_path, caplog):
+    with caplog.at_level(logging.INFO):
+        scene.footfall.gait.gallery = str(shutil.copy(DATA / "ada.mp4", tmp_path / "a.gallery"))
+    assert not scene.footfall.gait.people and "not a gallery" in caplog.text
