@@ -31,5 +31,7 @@ def read_marks(path: Path) -> tuple[dict[str, np.ndarray], float]:
 
 
 def _as_pixels(marks: list[list[float] | None]) -> np.ndarray:
-    """(frames, 2)"""
-    return np.array([mark or [np.nan, np.nan] for mark in marks], float).reshape(len(marks), 2)
+    """(frames, 2). A mark that lacks either number is none."""
+    pixels = np.array([mark or [np.nan, np.nan] for mark in marks], float).reshape(len(marks), 2)
+    pixels[~np.isfinite(pixels).all(1)] = np.nan
+    return pixels

@@ -66,6 +66,11 @@ def test_text_as_windows_saves_it_reads_the_same(tmp_path, encoding):
     assert read_mapping(tmp_path / "a.json").bones == {"Hips": "bécken", "LeftArm": "arm.L"}
 
 
+def test_half_a_mark_is_none(tmp_path):
+    (tmp_path / "a.json").write_text(MARKS.replace("[1, 2]", "[null, 2]"))
+    np.testing.assert_array_equal(read_marks(tmp_path / "a.json")[0]["a"], [[np.nan] * 2, [np.nan] * 2, [3, 4]])
+
+
 def test_a_key_that_stands_twice_is_refused(tmp_path):
     (tmp_path / "a.json").write_text('{"Hips": "a", "Hips": "b"}')
     with pytest.raises(FootfallError, match='"Hips" stands in it twice'):
