@@ -20,21 +20,34 @@ _log = logging.getLogger(__name__)
 
 
 def look_through_the_camera() -> None:
-    for screen in bpy.data.screens:
-        for area in screen.areas:
-            for space in area.spaces:
-                if isinstance(space, bpy.types.SpaceView3D) and space.region_3d:
-                    space.region_3d.view_perspective = "CAMERA"
+    for space in _spaces():
+        if isinstance(space, bpy.types.SpaceView3D) and space.region_3d:
+            space.region_3d.view_perspective = "CAMERA"
 
 
 def blend_bytes(path: Path) -> bytes:
     """Of a file that is to lie at `path`. From then on, Blender takes the scene to be saved in that folder."""
+    _forget_folders()
     with hidden_sibling(path) as scratch, refusing_failed_operators(path):
         # Blender reads a movie again when its path changes, so a relative path must lead to it by then.
         bpy.ops.wm.save_as_mainfile(filepath=str(scratch), compress=True, relative_remap=False)
         with _relative_paths(scratch.with_name(path.name)):
             bpy.ops.wm.save_as_mainfile(filepath=str(scratch), compress=True, relative_remap=False)
         return scratch.read_bytes()
+
+
+def _spaces() -> list[bpy.types.Space]:
+    return [space for screen in bpy.data.screens for area in screen.areas for space in area.spaces]
+
+
+def _forget_folders() -> None:
+    """The user's home, which file browsers show, and the temporary folder, into which a new scene renders."""
+    for space in _spaces():
+        if isinstance(space, bpy.types.SpaceFileBrowser) and space.params:
+            space.params.directory = b"_" * _LONGEST_PATH  # as in `_overwrite`
+            space.params.directory = b"//"
+    if not bpy.data.filepath:
+        _overwrite(bpy.context.scene.render, "filepath", "//")
 
 
 @contextmanager

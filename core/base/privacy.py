@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path, PurePath, PureWindowsPath
 
-_MOST_NAMED_FOLDERS = 3  # in a relative path
 _SAMPLE_BYTES = 65_536  # from each end of a file
 
 
@@ -29,8 +28,6 @@ def nearby_path(path: Path, folder: Path) -> str | None:
         return None
     public = {Path(shared.anchor), Path(tempfile.gettempdir()).resolve(), *_home().parents}
     if shared != path.parent and shared in public:
-        return None
-    if len(path.parent.relative_to(shared).parts) > _MOST_NAMED_FOLDERS:
         return None
     return Path(os.path.relpath(path, folder)).as_posix()
 

@@ -88,7 +88,7 @@ def _capture(args: argparse.Namespace) -> None:
         from ..jobs.batch.summary import write_summary
 
         with written.keeping_refusals():
-            write_summary(takes, written.files, args.summary)
+            write_summary(takes, written, args.summary)
     written.raise_refusals()
 
 

@@ -14,6 +14,8 @@ from .footage_index import find_footage, remember_footage
 from .stored.take_migrations import from_format_1, from_format_2
 from .stored.takes import TAKE
 
+_MOST_NAMED_FOLDERS = 3  # on the way to the footage; beyond that, only the index knows it
+
 
 class TakeArchive(Archive[Take]):
     """`folder` is that of the file which holds the bytes. Footage near it is found after both have moved."""
@@ -46,7 +48,9 @@ write_take = TAKE_FILE.write
 def _shareable_path(footage: Path, folder: Path | None) -> Path:
     """It is only stored, and has forward slashes on every system."""
     nearby = nearby_path(footage, folder) if folder and footage.is_absolute() else None
-    return cast(Path, PurePosixPath(nearby or file_name(footage)))
+    path = PurePosixPath(nearby or file_name(footage))
+    named_folders = [part for part in path.parent.parts if part != ".."]
+    return cast(Path, path if len(named_folders) <= _MOST_NAMED_FOLDERS else PurePosixPath(path.name))
 
 
 def _with_footage(take: Take, path_of: Callable[[View], Path]) -> Take:

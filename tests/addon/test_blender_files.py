@@ -6,6 +6,7 @@ import resource
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -85,7 +86,8 @@ def test_a_blend_keeps_the_old_one_names_no_folder_and_plays_after_a_move(take, 
     assert main(["export", "a.take", "-o", "shoot/scenes/a.blend"]) == 0
     assert Path("shoot/scenes/a.blend1").read_text() == "the user's"
     data = unpacked(Path("shoot/scenes/a.blend"))
-    assert not [word for word in (tmp_path.name, tmp_path.parent.name, "/shoot", "/footfall-") if word.encode() in data]
+    private = tmp_path.name, tmp_path.parent.name, "/shoot", "/tmp/", f"{Path.home()}\0"
+    assert not [word for word in private if word.encode() in data]
 
     shutil.move("shoot", "moved")
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "moved/scenes/a.blend"))
@@ -94,11 +96,12 @@ def test_a_blend_keeps_the_old_one_names_no_folder_and_plays_after_a_move(take, 
     assert api.stored_take(bpy.data.objects["walk"]).clip.path == tmp_path / "moved/clips/walk.mp4"
 
 
-def test_a_characters_texture_is_packed_if_it_is_far_away(tmp_path):
+def test_a_characters_texture_is_packed_if_it_is_far_away(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))  # which is no project's folder
     texture = bpy.data.images.new("skin", 4, 4)
-    Path("a/b/c/secret").mkdir(parents=True)
-    texture.save(filepath=str(tmp_path / "a/b/c/secret/skin.png"))
-    bpy.data.images.load(str(tmp_path / "a/b/c/secret/skin.png")).use_fake_user = True
+    Path("secret").mkdir(parents=True)
+    texture.save(filepath=str(tmp_path / "secret/skin.png"))
+    bpy.data.images.load(str(tmp_path / "secret/skin.png")).use_fake_user = True
     Path("a.blend").write_bytes(blend_bytes(Path("a.blend")))
     assert b"secret" not in unpacked(Path("a.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...base.files import write_bytes
 from ...base.privacy import without_folders
+from ...formats.outputs import Written
 from ...formats.preview import preview_pictures
 from ...model.take import Take
 
@@ -16,19 +17,19 @@ _THUMBNAIL_HEIGHT = 135  # pixels
 _THUMBNAIL_MOMENT = 0.3  # the share of the person's frames that come before it
 
 
-def write_summary(takes: list[Take], written: list[Path], path: Path) -> None:
+def write_summary(takes: list[Take], written: Written, path: Path) -> None:
     """As JSON, with fields of the report's `Row`."""
     take = takes[0]
     confidence = np.concatenate([one.motion.confidence.mean(1) for one in takes])
-    remarks = "; ".join(remark for one in takes for remark in one.remarks())
+    remarks = [remark for one in takes for remark in one.remarks()] + list(dict.fromkeys(written.remarks))
     summary = {
         "people": max(len(take.observations.people), 1),
         "names": ", ".join(one.observations.name for one in takes if one.observations.name),
         "frames": take.clip.frame_count,
         "engine": " and ".join(engine for engine, stretches in take.engines().items() if stretches),
         "confidence": round(float(confidence[confidence > 0].mean()), 2),
-        "remarks": without_folders(remarks, [take.clip.path.parent]),
-        "outputs": [file.name for file in written],
+        "remarks": without_folders("; ".join(remarks), [take.clip.path.parent]),
+        "outputs": [file.name for file in written.files],
         "thumbnail": base64.b64encode(_thumbnail(takes)).decode(),
     }
     write_bytes(path, json.dumps(summary).encode())
