@@ -128,3 +128,17 @@ result = [refusal(write, bpy.context.object, os.path.abspath(path)) for write, p
     for refusal, name in zip(refusals, ("a.take", "a.bvh", "a.fbx"), strict=True):
         assert f"{name}: cannot be written" in refusal
     assert not [*locked.iterdir(), *blender.cache.iterdir()]
+
+
+def test_an_output_is_replaced_unless_another_program_holds_it_open(blender, take_file):
+    shutil.copy(take_file, blender.home / "sample.take")
+    for name in ("free.bvh", "held.bvh"):
+        (blender.home / name).write_text("old")
+    free, held = blender.run(f"""{REFUSAL}
+armature = api.import_take(os.path.abspath("sample.take")).armature
+with open("held.bvh"):
+    result = [refusal(api.export, armature, os.path.abspath(name)) for name in ("free.bvh", "held.bvh")]
+""")
+    assert free is None and (blender.home / "free.bvh").read_text().startswith("HIERARCHY")
+    assert "open in another program" in held and (blender.home / "held.bvh").read_text() == "old"
+    assert not list(blender.home.glob(".footfall-*"))
