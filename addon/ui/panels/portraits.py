@@ -2,6 +2,7 @@
 
 import logging
 from functools import partial
+from typing import Any
 
 import bpy
 import bpy.utils.previews
@@ -43,7 +44,7 @@ def _make_portraits(name: str, key: str) -> None:
         log.info("%s: its people are listed without portraits: %s", name, error)
         return
     for number, pixels in enumerate(portraits, 1):
-        preview = _previews[key].new(str(number))
+        preview: Any = _previews[key].new(str(number))
         preview.image_size = pixels.shape[1], pixels.shape[0]
         preview.image_pixels_float.foreach_set(pixels.ravel())
     redraw_sidebars(bpy.context)

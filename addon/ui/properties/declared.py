@@ -124,7 +124,8 @@ def _kind_of_property(declaration: Declaration, is_argument: bool) -> tuple[Call
         details |= dict(zip(names, map(declaration.kind, declaration.limits)))
         if declaration.default is None:
             details["default"] = details[names[0]]
-    return {int: IntProperty, float: FloatProperty}[declaration.kind], details
+    numbers: dict[type, Callable] = {int: IntProperty, float: FloatProperty}
+    return numbers[declaration.kind], details
 
 
 def _read(owner: Any, name: str, declaration: Declaration) -> Any:
