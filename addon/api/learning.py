@@ -14,33 +14,43 @@ from ..blender.actions import active_action, whole_frames
 from ..blender.paths import full_path
 from ..blender.sampling import played
 
+_FEWEST_TRACKS = 3
+
 
 def learn_gait(source: bpy.types.Object | bpy.types.MovieClip | list[Path], filepath: Path | str) -> GaitModel:
     """Write a `.gait` model, from an armature's action, a movie clip's tracks, or files: BVH, or marked joints."""
     path = full_path(filepath)
     if isinstance(source, list):
         model = learn_from_files(path.stem, [full_path(file) for file in source])
+    elif isinstance(source, bpy.types.MovieClip):
+        model = _from_tracks(path.stem, source)
     else:
-        model = (_from_tracks if isinstance(source, bpy.types.MovieClip) else _from_action)(path.stem, source)
+        model = _from_action(path.stem, source)
     GAIT_FILE.write(model, path)
     return model
 
 
 def _from_action(name: str, ob: bpy.types.Object) -> GaitModel:
-    if ob.type != "ARMATURE" or not (action := active_action(ob)):
+    action = active_action(ob)
+    if ob.type != "ARMATURE" or not action:
         raise FootfallError(f"{ob.name}: not an armature with an action")
-    rig = played(ob, whole_frames(action))
-    return learned(name, {ob.name: rig_cycles(rig, body_bones(rig.skeleton))})
+    animation = played(ob, whole_frames(action))
+    return learned(name, {ob.name: rig_cycles(animation, body_bones(animation.skeleton))})
 
 
 def _from_tracks(name: str, clip: bpy.types.MovieClip) -> GaitModel:
     """Each track follows a joint on the near side, and gives it its name."""
-    marks = {}
-    for track in clip.tracking.tracks:
-        marks[track.name] = pixels = np.full((clip.frame_duration, 2), np.nan)
-        for marker in track.markers:
-            if not marker.mute and 1 <= marker.frame <= len(pixels):
-                pixels[marker.frame - 1] = np.multiply(marker.co, clip.size) * [clip.tracking.camera.pixel_aspect, -1]
-    if len(marks) < 3:
+    marks = {track.name: _track_pixels(clip, track) for track in clip.tracking.tracks}
+    if len(marks) < _FEWEST_TRACKS:
         raise FootfallError(f"{clip.name}: mark at least three joints with tracks")
     return learned(name, {clip.name: marked_cycles(marks, clip.fps)}, side_on=True)
+
+
+def _track_pixels(clip: bpy.types.MovieClip, track: bpy.types.MovieTrackingTrack) -> np.ndarray:
+    """(frames, 2) in square pixels, with y down; NaN where it has no marker."""
+    scale = np.array(clip.size[:]) * [clip.tracking.camera.pixel_aspect, -1]
+    pixels = np.full((clip.frame_duration, 2), np.nan)
+    for marker in track.markers:
+        if not marker.mute and 1 <= marker.frame <= len(pixels):
+            pixels[marker.frame - 1] = scale * marker.co[:]
+    return pixels

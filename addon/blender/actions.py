@@ -1,49 +1,68 @@
-"""Reading actions, on every supported Blender."""
+"""Making, assigning and reading actions. Only this module knows that Blender 4.3 has no action slots."""
 
 import zlib
+from typing import Any
 
 import bpy
 import numpy as np
 
 from ...core.base.errors import FootfallError
 
+_HAS_SLOTS = bpy.app.version >= (4, 4)
 _SEAL = "footfall_keys"  # on an action: a checksum of its keys as we left them
+
+
+def new_action(owner: bpy.types.ID, name: str) -> tuple[bpy.types.Action, Any]:
+    """An empty action that the owner plays, and what holds its `fcurves` and `groups`."""
+    action = bpy.data.actions.new(name)
+    animation = owner.animation_data_create()
+    animation.action = action
+    if not _HAS_SLOTS:
+        return action, action
+    animation.action_slot = action.slots.new(owner.id_type, owner.name)
+    strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return action, strip.channelbag(animation.action_slot, ensure=True)
 
 
 def curves_of(action: bpy.types.Action, slot: object = None) -> list[bpy.types.FCurve]:
     """Of one slot, or of all."""
-    if bpy.app.version < (4, 4):
+    if not _HAS_SLOTS:
         return list(action.fcurves)
-    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return [curve for bag in bags if slot in (None, bag.slot) for curve in bag.fcurves]
-
-
-def active_action(ob: bpy.types.Object) -> bpy.types.Action | None:
-    return ob.animation_data.action if ob.animation_data else None
-
-
-def needed_action(ob: bpy.types.Object) -> bpy.types.Action:
-    if not (action := active_action(ob)) or not curves_of(action):
-        raise FootfallError(f"{ob.name}: it has no active action with keys")
-    return action
+    strips: list[Any] = [strip for layer in action.layers for strip in layer.strips]
+    bags = [bag for strip in strips for bag in strip.channelbags if slot in (None, bag.slot)]
+    return [curve for bag in bags for curve in bag.fcurves]
 
 
 def assign(owner: bpy.types.AnimData | bpy.types.NlaStrip, action: bpy.types.Action | None) -> None:
     owner.action = action
-    if action and bpy.app.version >= (4, 4) and not owner.action_slot and action.slots:
+    if _HAS_SLOTS and action and action.slots and not owner.action_slot:
         owner.action_slot = action.slots[0]
+
+
+def active_action(block: Any) -> bpy.types.Action | None:
+    """Of an object, or of any other data-block that can be animated."""
+    return block.animation_data.action if block.animation_data else None
+
+
+def needed_action(ob: bpy.types.Object) -> bpy.types.Action:
+    action = active_action(ob)
+    if not action or not curves_of(action):
+        raise FootfallError(f"{ob.name}: it has no active action with keys")
+    return action
 
 
 def add_strip(ob: bpy.types.Object, action: bpy.types.Action) -> bpy.types.NlaTrack:
     """On a new top track, at the action's own frames."""
     track = ob.animation_data_create().nla_tracks.new()
     track.name = action.name
-    assign(track.strips.new(action.name, round(action.frame_range[0]), action), action)
+    strip = track.strips.new(action.name, round(action.frame_range[0]), action)
+    assign(strip, action)
     return track
 
 
 def whole_frames(action: bpy.types.Action) -> np.ndarray:
-    first, last = action.curve_frame_range
+    """(frames,) from its first key to its last."""
+    first, last = action.curve_frame_range[:]
     return np.arange(round(first), round(last) + 1)
 
 
@@ -52,6 +71,7 @@ def is_cyclic(action: bpy.types.Action) -> bool:
 
 
 def sampled(curve: bpy.types.FCurve, frames: np.ndarray) -> np.ndarray:
+    """Its values (frames,). Evaluating is slow, so keys that lie on just these frames are read as they are."""
     keys = _keys(curve)
     if len(keys) == 1 and not curve.modifiers:
         return np.full(len(frames), keys[0, 1], float)
@@ -61,23 +81,20 @@ def sampled(curve: bpy.types.FCurve, frames: np.ndarray) -> np.ndarray:
 
 
 class Channels:
-    """The active action of an object, at some frames."""
+    """What an action does to an object at some frames (frames,). `curves` are by data path and component."""
 
     def __init__(self, ob: bpy.types.Object, action: bpy.types.Action, frames: np.ndarray) -> None:
-        slot = getattr(ob.animation_data, "action_slot", None) if action == active_action(ob) else None
+        slot = ob.animation_data.action_slot if _HAS_SLOTS and action == active_action(ob) else None
         self._frames = frames
         self.curves = {(one.data_path, one.array_index): one for one in curves_of(action, slot) if not one.mute}
 
     def values(self, path: str, rest: tuple[float, ...]) -> np.ndarray:
         """(frames, components), with `rest` for those that have no curve."""
-        curves = (self.curves.get((path, index)) for index in range(len(rest)))
-        return np.stack(
-            [
-                sampled(curve, self._frames) if curve else np.full(len(self._frames), own, float)
-                for curve, own in zip(curves, rest)
-            ],
-            1,
-        )
+        values = np.full((len(self._frames), len(rest)), rest, float)
+        for component in range(len(rest)):
+            if curve := self.curves.get((path, component)):
+                values[:, component] = sampled(curve, self._frames)
+        return values
 
 
 def seal(action: bpy.types.Action) -> None:
@@ -90,16 +107,18 @@ def is_edited(action: bpy.types.Action) -> bool:
 
 
 def _checksum(action: bpy.types.Action) -> str:
+    """Saved files hold it, so what goes into it may not change."""
     total = 0
     for curve in curves_of(action):
-        shapes = np.empty(len(curve.keyframe_points), "i4")
-        curve.keyframe_points.foreach_get("interpolation", shapes)
-        about = f"{curve.data_path} {curve.mute} {len(curve.modifiers)}".encode()
-        total = zlib.crc32(about + _keys(curve).tobytes() + shapes.tobytes(), total)
+        interpolations = np.empty(len(curve.keyframe_points), "i4")
+        curve.keyframe_points.foreach_get("interpolation", interpolations)
+        header = f"{curve.data_path} {curve.mute} {len(curve.modifiers)}".encode()
+        total = zlib.crc32(header + _keys(curve).tobytes() + interpolations.tobytes(), total)
     return f"{total:08x}"
 
 
 def _keys(curve: bpy.types.FCurve) -> np.ndarray:
+    """(keys, 2): frame and value."""
     flat = np.empty(2 * len(curve.keyframe_points), "f4")
     curve.keyframe_points.foreach_get("co", flat)
     return flat.reshape(-1, 2)

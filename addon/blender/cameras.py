@@ -4,6 +4,7 @@ Blender fits the sensor to one side of the frame. The footage spans that side, w
 """
 
 from collections.abc import Sequence
+from typing import cast
 
 import bpy
 import numpy as np
@@ -15,12 +16,18 @@ from ...core.base.signals import without_sign_jumps
 from ...core.model.camera import Camera
 from .keys import CONSTANT, LINEAR, Keys, set_action_aside
 from .movie_tracking import read_distortion, solved_clip
-from .timing import Timing, moves
+from .timing import Timing, frame_restored, go_to_frame, moves
 
 DISTORTION = "footfall_distortion"  # on camera data, which has no place of its own for it
-_TO_BLENDER_AXES = np.diag([1.0, -1.0, -1.0])
+_TO_BLENDER_AXES = np.diag([1.0, -1.0, -1.0])  # our cameras look along z with y down, Blender's along -z with y up
+_SENSOR_MILLIMETRES = 36  # along the footage's longer side
+_ASPECT_TOLERANCE = 1e-6
 
-Size = tuple[int, int]
+Size = tuple[int, int]  # width and height, in pixels
+
+
+def camera_data(ob: bpy.types.Object) -> bpy.types.Camera:
+    return cast(bpy.types.Camera, ob.data)
 
 
 def frame_aspect(scene: bpy.types.Scene) -> float:
@@ -39,19 +46,24 @@ def read_camera_object(scene: bpy.types.Scene, ob: bpy.types.Object, size: Size,
     if scene not in ob.users_scene:
         raise FootfallError(f"{ob.name}: not in the scene {scene.name}")
     aspect = size[0] / size[1] if timing.adopts else frame_aspect(scene)
-    current, matrices, lenses = (scene.frame_current, scene.frame_subframe), [], []
-    try:
+    matrices = []
+    intrinsics = []
+    with frame_restored(scene):
         for frame in timing.scene_frames(np.arange(count if _may_move(ob) else 1)):
-            scene.frame_set(int(frame // 1), subframe=frame % 1)
+            go_to_frame(scene, frame)
             evaluated = ob.evaluated_get(bpy.context.evaluated_depsgraph_get())
             matrices.append(np.array(evaluated.matrix_world))
-            lenses.append(_intrinsics(evaluated.data, size, aspect))
-    finally:
-        scene.frame_set(current[0], subframe=current[1])
-    poses, tracked = _once_if_constant(np.array(matrices)), solved_clip(scene, ob)
-    distortion = read_distortion(tracked) if tracked else np.array(ob.data.get(DISTORTION, [0.0] * 5))
-    turns = _TO_BLENDER_AXES @ nearest_rotation(poses[:, :3, :3]).swapaxes(1, 2)
-    return Camera(*size, _once_if_constant(np.array(lenses)), distortion, turns, poses[:, :3, 3])
+            intrinsics.append(_intrinsics(camera_data(evaluated), size, aspect))
+    to_world = _once_if_constant(np.array(matrices))
+    tracked = solved_clip(scene, ob)
+    return Camera(
+        width=size[0],
+        height=size[1],
+        intrinsics=_once_if_constant(np.array(intrinsics)),
+        distortion=read_distortion(tracked) if tracked else np.array(ob.data.get(DISTORTION, [0.0] * 5)),
+        rotations=_TO_BLENDER_AXES @ nearest_rotation(to_world[:, :3, :3]).swapaxes(1, 2),
+        positions=to_world[:, :3, 3],
+    )
 
 
 def new_camera_object(name: str, collection: bpy.types.Collection) -> bpy.types.Object:
@@ -67,38 +79,52 @@ def write_camera_object(
 
     It steps to the frames, from 1, that come after `cuts`.
     """
-    data, wide = ob.data, camera.width / camera.height >= aspect - 1e-6
-    data.sensor_fit, side = ("HORIZONTAL", camera.width) if wide else ("VERTICAL", camera.height)
-    data.sensor_width, data.sensor_height = (
-        36 * np.array([camera.width, camera.height]) / max(camera.width, camera.height)
-    )
+    data = camera_data(ob)
+    is_wide = camera.width / camera.height >= aspect - _ASPECT_TOLERANCE
+    fitted_side = camera.width if is_wide else camera.height
+    longer_side = max(camera.width, camera.height)
+    data.sensor_fit = "HORIZONTAL" if is_wide else "VERTICAL"
+    data.sensor_width = _SENSOR_MILLIMETRES * camera.width / longer_side
+    data.sensor_height = _SENSOR_MILLIMETRES * camera.height / longer_side
     data[DISTORTION] = camera.distortion.tolist()
-    lenses = camera.intrinsics
+    intrinsics = camera.intrinsics
     optics = {
-        "lens": (lenses[:, 0, 0] + lenses[:, 1, 1]) / 2 * data.sensor_width / camera.width,
-        "shift_x": ((camera.width - 1) / 2 - lenses[:, 0, 2]) / side,
-        "shift_y": (lenses[:, 1, 2] - (camera.height - 1) / 2) / side,
+        "lens": (intrinsics[:, 0, 0] + intrinsics[:, 1, 1]) / 2 * data.sensor_width / camera.width,
+        "shift_x": ((camera.width - 1) / 2 - intrinsics[:, 0, 2]) / fitted_side,
+        "shift_y": (intrinsics[:, 1, 2] - (camera.height - 1) / 2) / fitted_side,
     }
-    turns = Rotation.from_matrix(camera.rotations.swapaxes(1, 2) @ _TO_BLENDER_AXES).as_quat(scalar_first=True)
+    quaternions = Rotation.from_matrix(camera.rotations.swapaxes(1, 2) @ _TO_BLENDER_AXES).as_quat(scalar_first=True)
+    pose = {"location": camera.positions, "rotation_quaternion": without_sign_jumps(quaternions)}
     ob.rotation_mode = "QUATERNION"
-    shapes = np.where(np.isin(np.arange(camera.frame_count) + 2, cuts), CONSTANT, LINEAR)
-    for owner, channels in (
-        (data, optics),
-        (ob, {"location": camera.positions, "rotation_quaternion": without_sign_jumps(turns)}),
-    ):
-        set_action_aside(owner)
-        keys = Keys(owner, ob.name) if any(len(values) > 1 for values in channels.values()) else None
-        for path, values in channels.items():
-            setattr(owner, path, values[0])
-            if keys and len(values) > 1:
-                keys.add(path, timing.scene_frames(np.arange(len(values))), values, shapes=shapes)
+    next_frames = np.arange(camera.frame_count) + 2  # counted from 1
+    interpolation = np.where(np.isin(next_frames, cuts), CONSTANT, LINEAR)
+    _set_or_key(data, ob.name, optics, timing, interpolation)
+    _set_or_key(ob, ob.name, pose, timing, interpolation)
+
+
+def _set_or_key(
+    owner: bpy.types.ID, name: str, channels: dict[str, np.ndarray], timing: Timing, interpolation: np.ndarray
+) -> None:
+    """Each channel is (1 or frames, ...). If any changes, the owner gets a new action of this name."""
+    set_action_aside(owner)
+    for path, values in channels.items():
+        setattr(owner, path, values[0])
+    changing = {path: values for path, values in channels.items() if len(values) > 1}
+    if changing:
+        keys = Keys(owner, name)
+        for path, values in changing.items():
+            keys.add(path, timing.scene_frames(np.arange(len(values))), values, interpolation=interpolation)
 
 
 def _intrinsics(data: bpy.types.Camera, size: Size, aspect: float) -> np.ndarray:
-    side = size[0] if fits_width(data, aspect) else size[1]
-    focal = side * data.lens / (data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width)
-    x, y = (size[0] - 1) / 2 - data.shift_x * side, (size[1] - 1) / 2 + data.shift_y * side
-    return np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]])
+    """(3, 3)"""
+    width, height = size
+    fitted_side = width if fits_width(data, aspect) else height
+    sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
+    focal = fitted_side * data.lens / sensor
+    centre_x = (width - 1) / 2 - data.shift_x * fitted_side
+    centre_y = (height - 1) / 2 + data.shift_y * fitted_side
+    return np.array([[focal, 0, centre_x], [0, focal, centre_y], [0, 0, 1]])
 
 
 def _may_move(ob: bpy.types.Object) -> bool:
@@ -106,4 +132,5 @@ def _may_move(ob: bpy.types.Object) -> bool:
 
 
 def _once_if_constant(values: np.ndarray) -> np.ndarray:
+    """(frames, ...) becomes (1, ...) if nothing changes."""
     return values if np.ptp(values, axis=0).any() else values[:1]

@@ -8,6 +8,8 @@ import numpy as np
 from ...core.base.errors import FootfallError
 from .paths import OURS, movie_path
 
+_FITTED_RADII = 30  # from the picture's middle to its corner
+
 
 def shows(movie: bpy.types.MovieClip, path: Path) -> bool:
     return movie_path(movie).resolve() == path.resolve()
@@ -26,24 +28,25 @@ def users_clip(path: Path) -> bpy.types.MovieClip | None:
 
 
 def solved_clip(scene: bpy.types.Scene, camera: bpy.types.Object) -> bpy.types.MovieClip | None:
+    """The tracked clip whose solution moves this camera."""
     for constraint in camera.constraints:
-        if constraint.type == "CAMERA_SOLVER" and constraint.enabled:
+        if isinstance(constraint, bpy.types.CameraSolverConstraint) and constraint.enabled:
             return scene.active_clip if constraint.use_active_clip else constraint.clip
     return None
 
 
 def read_distortion(clip: bpy.types.MovieClip) -> np.ndarray:
-    """As OpenCV's five terms. Models with other radial terms are fitted over the picture."""
+    """(5,): OpenCV's k1, k2, p1, p2 and k3. Models with other radial terms are fitted over the picture."""
     lens = clip.tracking.camera
-    squared = np.linspace(0, np.hypot(*clip.size) / 2 / lens.focal_length_pixels, 30) ** 2
-    powers = squared[:, None] ** np.arange(1, 5)
+    squared_radii = np.linspace(0, np.hypot(*clip.size) / 2 / lens.focal_length_pixels, _FITTED_RADII) ** 2
+    powers = squared_radii[:, None] ** np.arange(1, 5)
     tangential = 0.0, 0.0
     if lens.distortion_model == "POLYNOMIAL":
-        stretch = powers[:, :3] @ [lens.k1, lens.k2, lens.k3]
+        stretch = powers[:, :3] @ np.array([lens.k1, lens.k2, lens.k3])
     elif lens.distortion_model == "DIVISION":
-        stretch = 1 / (1 + powers[:, :2] @ [lens.division_k1, lens.division_k2]) - 1
+        stretch = 1 / (1 + powers[:, :2] @ np.array([lens.division_k1, lens.division_k2])) - 1
     elif lens.distortion_model == "BROWN":
-        stretch = powers @ [lens.brown_k1, lens.brown_k2, lens.brown_k3, lens.brown_k4]
+        stretch = powers @ np.array([lens.brown_k1, lens.brown_k2, lens.brown_k3, lens.brown_k4])
         tangential = -lens.brown_p2, lens.brown_p1  # Blender names them the other way round, and its y points up
     else:
         raise FootfallError(f"{clip.name}: its lens model is not supported; use Polynomial, Divisions or Brown")
@@ -52,8 +55,14 @@ def read_distortion(clip: bpy.types.MovieClip) -> np.ndarray:
 
 
 def write_distortion(clip: bpy.types.MovieClip, intrinsics: np.ndarray, distortion: np.ndarray) -> None:
+    """`intrinsics` are (3, 3), and `distortion` is as `read_distortion` gives it."""
     lens = clip.tracking.camera
     lens.focal_length_pixels = intrinsics[0, 0]
     lens.principal_point_pixels = intrinsics[0, 2] + 0.5, clip.size[1] - intrinsics[1, 2] - 0.5
     lens.distortion_model = "BROWN"
-    lens.brown_k1, lens.brown_k2, lens.brown_p2, lens.brown_p1, lens.brown_k3 = distortion * [1, 1, -1, 1, 1]
+    k1, k2, p1, p2, k3 = distortion
+    lens.brown_k1 = k1
+    lens.brown_k2 = k2
+    lens.brown_k3 = k3
+    lens.brown_p1 = p2
+    lens.brown_p2 = -p1

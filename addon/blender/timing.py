@@ -1,8 +1,8 @@
 """Where a clip's frames fall in a scene, and whether the scene may take on the clip's format."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 import bpy
@@ -10,6 +10,9 @@ import numpy as np
 
 from ...core.model.clip import Clip
 from .movie_tracking import solved_clip, users_clip
+
+_STEP_TOLERANCE = 1e-5  # rates that differ by less are the same; Blender stores them in single precision
+_SIMULATIONS = "CLOTH", "FLUID", "PARTICLE_SYSTEM", "SOFT_BODY"
 
 
 @dataclass(frozen=True)
@@ -19,12 +22,13 @@ class Timing:
     adopts: bool  # the scene takes the clip's rate, range and resolution
 
     def scene_frames(self, clip_frames: np.ndarray) -> np.ndarray:
-        """`clip_frames` count from 0."""
+        """Of the clip's frames, of any shape, which count from 0. They may fall between whole frames."""
         return self.start + self.step * clip_frames
 
     def shown_frames(self, count: int) -> np.ndarray:
-        """Which of a clip's frames, from 0, is shown on each of the scene's from the start on."""
-        return np.minimum(np.rint(np.arange(np.ceil(count * self.step)) / self.step), count - 1).astype(int)
+        """(scene frames,): which of a clip's `count` frames, from 0, is shown on each from the start on."""
+        elapsed = np.arange(np.ceil(count * self.step))
+        return np.minimum(np.rint(elapsed / self.step), count - 1).astype(int)
 
 
 def plan_timing(
@@ -34,16 +38,36 @@ def plan_timing(
     footage: Path | None,
     own: Collection[bpy.types.Object] = (),
 ) -> Timing:
-    """The camera that filmed the clip, with what carries it, and the objects in `own` do not count as animation."""
-    rig = _with_parents(camera)
-    adopts = not _is_animated(scene) and not any(moves(ob) for ob in scene.objects if ob not in rig and ob not in own)
-    if tracked := camera and solved_clip(scene, camera):  # it follows the clip frame for frame, at any rate
-        return Timing(tracked.frame_start - tracked.frame_offset, 1, adopts)
+    """For a clip of this rate. A scene without animation adopts the clip's format.
+
+    The camera that filmed the clip, its parents, and the objects in `own` do not count as animation.
+    """
+    carriers = _with_parents(camera)
+    others = (ob for ob in scene.objects if ob not in carriers and ob not in own)
+    adopts = not _is_animated(scene) and not any(map(moves, others))
+    tracked = solved_clip(scene, camera) if camera else None
+    if tracked:  # the camera follows it frame for frame, at any rate
+        return Timing(start=tracked.frame_start - tracked.frame_offset, step=1, adopts=adopts)
     step = 1 if adopts else scene_fps(scene) / fps
-    start = 1 if adopts and not any(map(moves, rig)) else scene.frame_start
-    if placed := footage and users_clip(footage):
+    start = 1 if adopts and not any(map(moves, carriers)) else scene.frame_start
+    placed = users_clip(footage) if footage else None
+    if placed:
         start = round(placed.frame_start - placed.frame_offset * step)
-    return Timing(start, 1 if abs(step - 1) < 1e-5 else step, adopts)
+    return Timing(start=start, step=1 if abs(step - 1) < _STEP_TOLERANCE else step, adopts=adopts)
+
+
+def go_to_frame(scene: bpy.types.Scene, frame: float) -> None:
+    scene.frame_set(int(frame // 1), subframe=float(frame % 1))
+
+
+@contextmanager
+def frame_restored(scene: bpy.types.Scene) -> Iterator[None]:
+    frame = scene.frame_current
+    subframe = scene.frame_subframe
+    try:
+        yield
+    finally:
+        scene.frame_set(frame, subframe=subframe)
 
 
 def scene_fps(scene: bpy.types.Scene) -> float:
@@ -54,25 +78,33 @@ def adopt(scene: bpy.types.Scene, clip: Clip, fps: float, start: int) -> None:
     render = scene.render
     render.fps = max(round(fps), 1)
     render.fps_base = render.fps / fps
-    render.resolution_x, render.resolution_y, render.resolution_percentage = clip.width, clip.height, 100
+    render.resolution_x = clip.width
+    render.resolution_y = clip.height
+    render.resolution_percentage = 100
     render.pixel_aspect_x = render.pixel_aspect_y = 1
-    scene.frame_start, scene.frame_end = max(start, 0), max(start + clip.frame_count - 1, 0)
+    scene.frame_start = max(start, 0)
+    scene.frame_end = max(start + clip.frame_count - 1, 0)
 
 
 def moves(ob: bpy.types.Object) -> bool:
+    """It is simulated, or it, its data or its materials are keyed."""
+    if ob.rigid_body or any(modifier.type in _SIMULATIONS for modifier in ob.modifiers):
+        return True
     materials = [slot.material for slot in ob.material_slots]
     blocks = [ob, ob.data, getattr(ob.data, "shape_keys", None), *materials]
-    simulated = ob.rigid_body or any(m.type in {"CLOTH", "FLUID", "PARTICLE_SYSTEM", "SOFT_BODY"} for m in ob.modifiers)
-    return bool(simulated) or any(map(_is_keyed, chain(blocks, (getattr(b, "node_tree", None) for b in blocks))))
+    node_trees = [getattr(block, "node_tree", None) for block in blocks]
+    return any(map(_is_keyed, [*blocks, *node_trees]))
 
 
 def _is_animated(scene: bpy.types.Scene) -> bool:
+    """Apart from its objects."""
     editor = scene.sequence_editor
-    strips = editor and (editor.strips if bpy.app.version >= (4, 4) else editor.sequences)
-    return bool(strips) or any(map(_is_keyed, (scene, scene.world, scene.world and scene.world.node_tree)))
+    if editor and (editor.strips if bpy.app.version >= (4, 4) else editor.sequences):
+        return True
+    return any(map(_is_keyed, (scene, scene.world, scene.world and scene.world.node_tree)))
 
 
-def _is_keyed(block: bpy.types.ID | None) -> bool:
+def _is_keyed(block: object) -> bool:
     animation = getattr(block, "animation_data", None)
     return bool(animation and (animation.action or animation.nla_tracks))
 

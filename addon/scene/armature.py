@@ -18,6 +18,8 @@ from ..blender.selection import select_only
 
 PHASE = "gait_phase"
 _FORWARD = np.array([0.0, -1.0, 0.0])
+_UPRIGHT = 0.7  # a bone whose direction has more z than this rolls to face forward, and any other to face up
+_CONTACTS = "Contacts"  # the group of the curves that belong to no bone
 
 
 def contact_path(point: str) -> str:
@@ -41,47 +43,56 @@ def shape_armature(ob: bpy.types.Object, skeleton: Skeleton) -> None:
         bones.remove(bones[name])
     for name, parent, head, tail in zip(skeleton.bones, skeleton.parents, skeleton.rest_points(), skeleton.tails):
         bone = bones.get(name) or bones.new(name)
-        bone.head, bone.tail = head, head + tail
+        bone.head = head
+        bone.tail = head + tail
         bone.select = bone.select_head = bone.select_tail = True  # so that the timeline shows their keys
-        bone.align_roll(_FORWARD if abs(unit(tail)[2]) > 0.7 else UP)
+        bone.align_roll(_FORWARD if abs(unit(tail)[2]) > _UPRIGHT else UP)
         bone.parent = bones[skeleton.names[parent]] if parent >= 0 else None
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
 def key_motion(ob: bpy.types.Object, motion: Motion, frames: np.ndarray, keys: Keys, held: Sequence[int] = ()) -> None:
-    """At these scene frames, one for each of the motion's. The keys of the `held` ones, from 0, end in a step."""
-    skeleton, shapes = motion.skeleton, np.where(np.isin(np.arange(len(frames)), held), CONSTANT, LINEAR)
+    """At these scene frames (frames,), one for each pose. The poses in `held`, from 0, last until the next key."""
+    skeleton = motion.skeleton
+    interpolation = np.where(np.isin(np.arange(len(frames)), held), CONSTANT, LINEAR)
     for index, name in enumerate(skeleton.bones):
-        if not (bone := ob.pose.bones.get(name)):  # the user has removed or renamed it
+        bone = ob.pose.bones.get(name)
+        if not bone:  # the user has removed or renamed it
             continue
-        rest, turns = _rest_axes(bone), motion.rotations[:, index]
+        axes = _rest_axes(bone)
         bone.rotation_mode = "QUATERNION"
         if index == 0:
-            keys.add(bone.path_from_id("location"), frames, (motion.root - skeleton.offsets[0]) @ rest, name, shapes)
-        keys.add(
-            bone.path_from_id("rotation_quaternion"), frames, np.c_[turns[:, 3], turns[:, :3] @ rest], name, shapes
-        )
-    if (known := np.isfinite(motion.phase)).any():
+            locations = (motion.root - skeleton.offsets[0]) @ axes
+            keys.add(bone.path_from_id("location"), frames, locations, name, interpolation)
+        ours = motion.rotations[:, index]  # x y z w, about the armature's axes
+        blenders = np.c_[ours[:, 3], ours[:, :3] @ axes]  # w x y z, about the bone's
+        keys.add(bone.path_from_id("rotation_quaternion"), frames, blenders, name, interpolation)
+    has_phase = np.isfinite(motion.phase)
+    if has_phase.any():
         ob[PHASE] = 0.0
-        keys.add(_property_path(PHASE), frames[known], motion.phase[known], "Contacts")
+        keys.add(_property_path(PHASE), frames[has_phase], motion.phase[has_phase], _CONTACTS)
     for point, planted in zip(motion.contact_names, motion.contacts.T):
         ob[_contact_property(point)] = 0.0
-        keys.add_steps(contact_path(point), frames, planted, "Contacts")
+        keys.add_steps(contact_path(point), frames, planted, _CONTACTS)
 
 
 def read_motion(ob: bpy.types.Object, like: Motion, action: bpy.types.Action, frames: np.ndarray, fps: float) -> Motion:
-    """What an action makes of an armature that was shaped for `like`, with any edits to its keys."""
-    skeleton, channels, rotations = like.skeleton, Channels(ob, action, frames), []
+    """What an action, with any edits, makes of an armature that was shaped for `like`, at scene frames (frames,)."""
+    skeleton = like.skeleton
     if missing := [name for name in skeleton.bones if name not in ob.pose.bones]:
         raise FootfallError(f"{ob.name}: it has lost its bone {missing[0]}")
+    channels = Channels(ob, action, frames)
     bones = [ob.pose.bones[name] for name in skeleton.bones]
+    rotations = []
     for bone in bones:
-        turns = to_quaternions(channels.values(*rotation_channel(bone)), bone.rotation_mode)
-        rotations.append(np.c_[turns[:, :3] @ _rest_axes(bone).T, turns[:, 3]])
-    root = skeleton.offsets[0] + channels.values(bones[0].path_from_id("location"), (0, 0, 0)) @ _rest_axes(bones[0]).T
+        quaternions = to_quaternions(channels.values(*rotation_channel(bone)), bone.rotation_mode)
+        rotations.append(np.c_[quaternions[:, :3] @ _rest_axes(bone).T, quaternions[:, 3]])
+    locations = channels.values(bones[0].path_from_id("location"), (0, 0, 0))
+    root = skeleton.offsets[0] + locations @ _rest_axes(bones[0]).T
     contacts = np.hstack([channels.values(contact_path(point), (0,)) for point in like.contact_names]) > 0.5
     return Motion.keyed(skeleton, fps, root, without_sign_jumps(np.stack(rotations, 1)), like.contact_names, contacts)
 
 
 def _rest_axes(bone: bpy.types.PoseBone) -> np.ndarray:
+    """(3, 3): the bone's axes as columns, in the armature's space."""
     return np.array(bone.bone.matrix_local)[:3, :3]
