@@ -1,5 +1,6 @@
 """Footage in, takes out: the main job."""
 
+import logging
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -20,6 +21,8 @@ from .pipeline.observe import Progress
 from .pipeline.orientation import observe_upright
 from .settings import CaptureOptions, Settings
 from .tracking.hands import watch_hands
+
+log = logging.getLogger(__name__)
 
 
 def capture(
@@ -52,18 +55,19 @@ def capture_people(
     if people is not None and not people:
         raise FootfallError("`people` names nobody; give their numbers, or None for everybody")
     clip = video if isinstance(video, Clip) else open_clip(Path(video), options.fps)
+    name_walkers = None
     if options.gallery:
         from .identify.naming import namer  # most captures need none of it
 
         name_walkers = namer(Path(options.gallery), options.models)
-    with ThreadPoolExecutor(1) as meanwhile:  # looking at the footage needs no SciPy, which takes long to import
+    with ThreadPoolExecutor(1) as meanwhile:  # observing needs no SciPy, so that slow import runs beside it
         meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.pipeline.reconstruct"))
         everybody = observe_upright(clip, camera, options, progress)
 
     if missing := [number for number in people or () if not 1 <= number <= len(everybody)]:
         raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")
     chosen = [one for one in everybody if people is None or one.person in people]
-    if options.gallery:
+    if name_walkers:
         chosen = name_walkers(chosen)
     if settings.fingers:
         chosen = _with_hands(chosen, options.models)
@@ -74,7 +78,9 @@ def _with_hands(people: list[Observations], models: Path | None) -> list[Observa
     try:
         hands = watch_hands(people[0].view.clip, [one.view.body for one in people], models)
     except FootfallError as error:  # a folder of models may hold only the pose network
-        return [replace(one, notes=(*one.notes, f"the fingers are left relaxed: {error}")) for one in people]
+        log.info("the hands cannot be read", exc_info=True)
+        note = f"the fingers are left relaxed: {error}"
+        return [replace(one, notes=(*one.notes, note)) for one in people]
     return [one.with_view(hands=own) for one, own in zip(people, hands)]
 
 
@@ -83,17 +89,24 @@ def _in_one_world(people: list[Observations], settings: Settings, performer: Ske
     from .pipeline.reconstruct import reconstruct
 
     first, *others = people
-    if others and not first.view.camera and (lead := _lead(people)):
-        camera = reconstruct(first.with_view(body=lead), settings, performer).camera
+    if others and not first.view.camera and (body := _body_for_every_camera(people)):
+        log.info("a camera does not show the first person, so it is estimated from somebody else")
+        camera = reconstruct(first.with_view(body=body), settings, performer).camera
         first = first.with_view(first.view.with_estimated_camera(camera))
-    take = reconstruct(first, settings, performer)
-    others = [one.with_view(one.view.with_estimated_camera(take.camera)) for one in others]
-    return [take, *(reconstruct(one, replace(settings, height=None)) for one in others)]
+    takes = [reconstruct(first, settings, performer)]
+    for other in others:
+        view = other.view.with_estimated_camera(takes[0].camera)
+        takes.append(reconstruct(other.with_view(view), replace(settings, height=None)))
+    return takes
 
 
-def _lead(people: list[Observations]) -> Keypoints | None:
-    """From whom to estimate each camera, if the footage cuts to one that does not show the first person."""
-    bodies = [[one.view.during(*span).body for one in people] for span in setups(people[0].view.cuts)]
-    if all(first or not any(others) for first, *others in bodies):
-        return None
-    return joined_keypoints([next(filter(None, present)) for present in bodies if any(present)])
+def _body_for_every_camera(people: list[Observations]) -> Keypoints | None:
+    """In each camera's stretch, the keypoints of the first person whom it shows. None if that is always the first."""
+    parts = []
+    needs_others = False
+    for span in setups(people[0].view.cuts):
+        bodies = [one.view.during(*span).body for one in people]
+        if present := [body for body in bodies if body]:
+            parts.append(present[0])
+            needs_others |= bodies[0] is None
+    return joined_keypoints(parts) if needs_others else None

@@ -9,9 +9,8 @@ from ...core.model.corrections import Pin
 from ...core.model.humanoid import LIMB_JOINTS
 from ...core.model.take import Take
 from ...core.pipeline.correct import joints_in_the_footage
-from . import RECORD
 from .footage_background import load_footage, turn_left_to_us
-from .records import recorded_timing, stored_take
+from .records import Record
 
 _PLACED = "footfall_shown"  # a property of the movie clip: where we put its markers
 _DRAGGED = 0.3  # pixels by which a marker must have moved
@@ -22,28 +21,29 @@ _RIGHT_COLOUR = 1.0, 0.55, 0.15
 
 def marker_clip(armature: bpy.types.Object) -> bpy.types.MovieClip:
     """It has a track for each joint, and a marker on each frame of the scene. It is made on first use."""
-    movie = armature[RECORD].get("joints")
+    record = Record(armature)
+    movie = record.joints
     if not movie:
-        take = stored_take(armature)
+        take = record.read_take()
         places = _marker_places(armature, take)
-        movie = load_footage(take.clip, recorded_timing(armature, take))
+        movie = load_footage(take.clip, record.timing)
         movie.name = f"{armature.name} joints"
-        armature[RECORD]["joints"] = movie
+        record.joints = movie
         _place(movie, places)
     return movie
 
 
 def update_markers(armature: bpy.types.Object, take: Take) -> None:
-    if movie := armature[RECORD].get("joints"):
+    if movie := Record(armature).joints:
         _place(movie, _marker_places(armature, take))
 
 
 def dragged_markers(armature: bpy.types.Object, take: Take) -> list[Pin]:
     """A pin for each marker that is no longer where we put it."""
-    if not (movie := armature[RECORD].get("joints")):
+    if not (movie := Record(armature).joints):
         return []
     placed = np.array(movie[_PLACED]).reshape(len(LIMB_JOINTS), -1, 2)
-    clip_frames = recorded_timing(armature, take).shown_frames(take.clip.frame_count)
+    clip_frames = Record(armature).timing.shown_frames(take.clip.frame_count)
     frame_count = min(placed.shape[1], len(clip_frames))
     pins = []
     for joint, places in zip(LIMB_JOINTS, placed):
@@ -73,7 +73,7 @@ def to_pixels(places: np.ndarray, clip: Clip) -> np.ndarray:
 
 def _marker_places(armature: bpy.types.Object, take: Take) -> np.ndarray:
     """(joints, scene frames, 2); NaN for none."""
-    clip_frames = recorded_timing(armature, take).shown_frames(take.clip.frame_count)
+    clip_frames = Record(armature).timing.shown_frames(take.clip.frame_count)
     return to_places(joints_in_the_footage(take)[clip_frames], take.clip).swapaxes(0, 1)
 
 

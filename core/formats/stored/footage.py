@@ -9,12 +9,13 @@ from ...model.clip import Clip
 from ...model.cuts import Cut
 from ..schema import BOOL, FLOAT, INT, Array, Items, Location, Record, Scalar, optional
 
-_ROTATION_TOLERANCE = 0.05
+_ROTATION_TOLERANCE = 0.05  # by which an entry of R times its transpose may differ from the identity's
+_RATES = 0.001, 100_000  # frames a second
 
 
 def _check_clip(clip: Clip, at: Location) -> None:
     at.require(min(clip.width, clip.height, clip.frame_count) >= 1, "has no pixels or no frames")
-    at.require(0.001 < clip.fps < 100_000 and clip.stretch > 0, "has no frame rate or no pixel aspect")
+    at.require(_RATES[0] < clip.fps < _RATES[1] and clip.stretch > 0, "has no frame rate or no pixel aspect")
     at.require(clip.stream >= 0, "names no stream")
 
 
@@ -23,8 +24,8 @@ def _check_camera(camera: Camera, at: Location) -> None:
     at.require(0 not in counts and len(counts - {1}) <= 1, "has parts for different numbers of frames")
     at.require(min(camera.width, camera.height) >= 1, "has no pixels")
     at.require(camera.intrinsics[:, [0, 1], [0, 1]].min() > 0, "has no focal length")
-    skew = camera.rotations @ camera.rotations.swapaxes(1, 2) - np.eye(3)
-    at.require(abs(skew).max() < _ROTATION_TOLERANCE, "has matrices that are no rotations")
+    error = camera.rotations @ camera.rotations.swapaxes(1, 2) - np.eye(3)
+    at.require(abs(error).max() < _ROTATION_TOLERANCE, "has matrices that are no rotations")
 
 
 CLIP = Record(
