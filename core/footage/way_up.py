@@ -60,7 +60,7 @@ class _Poses:
 
 def guess_rotation(clip: Clip, people: list[Keypoints]) -> int:
     """The degrees clockwise that bring a clip upright, from its people as players show them. In doubt, 0."""
-    people = [person for person in people if _is_clear(person)]
+    people = [person for person in people if _is_trusted(person, clip)]
     if not people:
         return 0
     times = np.concatenate([person.times for person in people])
@@ -79,10 +79,9 @@ def guess_rotation(clip: Clip, people: list[Keypoints]) -> int:
     return best if best == 180 or _is_on_the_ground(standing[best], clip.rotated(best)) else 0
 
 
-def _is_clear(person: Keypoints) -> bool:
-    """An animal reads as a vague person who lies. Only the sharper half of the landmarks counts, as in a close-up."""
-    sharper = np.sort(person.sharpness, 1)[:, len(person.names) // 2 :]
-    return bool(np.median(sharper.mean(1)) > person.spec.thresholds.clear)
+def _is_trusted(person: Keypoints, clip: Clip) -> bool:
+    """An animal reads as a vague person who lies."""
+    return bool(np.median(person.scores(clip.size)) > person.spec.thresholds.trusted)
 
 
 def _stands(poses: _Poses) -> np.ndarray:
