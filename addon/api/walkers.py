@@ -21,7 +21,7 @@ from ...core.model.humanoid import DEFAULT_HEIGHT
 from ..blender.actions import active_action
 from ..blender.paths import full_path
 from ..blender.timing import scene_fps
-from ..scene.records import store_take, stored_take
+from ..scene.records import Record
 
 Outcome = TypeVar("Outcome")
 Videos = Path | str | Sequence[Path | str]
@@ -121,8 +121,9 @@ def remove_enrolled(gallery: Path | str, name: str) -> None:
 
 def name_capture(armature: bpy.types.Object, name: str) -> None:
     """Give the name to its take, its armature and its action."""
-    take = stored_take(armature)
-    store_take(armature, replace(take, observations=replace(take.observations, name=name)))
+    record = Record(armature)
+    take = record.read_take()
+    record.write_take(replace(take, observations=replace(take.observations, name=name)))
     for block in filter(None, (armature, armature.data, active_action(armature))):
         block.name = name
 
