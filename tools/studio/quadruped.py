@@ -12,27 +12,36 @@ from footfall.core.motion_engine.learning.cycles import Exemplar
 
 _FRAMES = 32
 _SPINE = 0.74  # its height: it runs through the middle of the trunk
+_CROUCH = 0.035  # by which it is carried lower than at rest
+_BOUNCE = 0.012
+_NOD = 0.05  # radians
+_FOOT_ROLL = 1.1  # radians of the lowest bone, for each height of the back that its foot is behind
+_FORE_FOLD = 1.1  # radians of the lowest bone in mid-swing
+_HIND_FOLD = -0.25
 
 
 @dataclass(frozen=True)
 class Gait:
-    period: float
+    period: float  # seconds
     stride: float  # in heights of the back
     stance: float  # the share of a cycle for which a foot is down
     fore_lag: float  # the share by which a forefoot lands after the hind foot on its side
-    clearance: float
+    clearance: float  # of a swinging foot, in heights of the back
 
 
 @dataclass(frozen=True)
 class Build:
     trunk: float  # from hips to shoulders, in heights of the back
     neck_rise: float  # radians
-    tail_rise: float
+    tail_rise: float  # radians
 
 
-GAITS = {"four-legged-walk": Gait(1.05, 1.15, 0.64, 0.22, 0.07), "trot": Gait(0.55, 1.6, 0.45, 0.48, 0.12)}
+GAITS = {
+    "four-legged-walk": Gait(period=1.05, stride=1.15, stance=0.64, fore_lag=0.22, clearance=0.07),
+    "trot": Gait(period=0.55, stride=1.6, stance=0.45, fore_lag=0.48, clearance=0.12),
+}
 BUILDS = [Build(*parts) for parts in product((0.75, 0.9, 1.1), (-0.4, 0, 0.4), (-1.3, -0.3))]
-# For each leg: the drop and the way back from its top to each joint.
+# For each bone of a leg: how far forward and how far up its tail is from its head.
 _HIND = {"HindUpLeg": (0.1, -0.3), "HindLeg": (-0.17, -0.27), "HindFoot": (0.04, -0.28)}
 _FORE = {"ForeUpLeg": (-0.08, -0.27), "ForeLeg": (0.03, -0.31), "ForeFoot": (0.02, -0.24)}
 
@@ -41,20 +50,23 @@ def skeleton(build: Build) -> Skeleton:
     def ahead(length: float, rise: float) -> np.ndarray:
         return length * np.array([0, -np.cos(rise), np.sin(rise)])
 
-    third, neck = ahead(build.trunk / 2, 0), ahead(0.33, build.neck_rise)
+    half_trunk = ahead(build.trunk / 2, 0)
+    neck = ahead(0.33, build.neck_rise)
     tail = ahead(-0.4, -build.tail_rise)
     bones = {  # parent, offset, tail
-        "Hips": ("", [0, 0, _SPINE], third),
-        "Spine": ("Hips", third, third),
-        "Chest": ("Spine", third, ahead(0.12, 1)),
+        "Hips": ("", [0, 0, _SPINE], half_trunk),
+        "Spine": ("Hips", half_trunk, half_trunk),
+        "Chest": ("Spine", half_trunk, ahead(0.12, 1)),
         "Neck": ("Chest", ahead(0.12, 1), neck),
         "Head": ("Neck", neck, ahead(0.3, build.neck_rise / 2 - 0.6)),
         "Tail": ("Hips", [0, 0.16, 0.2], tail),
     }
-    for (side, out), (parent, leg) in product(zip(SIDES, (1, -1)), (("Hips", _HIND), ("Chest", _FORE))):
-        offset = np.array([0.09 * out, 0, -sum(drop for _, drop in leg.values()) - _SPINE])
+    for (side, outward), (parent, leg) in product(zip(SIDES, (1, -1)), (("Hips", _HIND), ("Chest", _FORE))):
+        offset = np.array([0.09 * outward, 0, -sum(drop for _, drop in leg.values()) - _SPINE])
         for name, (forward, drop) in leg.items():
-            bones[side + name] = parent, offset, (offset := np.array([0, -forward, drop]))
+            bone = np.array([0, -forward, drop])
+            bones[side + name] = parent, offset, bone
+            offset = bone
             parent = side + name
     names = tuple(bones)
     parents = np.array([names.index(parent) if parent else -1 for parent, _, _ in bones.values()])
@@ -64,30 +76,39 @@ def skeleton(build: Build) -> Skeleton:
 
 def animate(gait: Gait, build: Build) -> Exemplar:
     """One cycle, travelling along -Y."""
-    body, phase = skeleton(build), np.arange(_FRAMES) / _FRAMES
-    root = np.c_[
-        0 * phase, -gait.stride * phase, _SPINE - 0.035 + 0.012 * np.cos(4 * np.pi * (phase - gait.stance / 2))
-    ]
-    angles = np.zeros((_FRAMES, body.bone_count))
-    angles[:, body.indices(["Neck", "Head"])] = 0.05 * np.sin(4 * np.pi * (phase - gait.fore_lag))[:, None]
-    for (side, late), (leg, lag) in product(zip(SIDES, (0, 0.5)), ((_HIND, 0), (_FORE, gait.fore_lag))):
-        bones = body.indices(side + name for name in leg)
-        links = body.tails[bones, 1:] @ [1, 1j]  # Y and Z as complex numbers, so that a turn about X is a product
-        own = (phase - late - lag) % 1
-        swing = ((own - gait.stance) / (1 - gait.stance)).clip(0)
-        back = gait.stride * (own - gait.stance / 2 - (3 * swing**2 - 2 * swing**3))
-        top = root[:, 2] + body.offsets[bones[0], 2]
-        foot = links.sum().real + back + 1j * (gait.clearance * np.sin(np.pi * swing) - top)
-        fold = (1.1 if leg is _FORE else -0.25) * np.sin(np.pi * swing) ** 2
-        angles[:, bones[2]] = 1.1 * back + fold
-        angles[:, bones[:2]] = _reach(links[:2], foot - links[2] * np.exp(1j * angles[:, bones[2]]))
+    body = skeleton(build)
+    phase = np.arange(_FRAMES) / _FRAMES
+    height = _SPINE - _CROUCH + _BOUNCE * np.cos(4 * np.pi * (phase - gait.stance / 2))
+    root = np.c_[np.zeros(_FRAMES), -gait.stride * phase, height]
+    angles = np.zeros((_FRAMES, body.bone_count))  # about X, in the world
+    angles[:, body.indices(["Neck", "Head"])] = _NOD * np.sin(4 * np.pi * (phase - gait.fore_lag))[:, None]
+    for side, side_lag in zip(SIDES, (0, 0.5)):
+        for leg, lag, fold in ((_HIND, 0, _HIND_FOLD), (_FORE, gait.fore_lag, _FORE_FOLD)):
+            bones = body.indices(side + name for name in leg)
+            links = body.tails[bones, 1:] @ [1, 1j]
+            top = height + body.offsets[bones[0], 2]
+            angles[:, bones] = _leg_angles(gait, links, top, (phase - side_lag - lag) % 1, fold)
     world = Rotation.from_rotvec(angles[..., None] * [1, 0, 0]).as_matrix()
     return Exemplar(body, _FRAMES / gait.period, root, world)
 
 
+def _leg_angles(gait: Gait, links: np.ndarray, top: np.ndarray, phase: np.ndarray, fold: float) -> np.ndarray:
+    """(frames, 3) for a leg whose top is at a height (frames,), and whose foot lands at phase 0.
+
+    `links` (3,) are its bones at rest. Y and Z are held as complex numbers, so that a turn about X is a product.
+    """
+    swing = ((phase - gait.stance) / (1 - gait.stance)).clip(0)
+    eased = 3 * swing**2 - 2 * swing**3
+    behind = gait.stride * (phase - gait.stance / 2 - eased)
+    foot = links.sum().real + behind + 1j * (gait.clearance * np.sin(np.pi * swing) - top)
+    lowest = _FOOT_ROLL * behind + fold * np.sin(np.pi * swing) ** 2
+    return np.c_[_reach(links[:2], foot - links[2] * np.exp(1j * lowest)), lowest]
+
+
 def _reach(links: np.ndarray, goal: np.ndarray) -> np.ndarray:
-    """The angles (frames, 2) by which two links turn to reach the goal, bending the way they do at rest."""
-    (upper, lower), distance = abs(links), abs(goal)
+    """The angles (frames, 2) by which two links turn to reach the goal (frames,), bending the way they do at rest."""
+    upper, lower = abs(links)
+    distance = abs(goal)
     bend = np.arccos(((upper**2 + distance**2 - lower**2) / (2 * upper * distance)).clip(-1, 1))
     knee = upper * goal / distance * np.exp(1j * bend * np.sign(np.angle(links[0] / links[1])))
     return np.angle(np.c_[knee, goal - knee] / links)

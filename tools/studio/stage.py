@@ -6,50 +6,17 @@ from itertools import product
 import moderngl
 import numpy as np
 
-from . import textures
+from . import shaders, textures
 from .wardrobe import Figure
 
-_FIGURE = {
-    "vertex_shader": """#version 330
-uniform mat4 view; in vec3 place, normal, rest; in vec4 cover; out vec3 n, p; out vec4 c;
-void main() { gl_Position = view * vec4(place, 1); n = normal; p = rest; c = cover; }""",
-    "fragment_shader": """#version 330
-uniform vec3 sun, tint, skin, hair, shoes, eye, mouth; uniform float ambient; uniform sampler2D shirt, trousers;
-uniform bool camouflaged;
-in vec3 n, p; in vec4 c; out vec3 colour;
-float oval(vec3 centre, float rise, vec2 size) { return length((vec2(abs(p.x), p.z - rise) - centre.xz) / size); }
-void main() {
-    vec2 uv = vec2(p.x + .6 * p.y, p.z) * 2.2;
-    vec3 paint = skin;
-    if (p.y < eye.y + .008) {
-        paint *= mix(.72, 1., smoothstep(.6, 1.3, oval(eye, .001, vec2(.013, .009))));
-        if (oval(eye, 0., vec2(.0072, .003)) < 1.) paint = oval(eye, 0., vec2(.0036)) < 1. ? vec3(.08) : vec3(.8);
-        if (oval(eye, .011, vec2(.012, .0022)) < 1.) paint = .6 * hair;
-        if (oval(mouth, 0., vec2(.014, .0045)) < 1.) paint = skin * vec3(.82, .55, .56);
-    }
-    if (c.w > 0.) paint = hair * (1. + .15 * sin(900. * p.x + 3. * sin(200. * p.z)));
-    if (c.z > 0.) paint = p.z < .008 ? .3 + .5 * shoes : shoes;
-    if (c.y > 0.) paint = texture(trousers, uv).rgb;
-    if (c.x > 0.) paint = texture(shirt, uv).rgb;
-    vec3 facing = normalize(n);
-    colour = paint * tint * (ambient * (.8 + .3 * facing.z) + (1.3 - ambient) * max(dot(facing, sun), 0.));
-    if (camouflaged) colour = texture(shirt, .4 * uv).rgb * tint;
-}""",
-}
-_SHADOW = {
-    "vertex_shader": """#version 330
-uniform mat4 view; uniform vec3 sun; in vec3 place;
-void main() { gl_Position = view * vec4(place.xy - sun.xy * place.z / sun.z, .004, 1); }""",
-    "fragment_shader": "#version 330\nuniform vec3 shade; out vec3 colour; void main() { colour = shade; }",
-}
-_ROOM = {
-    "vertex_shader": """#version 330
-uniform mat4 view; in vec3 place; in vec2 weave; out vec2 uv;
-void main() { gl_Position = view * vec4(place, 1); uv = weave; }""",
-    "fragment_shader": """#version 330
-uniform sampler2D paint; uniform vec3 tint; in vec2 uv; out vec3 colour;
-void main() { colour = texture(paint, uv).rgb * tint; }""",
-}
+Pose = tuple[np.ndarray, np.ndarray]  # the bones' heads (bones, 3) and world rotations (bones, 3, 3)
+
+_NEAR = 0.1  # the clipping planes, in the scene's units
+_FAR = 100
+_SKY = 0.6, 0.7, 0.8
+_CALM_FLOOR = 0.55, 0.5, 0.45
+_CALM_WALLS = 0.68, 0.73, 0.78
+_BYTES_A_POSED_VERTEX = 24
 
 
 @cache
@@ -60,91 +27,117 @@ def _context() -> moderngl.Context:
 
 
 @cache
-def _programs() -> list[moderngl.Program]:
-    return [_context().program(**shaders) for shaders in (_FIGURE, _SHADOW, _ROOM)]
+def _programs() -> dict[str, moderngl.Program]:
+    sources = {"figure": shaders.FIGURE, "shadow": shaders.SHADOW, "room": shaders.ROOM}
+    return {name: _context().program(**source) for name, source in sources.items()}
 
 
 class _Actor:
+    """A figure's buffers."""
+
     def __init__(self, figure: Figure) -> None:
-        gl, (person, shadow, _) = _context(), _programs()
-        self.figure, self.posed = figure, gl.buffer(reserve=len(figure.paint) * 24, dynamic=True)
+        gl = _context()
+        self.figure = figure
+        self.posed = gl.buffer(reserve=len(figure.paint) * _BYTES_A_POSED_VERTEX, dynamic=True)
         triangles = gl.buffer(figure.triangles.astype("i4"))
         paint = (gl.buffer(figure.paint.astype("f4")), "3f 4f", "rest", "cover")
-        self.person = gl.vertex_array(person, [(self.posed, "3f 3f", "place", "normal"), paint], triangles)
-        self.shadow = gl.vertex_array(shadow, [(self.posed, "3f 12x", "place")], triangles)
+        shape = (self.posed, "3f 3f", "position", "normal")
+        self.person = gl.vertex_array(_programs()["figure"], [shape, paint], triangles)
+        self.shadow = gl.vertex_array(_programs()["shadow"], [(self.posed, "3f 12x", "position")], triangles)
         self.fabrics = [_texture(fabric) for fabric in figure.fabrics]
 
 
 class Stage:
-    """A room `reach` metres from the origin to each wall, with random light, and random or `calm` paint."""
+    """A room `reach` from the origin to each wall, with random light, and random or `calm` paint."""
 
     def __init__(
         self, figures: list[Figure], size: tuple[int, int], reach: float, rng: np.random.Generator, calm: bool = False
     ) -> None:
-        self._gl, self._actors, self._size = _context(), list(map(_Actor, figures)), size
+        self._gl = _context()
+        self._actors = [_Actor(figure) for figure in figures]
+        self._size = size
         self._target = self._gl.simple_framebuffer(size)
         self.casts_shadow = True
 
-        floor = textures.panels(rng, (0.55, 0.5, 0.45), 4) if calm else textures.surface(rng, rng.choice([0, 0, 25]))
-        sun, ambient = np.append(rng.normal(size=2), rng.uniform(0.7, 2)), rng.uniform(0.5, 0.9)
+        floor = textures.panels(rng, _CALM_FLOOR, 4) if calm else textures.surface(rng, rng.choice([0, 0, 25]))
+        sun = np.append(rng.normal(size=2), rng.uniform(0.7, 2))
+        ambient = rng.uniform(0.5, 0.9)
         tint = rng.uniform(0.75, 1.25) * rng.normal(1, 0.04, 3)
-        self._uniforms = {
+        self._uniforms: dict[str, object] = {
             "sun": tuple(sun / np.linalg.norm(sun)),
             "tint": tuple(tint),
             "ambient": ambient,
             "shade": tuple(floor.mean((0, 1)) / 255 * tint * ambient),
-            "trousers": 1,
+            "trousers": 1,  # the texture unit; the shirt has 0
             "camouflaged": False,
         }
         self._boxes: list[tuple[moderngl.VertexArray, moderngl.Texture]] = []
-        self.add_box(np.array([[-reach, -reach, 0], [reach, reach, 0]]), floor, rng.uniform(1.5, 5), [2])
-        walls = textures.panels(rng, (0.68, 0.73, 0.78), 8) if calm else textures.surface(rng, rng.integers(0, 120))
-        self.add_box(np.array([[-reach, -reach, 0], [reach, reach, 2 * reach]]), walls, rng.uniform(4, 10), [0, 1])
+        corner = [-reach, -reach, 0]
+        self.add_box(np.array([corner, [reach, reach, 0]]), floor, tile=rng.uniform(1.5, 5), axes=[2])
+        walls = textures.panels(rng, _CALM_WALLS, 8) if calm else textures.surface(rng, rng.integers(0, 120))
+        self.add_box(np.array([corner, [reach, reach, 2 * reach]]), walls, tile=rng.uniform(4, 10), axes=[0, 1])
 
     def camouflage(self, pattern: np.ndarray) -> None:
-        """Paint the figure and the room in one pattern, without light or shadow."""
+        """Paint the first figure and the room in one pattern, without light or shadow."""
         paint = _texture(pattern)
-        self._actors[0].fabrics[0], self._boxes = paint, [(box, paint) for box, _ in self._boxes]
-        self._uniforms["camouflaged"], self.casts_shadow = True, False
+        self._actors[0].fabrics[0] = paint
+        self._boxes = [(box, paint) for box, _ in self._boxes]
+        self._uniforms["camouflaged"] = True
+        self.casts_shadow = False
 
     def add_box(self, corners: np.ndarray, paint: np.ndarray, tile: float, axes: list[int]) -> None:
-        """The faces across `axes` of the box between two corners, with `paint` repeated every `tile` metres."""
+        """The faces across `axes` of the box between two corners (2, 3), with `paint` repeated every `tile`."""
         rows = []
         for axis, end in product(axes, np.unique(corners, axis=0)):
             across = [other for other in range(3) if other != axis]
-            for choice in ((0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)):
-                place = end.astype(float)
-                place[across] = corners[choice, across]
-                rows.append([*place, *place[across] / tile])
+            for choice in ((0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)):  # two triangles
+                position = end.astype(float)
+                position[across] = corners[choice, across]
+                rows.append([*position, *position[across] / tile])
         faces = self._gl.buffer(np.array(rows, "f4"))
-        self._boxes.append((self._gl.vertex_array(_programs()[2], faces, "place", "weave"), _texture(paint)))
+        self._boxes.append((self._gl.vertex_array(_programs()["room"], faces, "position", "uv"), _texture(paint)))
 
-    def draw(self, projection: np.ndarray, *poses: tuple[np.ndarray, np.ndarray] | None) -> np.ndarray:
-        """RGB bytes, through the camera matrix K [R | t], of each figure with its bones' heads and rotations."""
-        (width, height), near, far = self._size, 0.1, 100
-        to_clip = [[2 / width, 0, 1 / width - 1], [0, 2 / height, 1 / height - 1], [0, 0, (far + near) / (far - near)]]
-        view = np.array([*to_clip, [0, 0, 1]]) @ projection
-        view[2, 3] -= 2 * far * near / (far - near)
+    def draw(self, projection: np.ndarray, *poses: Pose | None) -> np.ndarray:
+        """RGB bytes (height, width, 3), through the camera matrix K [R | t] (3, 4). A figure without a pose is away."""
+        view = self._to_clip_space(projection)
         _set_uniforms(self._uniforms | {"view": tuple(view.T.ravel())})
         self._target.use()
-        self._target.clear(0.6, 0.7, 0.8)
+        self._target.clear(*_SKY)
         self._gl.enable(moderngl.DEPTH_TEST)
-        for actor, pose in ((actor, pose) for actor, pose in zip(self._actors, poses) if pose):
-            _set_uniforms(actor.figure.colours)
-            actor.posed.write(actor.figure.posed(*pose))
-            for location, fabric in enumerate(actor.fabrics):
-                fabric.use(location)
-            actor.person.render()
-            if self.casts_shadow:
-                actor.shadow.render()
+        for actor, pose in zip(self._actors, poses):
+            if pose:
+                self._draw_actor(actor, pose)
         for box, paint in self._boxes:
             paint.use(0)
             box.render()
+        width, height = self._size
         return np.frombuffer(self._target.read(components=4), np.uint8).reshape(height, width, 4)[..., :3].copy()
+
+    def _to_clip_space(self, projection: np.ndarray) -> np.ndarray:
+        """(4, 4)"""
+        width, height = self._size
+        from_pixels = [
+            [2 / width, 0, 1 / width - 1],
+            [0, 2 / height, 1 / height - 1],
+            [0, 0, (_FAR + _NEAR) / (_FAR - _NEAR)],
+            [0, 0, 1],
+        ]
+        view = np.array(from_pixels) @ projection
+        view[2, 3] -= 2 * _FAR * _NEAR / (_FAR - _NEAR)
+        return view
+
+    def _draw_actor(self, actor: _Actor, pose: Pose) -> None:
+        _set_uniforms(dict(actor.figure.colours))
+        actor.posed.write(actor.figure.posed(*pose))
+        for location, fabric in enumerate(actor.fabrics):
+            fabric.use(location)
+        actor.person.render()
+        if self.casts_shadow:
+            actor.shadow.render()
 
 
 def _set_uniforms(values: dict[str, object]) -> None:
-    for program, (name, value) in product(_programs(), values.items()):
+    for program, (name, value) in product(_programs().values(), values.items()):
         if name in program:
             program[name].value = value
 
