@@ -1,0 +1,1 @@
+"""Scoring any program's output against known truth, and the peers that Footfall is set beside."""
