@@ -5,11 +5,8 @@ python tools/benchmark.py [--only NAME...] [--long SECONDS]
 It needs the extra [test] and the ffmpeg command. Run it on an idle machine. It prints a Markdown table of seconds.
 """
 
-import argparse
 import os
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -20,9 +17,13 @@ from pathlib import Path
 import bpy
 
 import footfall
+from command_line import parser_for
 from footfall.addon import api
+from measuring.commands import FOOTFALL, loop_video, timed
+from measuring.scoring import markdown_table
 
 DATA = Path(__file__).resolve().parents[1] / "tests/data"
+SHORT = 4  # seconds
 Run = Callable[["Inputs"], object]
 
 
@@ -103,9 +104,8 @@ FEATURES = {
 }
 
 
-def command(words: str, inputs: Inputs) -> None:
-    program = Path(sys.executable).with_name("footfall")
-    subprocess.run([program, *(word.format(**vars(inputs)) for word in words.split())], check=True, capture_output=True)
+def run_command(words: str, inputs: Inputs) -> None:
+    timed(*FOOTFALL, *(word.format(**vars(inputs)) for word in words.split()))
 
 
 def prepared(feature: Feature, seconds: int, height: int, folder: Path) -> Inputs:
@@ -113,21 +113,13 @@ def prepared(feature: Feature, seconds: int, height: int, folder: Path) -> Input
     stem = folder / f"{feature.clip}_{seconds}_{height}"
     inputs = Inputs(f"{stem}.mp4", f"{stem}.take", folder)
     if not Path(inputs.video).exists():
-        source = ["-stream_loop", "-1", "-i", DATA / f"{feature.clip}.mp4", "-t", str(seconds)]
-        subprocess.run(
-            ["ffmpeg", "-v", "error", *source, "-vf", f"scale=-2:{height}", "-preset", "veryfast", inputs.video],
-            check=True,
-        )
+        loop_video(DATA / f"{feature.clip}.mp4", seconds, height, Path(inputs.video))
     if feature.on_a_take and not Path(inputs.take).exists():
-        command("capture {video} -o {take}", inputs)
+        run_command("capture {video} -o {take}", inputs)
     if "gallery" in feature.command and not Path(inputs.gallery).exists():
         shutil.copy(DATA / "format-1.gallery", inputs.gallery)
     if "rigify" in feature.command and not (folder / "rigify.blend").exists():
-        bpy.ops.wm.read_factory_settings(use_empty=True)
-        bpy.ops.preferences.addon_enable(module="rigify")
-        bpy.ops.object.armature_human_metarig_add()
-        bpy.ops.pose.rigify_generate()
-        bpy.ops.wm.save_as_mainfile(filepath=str(folder / "rigify.blend"))
+        save_rigify_rig(folder / "rigify.blend")
     if "four" in feature.command:
         (folder / "four").mkdir(exist_ok=True)
         for name in "abcd":
@@ -135,9 +127,16 @@ def prepared(feature: Feature, seconds: int, height: int, folder: Path) -> Input
     return inputs
 
 
-def timed(feature: Feature, run: Run | None, inputs: Inputs) -> str:
-    if not run:
-        return "-"
+def save_rigify_rig(path: Path) -> None:
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.preferences.addon_enable(module="rigify")
+    bpy.ops.object.armature_human_metarig_add()
+    bpy.ops.pose.rigify_generate()
+    bpy.ops.wm.save_as_mainfile(filepath=str(path))
+
+
+def seconds_for(feature: Feature, run: Run, inputs: Inputs) -> float:
+    """From a fresh scene, which holds only what the feature works on."""
     if "rigify" in feature.command:
         bpy.ops.wm.open_mainfile(filepath=str(inputs.folder / "rigify.blend"))
     else:
@@ -146,23 +145,30 @@ def timed(feature: Feature, run: Run | None, inputs: Inputs) -> str:
         api.import_take(inputs.take)
     start = time.perf_counter()
     run(inputs)
-    return f"{time.perf_counter() - start:.2f}"
+    return time.perf_counter() - start
+
+
+def cell(feature: Feature, inputs: Inputs) -> str:
+    """The seconds through each of the three interfaces."""
+    command = partial(run_command, feature.command) if feature.command else None
+    runs = command, feature.script, feature.operator
+    return " / ".join(f"{seconds_for(feature, run, inputs):.2f}" if run else "-" for run in runs)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_for(__doc__)
     parser.add_argument("--only", nargs="+", choices=FEATURES, default=list(FEATURES))
     parser.add_argument("--long", type=int, default=30)
     args = parser.parse_args()
-    sizes = (4, 720), (args.long, 720), (4, 2160)
-    rows = [["Command / script / operator", *(f"{seconds} s, {height}p" for seconds, height in sizes)], ["---"] * 4]
+    sizes = [(SHORT, 720), (args.long, 720), (SHORT, 2160)]  # seconds, and pixels of height
+    rows = [["Command / script / operator", *(f"{seconds} s, {height}p" for seconds, height in sizes)]]
     footfall.register()
     with tempfile.TemporaryDirectory() as folder:
-        for name, feature in ((name, FEATURES[name]) for name in args.only):
-            runs = (partial(command, feature.command) if feature.command else None), feature.script, feature.operator
-            inputs = (prepared(feature, *size, Path(folder)) for size in sizes[: 3 - feature.on_a_take])
-            rows.append([name, *(" / ".join(timed(feature, run, one) for run in runs) for one in inputs)])
-    print(*(f"| {' | '.join(row)} |" for row in rows), sep="\n", flush=True)
+        for name in args.only:
+            feature = FEATURES[name]
+            own_sizes = sizes[:2] if feature.on_a_take else sizes
+            rows.append([name, *(cell(feature, prepared(feature, *size, Path(folder))) for size in own_sizes)])
+    print(markdown_table(rows), flush=True)
     os._exit(0)  # the bpy module can hang on a normal exit
 
 

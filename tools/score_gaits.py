@@ -3,7 +3,6 @@
 python tools/score_gaits.py VIDEO...
 """
 
-import argparse
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -11,60 +10,95 @@ from pathlib import Path
 import numpy as np
 from scipy.signal import find_peaks
 
+from command_line import parser_for, run
+from footfall.core.base.errors import FootfallError
 from footfall.core.base.geometry import unit
 from footfall.core.base.signals import change, smooth
 from footfall.core.footage import open_clip, pictures
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.formats.gait_model_file import read_gaits
 from footfall.core.model.evidence import RATE
+from footfall.core.model.gait_model import GaitModel
 from footfall.core.model.humanoid import LIMB_JOINTS
 from footfall.core.motion_engine.course import find_course
 from footfall.core.motion_engine.engine import find_passages
-from footfall.core.motion_engine.scene import Course, sight_of
+from footfall.core.motion_engine.scene import Course, FeatureView, sight_of
 from footfall.core.motion_engine.volumes import search_volumes
 from footfall.core.tracking.optical_flow import track_features
+from measuring.body import HIPS, limb_joints, pose_mm
+
+_HEADING_SMOOTHING = 6  # samples
+_LEAST_STEP = 0.15  # m
+_SHORTEST_CYCLE = 15  # samples
 
 
-def pose_mm(course: Course, own: np.ndarray, truth: np.ndarray) -> float:
-    joints = course.in_the_world(own)[:, course.model.figure.indices(LIMB_JOINTS)]
-    ours, true = (points - points[:, :2].mean(1, keepdims=True) for points in (joints, truth))
-    scale = np.linalg.norm(true, axis=-1).sum() / np.linalg.norm(ours, axis=-1).sum()
-    return 1000 * float(np.linalg.norm(scale * ours - true, axis=-1).mean())
+def fit(video: Path, models: tuple[GaitModel, ...]) -> tuple[FeatureView, Course, np.ndarray]:
+    """The engine's fit to the clip's longest passage, and the true joints (samples, LIMB_JOINTS, 3) during it."""
+    clip = open_clip(video)
+    truth = np.load(video.with_suffix(".truth.npz"))
+    camera = read_camera(video.with_suffix(".camera.json"))
+    features = track_features(pictures(clip))
+    passages = find_passages(features, models) if features else []
+    if not passages:
+        raise FootfallError(f"{video}: no walk or jog found")
+    passage = max(passages, key=lambda passage: len(passage.ends))
+    view = sight_of(passage.features, passage.ends, camera, clip.fps, float(truth["height"]), passage.aspect)
+    course = find_course(view, models, floor_known=True, steady=True)
+    times = passage.features.times[0, 0] + np.arange(len(course.phases)) / RATE
+    frames = np.rint(times * clip.fps).astype(int)
+    return view, course, limb_joints(truth["names"].tolist(), truth["joints"][frames])
 
 
-def phase_misses(phases: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def pose_scores(view: FeatureView, fitted: Course, truth: np.ndarray) -> dict[str, float]:
+    """The pose error with each of the engine's two refinements, and whether it has the right foot in front."""
+
+    def error(course: Course, own_joints: np.ndarray) -> float:
+        return pose_mm(course.in_the_world(own_joints)[:, course.model.figure.indices(LIMB_JOINTS)], truth)
+
+    mean = replace(fitted, style=np.zeros_like(fitted.style), swings=np.ones(len(truth)))
+    styled = error(fitted, fitted.own_joints())
+    other_foot_first = error(fitted, fitted.own_joints(fitted.phases + 0.5))
+    return {
+        "mean pose, mm": error(mean, mean.own_joints()),
+        "fitted style": styled,
+        "volumes alone": error(*search_volumes(view, mean)),
+        "both": error(*search_volumes(view, fitted)),
+        "leading foot, %": 100 if styled < other_foot_first else 0,
+    }
+
+
+def phase_errors(phases: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """As points on the unit circle. The left heel strikes when its ankle is furthest ahead of the hips."""
-    hips = truth[:, :2].mean(1)
-    reach = ((truth[:, LIMB_JOINTS.index("LeftFoot")] - hips) * unit(smooth(change(hips), 6) * [1, 1, 0])).sum(1)
-    strikes = find_peaks(reach, height=0, prominence=0.15, distance=15)[0]
-    between = np.arange(strikes[0], strikes[-1]) if len(strikes) > 1 else np.zeros(0, int)
-    return np.exp(2j * np.pi * (phases[between] - np.interp(between, np.r_[strikes, 1e9], np.arange(len(strikes) + 1))))
+    hips = truth[:, HIPS].mean(1)
+    forward = unit(smooth(change(hips), _HEADING_SMOOTHING) * [1, 1, 0])
+    ahead = ((truth[:, LIMB_JOINTS.index("LeftFoot")] - hips) * forward).sum(1)
+    strikes = find_peaks(ahead, height=0, prominence=_LEAST_STEP, distance=_SHORTEST_CYCLE)[0]
+    if len(strikes) < 2:
+        return np.zeros(0, complex)
+    between = np.arange(strikes[0], strikes[-1])
+    true_phases = np.interp(between, strikes, np.arange(len(strikes)))
+    return np.exp(2j * np.pi * (phases[between] - true_phases))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_for(__doc__)
     parser.add_argument("videos", type=Path, nargs="+")
-    models, rows, misses = read_gaits(), [], defaultdict(list)
-    for video in parser.parse_args().videos:
-        clip, data = open_clip(video), np.load(video.with_suffix(".truth.npz"))
-        passage = max(find_passages(track_features(pictures(clip)), models), key=lambda passage: len(passage.ends))
-        camera, size = read_camera(video.with_suffix(".camera.json")), float(data["height"])
-        sight = sight_of(passage.features, passage.ends, camera, clip.fps, size, passage.aspect)
-        fitted = find_course(sight, models, floor_known=True, steady=True)
-        frames = np.rint((passage.features.times[0, 0] + np.arange(len(fitted.phases)) / RATE) * clip.fps).astype(int)
-        truth = data["joints"][frames][:, [list(data["names"]).index(name) for name in LIMB_JOINTS]]
-        mean = replace(fitted, style=0 * fitted.style, swings=np.ones(len(frames)))
-        errors = [pose_mm(course, course.own_joints(), truth) for course in (mean, fitted)]
-        errors += [pose_mm(*search_volumes(sight, course), truth) for course in (mean, fitted)]
-        right_foot = errors[1] < pose_mm(fitted, fitted.own_joints(fitted.phases + 0.5), truth)
-        rows.append([*errors, 100 * right_foot, 100 * (fitted.model.name in video.stem)])
-        misses[fitted.model.name].append(phase_misses(fitted.phases, truth))
-    names = "mean pose, mm", "fitted style", "volumes alone", "both", "leading foot, %", "walk or jog, %"
-    print(*(f"{name}: {value:.1f}" for name, value in zip(names, np.mean(rows, 0))), sep="\n")
-    for name, parts in misses.items():
-        turns = np.concatenate(parts)
-        print(f"phase error of the {name}: {np.mean(abs(np.angle(turns / turns.mean()))) / (2 * np.pi):.1%}")
+    videos = parser.parse_args().videos
+    models = read_gaits()
+    rows = []
+    errors_by_gait = defaultdict(list)
+    for video in videos:
+        view, course, truth = fit(video, models)
+        gait = course.model.name
+        rows.append(pose_scores(view, course, truth) | {"walk or jog, %": 100 if gait in video.stem else 0})
+        errors_by_gait[gait].append(phase_errors(course.phases, truth))
+    for name in rows[0]:
+        print(f"{name}: {np.mean([row[name] for row in rows]):.1f}")
+    for gait, parts in errors_by_gait.items():
+        errors = np.concatenate(parts)
+        about_their_mean = np.angle(errors / errors.mean()) / (2 * np.pi)
+        print(f"phase error of the {gait}: {abs(about_their_mean).mean():.1%}")
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

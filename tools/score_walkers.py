@@ -3,8 +3,6 @@
 python tools/score_walkers.py MOCAP FOLDER
 """
 
-import argparse
-import csv
 import re
 from collections import defaultdict
 from dataclasses import replace
@@ -12,96 +10,92 @@ from pathlib import Path
 
 import numpy as np
 
+from command_line import parser_for, run
 from footfall.core.identify.findings import look_for_walks
-from footfall.core.identify.gallery import Gallery, fitted
+from footfall.core.identify.gallery import Gallery, Person, fitted
 from footfall.core.identify.identify import identify
-from footfall.core.settings import METHODS
+from footfall.core.identify.methods import METHODS
+from footfall.core.identify.walk import WalkSample
 from studio.filming import Part, Shot, film_scene
-from studio.mocap import Trial, load_trials
+from studio.mocap import load_trials
+from studio.scenes import PASS_FRAMES, SIDE_ON, walker
+from studio.trials import Trial
 
-_FRAMES = 78
-SIDE_ON = Shot(size=(480, 270), lens=45, distance=5.6, rise=1.2, oversampling=2)
-_PROBES = {  # what each changes of the part, and of the shot
-    "same": ({}, {}),
-    "place": ({}, {"calm": False, "wall_shadow": True, "distance": 6.6, "rise": 1.6}),
-    "clothes": ({"outfit": 1}, {"calm": False}),
-}
+_PLAIN_WALK = re.compile(r"(?i)(normal ?|casual)?walk(ing)?( ?forward)?[ 0-9]*")  # a trial's description
+_CHECK_EVERY = 11  # frames
+_LEAST_PROGRESS = 0.28  # leg lengths from one check to the next
+_STRAIGHTNESS = 0.98  # the distance gained over the distance walked
 
 
-def walker(trial: Trial, seed: int, leftward: bool) -> Part:
-    travel = trial.root[_FRAMES - 1] - trial.root[0]
-    return Part(
-        trial,
-        slice(_FRAMES),
-        seed,
-        1.6 + 0.03 * (seed % 9),
-        180 * leftward - np.degrees(np.arctan2(travel[1], travel[0])),
+def is_straight_walk(trial: Trial) -> bool:
+    steps = np.diff(trial.root[::_CHECK_EVERY, :2], axis=0)
+    lengths = np.linalg.norm(steps, axis=1)
+    return bool(lengths.min() > _LEAST_PROGRESS and np.linalg.norm(steps.sum(0)) > _STRAIGHTNESS * lengths.sum())
+
+
+def plain_walks(trials: list[Trial]) -> dict[int, tuple[Trial, Trial]]:
+    """The first and the last straight pass of each of CMU's subjects who has two."""
+    passes: dict[int, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        if trial.subject.isdigit() and _PLAIN_WALK.fullmatch(trial.description):
+            starts = range(0, len(trial) - PASS_FRAMES + 1, PASS_FRAMES // 3)
+            passes[int(trial.subject)] += filter(is_straight_walk, (trial[at : at + PASS_FRAMES] for at in starts))
+    return {subject: (own[0], own[-1]) for subject, own in passes.items() if len(own) >= 2}
+
+
+def probe_scenes(trial: Trial, subject: int) -> dict[str, tuple[Part, Shot]]:
+    """By what is changed since enrolment."""
+    part = walker(trial, subject, leftward=subject % 2 == 1)
+    shot = replace(SIDE_ON, seed=1000 + subject)
+    return {
+        "same": (part, shot),
+        "place": (part, replace(shot, calm=False, wall_shadow=True, distance=6.6, rise=1.6)),
+        "clothes": (replace(part, outfit=1), replace(shot, calm=False)),
+    }
+
+
+def filmed_walks(part: Part, shot: Shot, stem: Path) -> list[WalkSample]:
+    video = stem.with_suffix(".mp4")
+    if not video.exists():
+        film_scene([part], shot, stem)
+    return list(look_for_walks([str(video)])[0].walks)
+
+
+def report(people: list[Person], probes: dict[str, list[WalkSample]], method: str) -> str:
+    """`probes` are by the name of the person who is really in them."""
+    probes = {name: walks for name, walks in probes.items() if walks}
+    verdicts = {name: identify(Gallery(tuple(people)), walks, method) for name, walks in probes.items()}
+    first = sum(verdict.ranking[0][0] == name for name, verdict in verdicts.items())
+    named = sum(verdict.match == name for name, verdict in verdicts.items())
+    mistaken = [
+        identify(Gallery((person,)), walks, method).match is not None
+        for name, walks in probes.items()
+        for person in people
+        if person.name != name
+    ]
+    return (
+        f"{first} of {len(people)} ranked first, {named} named; "
+        f"a stranger is taken for the only person enrolled in {np.mean(mistaken):.0%}"
     )
 
 
-def plain_walks(mocap: Path) -> dict[int, list[Trial]]:
-    """Two straight ones for each subject who has them."""
-    with (mocap / "index.tsv").open(newline="") as index:
-        plain = {
-            Path(row["file"]).stem
-            for row in csv.DictReader(index, delimiter="\t")
-            if re.fullmatch(r"(?i)(normal ?|casual)?walk(ing)?( ?forward)?[ 0-9]*", row["description"])
-        }
-    walks = defaultdict(list)
-    for trial in load_trials(mocap):
-        for start in range(0, len(trial.root) - _FRAMES + 1, _FRAMES // 3) if trial.name in plain else ():
-            part = replace(
-                trial, root=trial.root[start:], rotations=trial.rotations[start:], contacts=trial.contacts[start:]
-            )
-            steps = np.diff(part.root[:_FRAMES:11, :2], axis=0)
-            if (
-                np.linalg.norm(steps, axis=1).min() > 0.28
-                and np.linalg.norm(steps.sum(0)) > 0.98 * np.linalg.norm(steps, axis=1).sum()
-            ):
-                walks[trial.subject].append(part)
-    return {subject: [own[0], own[-1]] for subject, own in walks.items() if len(own) >= 2}
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_for(__doc__)
     parser.add_argument("mocap", type=Path)
     parser.add_argument("folder", type=Path)
     args = parser.parse_args()
-    args.folder.mkdir(parents=True, exist_ok=True)
 
-    def walks(name: str, part: Part, shot: Shot) -> list:
-        if not (video := args.folder / f"{name}.mp4").exists():
-            film_scene([part], shot, video.with_suffix(""))
-        return look_for_walks([str(video)])[0].walks
-
-    people, probes = [], defaultdict(dict)
-    for subject, (enrolled, probe) in plain_walks(args.mocap).items():
-        people.append(
-            fitted(str(subject), tuple(walks(f"{subject}_enrolled", walker(enrolled, subject, False), SIDE_ON)))
-        )
-        for name, (of_part, of_shot) in _PROBES.items():
-            shot = replace(SIDE_ON, seed=1000 + subject, **of_shot)
-            probes[name][str(subject)] = walks(
-                f"{subject}_{name}", replace(walker(probe, subject, subject % 2 == 1), **of_part), shot
-            )
+    people = []
+    probes: dict[str, dict[str, list[WalkSample]]] = defaultdict(dict)
+    for subject, (enrolled, probe) in plain_walks(load_trials(args.mocap)).items():
+        walks = filmed_walks(walker(enrolled, subject, leftward=False), SIDE_ON, args.folder / f"{subject}_enrolled")
+        people.append(fitted(str(subject), tuple(walks)))
+        for condition, (part, shot) in probe_scenes(probe, subject).items():
+            probes[condition][str(subject)] = filmed_walks(part, shot, args.folder / f"{subject}_{condition}")
     for method in METHODS:
-        for name, seen in probes.items():
-            verdicts = {who: identify(Gallery(tuple(people)), own, method) for who, own in seen.items() if own}
-            first, named = (
-                sum(pick(verdict) == who for who, verdict in verdicts.items())
-                for pick in (lambda v: v.ranking[0][0], lambda v: v.match)
-            )
-            alone = [
-                identify(Gallery((one,)), seen[who], method).match
-                for who in verdicts
-                for one in people
-                if one.name != who
-            ]
-            print(f"{method} {name}: {first} of {len(people)} ranked first, {named} named;", end=" ")
-            print(
-                f"a stranger is taken for the only person enrolled in {np.mean([bool(match) for match in alone]):.0%}"
-            )
+        for condition, own in probes.items():
+            print(f"{method} {condition}: {report(people, own, method)}")
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

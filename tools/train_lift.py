@@ -1,103 +1,105 @@
 """Train the lift on the mocap, and on the mistakes that `record_mistakes.py` stored.
 
-    python tools/train_lift.py MOCAP RECORDINGS
+    python tools/train_lift.py MOCAP RECORDINGS [--output WEIGHTS.npz]
 
-It leaves a checkpoint in RECORDINGS, from which the same command resumes.
+The weights are written when the last step is done, by default into RECORDINGS. Until then a checkpoint stands beside
+them, from which the same command resumes.
 """
 
-import argparse
+import zlib
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch.optim.lr_scheduler import LambdaLR
 from tqdm import tqdm
 
-from footfall.core.base.files import replacing
+from command_line import parser_for, run
+from footfall.core.base.errors import FootfallError
+from footfall.core.base.files import check_writable
+from footfall.core.base.tuning import tune_process
 from footfall.core.lift.weights import read_weights, write_weights
-from footfall.core.model.humanoid import DEFAULT_HEIGHT
+from studio.body import varied_body
+from studio.loops import looped
 from studio.mocap import load_trials
 from training.batches import Batch, Batches, assemble
-from training.loops import looped
-from training.model import LIMBS, losses, new_weights, predict
-from training.recordings import load_recordings
-from training.scenes import Repertoire
+from training.mimic import Mimic
+from training.model import new_weights
+from training.recordings import Recording, load_recordings
+from training.repertoire import Repertoire
+from training.trainer import Trainer
 
-WEIGHTS = Path(__file__).parents[1] / "core/lift/weights/blazepose.npz"
-_CHECKPOINT_EVERY = 500
-_GOING_ON_RATE = 0.45  # of the learning rate of a fresh start
-
-
-def _tensors(batch: Batch) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
-    return torch.from_numpy(batch[0]), {name: torch.from_numpy(values) for name, values in batch[1].items()}
+CHECKPOINT_EVERY = 250  # steps
+FINE_TUNING_RATE = 0.25
+_BODIES = 300
 
 
-@torch.no_grad()
-def _report(weights: torch.nn.ParameterDict, batch: Batch) -> str:
-    inputs, truth = _tensors(batch)
-    out = predict(weights, inputs)
-    error = 1000 * DEFAULT_HEIGHT * (out["pose"] - truth["pose"])[:, :, LIMBS].norm(dim=-1).mean()
-    return f"{error:.1f} mm (" + " ".join(f"{name} {loss:.4f}" for name, loss in losses(out, truth).items()) + ")"
+@dataclass(frozen=True)
+class Plan:
+    steps: int
+    seed: int = 0
+    start: Path | None = None  # weights to go on from, instead of random ones
+    rate: float = 1  # scales the learning rates
+
+
+def train(batches: Batches, validation: Batch, plan: Plan, output: Path) -> None:
+    check_writable(output)
+    torch.manual_seed(plan.seed)
+    weights = new_weights(inputs=validation[0].shape[-1])
+    if plan.start:
+        arrays = read_weights(plan.start).arrays
+        weights.load_state_dict({name: torch.from_numpy(values) for name, values in arrays.items()})
+    trainer = Trainer(weights, plan.steps, plan.rate)
+    checkpoint = output.with_suffix(f".{zlib.crc32(repr(plan).encode()):08x}.checkpoint")  # another plan starts afresh
+    if checkpoint.exists():
+        trainer.resume(checkpoint)
+    tqdm.write(f"step {trainer.steps_done}: held out {trainer.report(validation)}")
+
+    with ThreadPoolExecutor(1) as drawer:
+        upcoming = drawer.submit(batches.draw, trainer.steps_done + 1)
+        for step in tqdm(range(trainer.steps_done + 1, plan.steps + 1), mininterval=5):
+            batch = upcoming.result()
+            upcoming = drawer.submit(batches.draw, step + 1)
+            trainer.step(batch)
+            if step % CHECKPOINT_EVERY == 0 or step == plan.steps:
+                tqdm.write(f"step {step}: training {trainer.report(batch)}; held out {trainer.report(validation)}")
+                trainer.save(checkpoint)
+    write_weights(trainer.arrays(), batches.networks, output)
+    checkpoint.unlink()
+
+
+def _recordings(folder: Path, split: str) -> list[Recording]:
+    recordings = load_recordings(folder, split)
+    if not recordings:
+        raise FootfallError(f"{folder}: it holds no {split} clips; record_mistakes.py makes them")
+    return recordings
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = parser_for(__doc__)
     parser.add_argument("mocap", type=Path)
     parser.add_argument("recordings", type=Path)
-    parser.add_argument("--steps", type=int, default=10500)
+    parser.add_argument("--output", type=Path)
+    parser.add_argument("--steps", type=int, default=20000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--start", type=Path, help="weights to go on from, instead of random ones")
-    parser.add_argument("--output", type=Path, default=WEIGHTS)
+    parser.add_argument("--rate", type=float, help=f"scales the learning rates: 1, or {FINE_TUNING_RATE} with --start")
     args = parser.parse_args()
+    plan = Plan(args.steps, args.seed, args.start, rate=args.rate or (FINE_TUNING_RATE if args.start else 1))
 
-    torch.manual_seed(args.seed)
-    rng = np.random.default_rng(args.seed)
+    tune_process()
+    recordings = _recordings(args.recordings, "train")
+    held_out = _recordings(args.recordings, "validation")
     trials = load_trials(args.mocap)
-    batches = Batches(Repertoire(trials + looped(trials)), load_recordings(args.recordings, "train"), rng)
-    held_out = load_recordings(args.recordings, "validation")
-    validation = assemble(held_out, *np.ones((2, len(held_out)), bool), rng)
-
-    weights = new_weights(validation[0].shape[-1])
-    if args.start:
-        weights.load_state_dict(
-            {name: torch.from_numpy(values) for name, values in read_weights(args.start).arrays.items()}
-        )
-    rate = _GOING_ON_RATE if args.start else 1
-    inner = {name for name in weights if name[-1].isdigit()}
-    optimisers = [
-        torch.optim.Muon([weights[name] for name in sorted(inner)], 3e-3, 0.03, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW([weights[name] for name in weights if name not in inner], 2e-3, (0.9, 0.98), weight_decay=0),
-    ]
-    schedules = [
-        LambdaLR(optimiser, lambda step: rate * min((step + 1) / 100, 1.005 - step / args.steps))
-        for optimiser in optimisers
-    ]
-    stateful, checkpoint = (
-        [weights, *optimisers, *schedules],
-        args.recordings / f"checkpoint-{args.seed}-{args.steps}.pt",
-    )
-    if checkpoint.exists():
-        for part, state in zip(stateful, torch.load(checkpoint)):
-            part.load_state_dict(state)
-
-    drawer = ThreadPoolExecutor(1)
-    upcoming = drawer.submit(batches.draw)
-    for step in tqdm(range(schedules[0].last_epoch + 1, args.steps + 1), mininterval=5):
-        batch, upcoming = upcoming.result(), drawer.submit(batches.draw)
-        inputs, truth = _tensors(batch)
-        weights.zero_grad()
-        sum(losses(predict(weights, inputs), truth).values()).backward()
-        torch.nn.utils.clip_grad_norm_(weights.parameters(), 0.5)
-        for stepper in (*optimisers, *schedules):
-            stepper.step()
-        if step % _CHECKPOINT_EVERY == 0 or step == args.steps:
-            tqdm.write(f"step {step}: training {_report(weights, batch)}; held out {_report(weights, validation)}")
-            with replacing(checkpoint) as scratch:
-                torch.save([part.state_dict() for part in stateful], scratch)
-            arrays = {name: values.detach().numpy() for name, values in weights.items()}
-            write_weights(arrays, ("blazepose_full",), args.output)
+    torch.manual_seed(plan.seed)
+    rng = np.random.default_rng(plan.seed)
+    all_known = np.ones(len(held_out), bool)
+    validation = assemble(held_out, level=all_known, steady=all_known, rng=rng)
+    skeletons = [varied_body(rng).skeleton for _ in range(_BODIES)]
+    batches = Batches(Repertoire(trials + looped(trials)), skeletons, recordings, Mimic(recordings), plan.seed)
+    train(batches, validation, plan, args.output or args.recordings / "blazepose.npz")
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,28 +1,30 @@
-"""Varied human bodies from MakeHuman's CC0 mesh, rigged on Footfall's skeleton."""
+"""Varied human bodies from MakeHuman's mesh, rigged on Footfall's skeleton. Lengths are in body heights."""
 
-import gzip
-import json
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 from scipy.spatial.transform import Rotation
 
-from footfall.core.base.wheels import downloaded_wheel
 from footfall.core.model.humanoid import BONES, POINTS, SIDES, humanoid
 from footfall.core.model.skeleton import Skeleton
 
-WHEEL, WHEEL_SHA256 = "anny==0.6.2", "bad70bdc2be0dfa9880d60129c3a1339678f08f493184f637dc2825c3e27b8d2"
-_TO_METRES_Z_UP = 0.1 * np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
-_CENTRE = dict(Hips="pelvis", Spine="spine-4", Spine1="spine-2", Spine2="spine-1", Neck="neck", Head="head")
-_LIMB = dict(Shoulder="clavicle", Arm="shoulder", ForeArm="elbow", Hand="hand")
-_LIMB |= dict(UpLeg="upper-leg", Leg="knee", Foot="ankle", ToeBase="toe-3-1", Heel="ankle")
-_JOINTS = _CENTRE | {side + bone: f"{side[0].lower()}-{joint}" for bone, joint in _LIMB.items() for side in SIDES}
-_WEIGHTS_GO_TO = dict(LHipJoint="Hips", RHipJoint="Hips", LowerBack="Spine", Spine="Spine1", Spine1="Spine2")
-_WEIGHTS_GO_TO |= dict(Neck1="Neck", LThumb="LeftHand", RThumb="RightHand")
-_WEIGHTS_GO_TO |= {side + part: f"{side}Hand" for part in ("FingerBase", "HandFinger1") for side in SIDES}
+from .makehuman import base_mesh, group_vertices, joint, shape_target
+
+# MakeHuman's joint cube for each of our points.
+_TRUNK_JOINTS = dict(Hips="pelvis", Spine="spine-4", Spine1="spine-2", Spine2="spine-1", Neck="neck", Head="head")
+_ARM_JOINTS = dict(Shoulder="clavicle", Arm="shoulder", ForeArm="elbow", Hand="hand")
+_LEG_JOINTS = dict(UpLeg="upper-leg", Leg="knee", Foot="ankle", ToeBase="toe-3-1", Heel="ankle")
+_JOINTS = _TRUNK_JOINTS | {
+    side + point: f"{side[0].lower()}-{cube}" for point, cube in (_ARM_JOINTS | _LEG_JOINTS).items() for side in SIDES
+}
+
+SHIN_OVER_THIGH = 0.83, 1.04  # the range over people; MakeHuman's own is about 1.08
+_CHILD_CHANCE = 0.12
+_CHILD_SHARE = 0.5, 1.0  # of the way from a young adult to a ten-year-old
+_MOST_STATURE = 0.3  # of the way to MakeHuman's tallest or shortest
+_MOST_STATURE_VARIED = 0.7
+_CROTCH_BELOW_HIPS = 0.08  # the mesh above it keeps its shape when the knees move
+_HEEL_BEHIND_ANKLE = 0.02
 
 
 @dataclass(frozen=True)
@@ -36,110 +38,91 @@ class Body:
     female: bool
 
 
-@cache
-def _data() -> Path:
-    folder = user_cache_path("footfall") / "makehuman"
-    if not (folder / "complete").exists():
-        with downloaded_wheel(WHEEL, WHEEL_SHA256) as wheel:
-            wheel.extractall(folder, [name for name in wheel.namelist() if name.startswith("anny/data/mpfb2/")])
-        (folder / "complete").touch()
-    return folder / "anny/data/mpfb2"
-
-
-@cache
-def base_mesh() -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """Vertices, and the triangles of each named group."""
-    vertices, groups, group = [], {}, ""
-    for kind, *words in filter(None, map(str.split, (_data() / "3dobjs/base.obj").read_text().splitlines())):
-        if kind == "v":
-            vertices.append([float(word) for word in words])
-        elif kind == "g":
-            group = words[0]
-        elif kind == "f":
-            a, b, c, d = (int(word.split("/")[0]) - 1 for word in words)
-            groups.setdefault(group, []).extend([(a, b, c), (a, c, d)])
-    return np.array(vertices) @ _TO_METRES_Z_UP, {name: np.array(faces) for name, faces in groups.items()}
-
-
-@cache
-def named_weights(rig: str) -> dict[str, np.ndarray]:
-    """(vertices,) for each bone of one of MakeHuman's rigs."""
-    stored, count = (
-        json.loads((_data() / f"rigs/standard/weights.{rig}.json").read_text())["weights"],
-        len(base_mesh()[0]),
-    )
-    pairs = {bone: np.reshape(own, (-1, 2)) for bone, own in stored.items()}
-    return {bone: np.bincount(own[:, 0].astype(int), own[:, 1], count) for bone, own in pairs.items()}
-
-
-@cache
-def skin_weights() -> np.ndarray:
-    """(vertices, bones)"""
-    weights = np.zeros((len(base_mesh()[0]), len(BONES)))
-    for bone, own in named_weights("cmu_mb").items():
-        weights[:, BONES.index(_WEIGHTS_GO_TO.get(bone, bone))] += own
-    return weights / weights.sum(1, keepdims=True).clip(1e-9)
-
-
-@cache
-def _target(name: str) -> np.ndarray:
-    shift = np.zeros_like(base_mesh()[0])
-    rows = np.array(gzip.decompress((_data() / f"targets/macrodetails/{name}.target.gz").read_bytes()).split(), float)
-    shift[rows[::4].astype(int)] = rows.reshape(-1, 4)[:, 1:] @ _TO_METRES_Z_UP
-    return shift
-
-
-def joint(vertices: np.ndarray, name: str) -> np.ndarray:
-    """The middle of one of MakeHuman's joint cubes."""
-    return vertices[np.unique(base_mesh()[1][f"joint-{name}"])].mean(0)
-
-
 def random_body(rng: np.random.Generator) -> Body:
-    sex, old = rng.choice(["female", "male"]), rng.uniform(0, 0.6) ** 2
+    """An adult with MakeHuman's own legs."""
+    vertices, female = _random_shape(rng, child=0, most_stature=_MOST_STATURE)
+    return _rigged(vertices, _joint_positions(vertices, rng), female, rng)
+
+
+def varied_body(rng: np.random.Generator) -> Body:
+    """A child or an adult, tall or short, with legs in the proportions that people have."""
+    child = rng.uniform(*_CHILD_SHARE) if rng.random() < _CHILD_CHANCE else 0
+    vertices, female = _random_shape(rng, child, _MOST_STATURE_VARIED)
+    points = _joint_positions(vertices, rng)
+    hip, knee, ankle = (points[POINTS.index(f"Left{name}"), 2] for name in ("UpLeg", "Leg", "Foot"))
+    ratio = rng.uniform(*SHIN_OVER_THIGH)
+    new_knee = ankle + (hip - ankle) * ratio / (1 + ratio)
+    for positions in (vertices, points):
+        positions[:, 2] += np.interp(positions[:, 2], [ankle, knee, hip - _CROTCH_BELOW_HIPS], [0, new_knee - knee, 0])
+    return _rigged(vertices, points, female, rng)
+
+
+def _random_shape(rng: np.random.Generator, child: float, most_stature: float) -> tuple[np.ndarray, bool]:
+    """The vertices (vertices, 3) of a mesh of height 1, and whether it is female."""
+    sex = rng.choice(["female", "male"])
+    old = (1 - child) * rng.uniform(0, 0.6) ** 2
+    ages = {"young": 1 - old - child, "old": old, "child": child}
     vertices = base_mesh()[0].copy()
     for origin, share in zip(("african", "asian", "caucasian"), rng.dirichlet([0.6] * 3)):
-        vertices += share * ((1 - old) * _target(f"{origin}-{sex}-young") + old * _target(f"{origin}-{sex}-old"))
-    muscle, weight, height = rng.choice(["min", "max"], 3)
-    average = f"{sex}-young-averagemuscle-averageweight"
-    vertices += rng.uniform(0, 0.8) * _target(f"universal-{sex}-young-{muscle}muscle-averageweight")
-    vertices += rng.uniform(0, 1) * _target(f"universal-{sex}-young-averagemuscle-{weight}weight")
-    vertices += rng.uniform(0, 0.3) * _target(f"height/{average}-{height}height")
-    vertices += rng.uniform(0, 0.8) * _target(f"proportions/{average}-{rng.choice(['ideal', 'uncommon'])}proportions")
-    skin = vertices[np.unique(base_mesh()[1]["body"]), 2]
-    vertices = (vertices - [0, 0, skin.min()]) / np.ptp(skin)
+        vertices += share * sum(amount * shape_target(f"{origin}-{sex}-{age}") for age, amount in ages.items())
 
+    muscle, weight, stature = rng.choice(["min", "max"], 3)
+    average = f"{sex}-young-averagemuscle-averageweight"
+    adult = 1 - child
+    vertices += adult * rng.uniform(0, 0.8) * shape_target(f"universal-{sex}-young-{muscle}muscle-averageweight")
+    vertices += adult * rng.uniform(0, 1) * shape_target(f"universal-{sex}-young-averagemuscle-{weight}weight")
+    vertices += adult * rng.uniform(0, most_stature) * shape_target(f"height/{average}-{stature}height")
+    amount = adult * rng.uniform(0, 0.8)
+    vertices += amount * shape_target(f"proportions/{average}-{rng.choice(['ideal', 'uncommon'])}proportions")
+
+    heights = vertices[group_vertices("body"), 2]
+    return (vertices - [0, 0, heights.min()]) / np.ptp(heights), sex == "female"
+
+
+def _joint_positions(vertices: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """(POINTS, 3) in the mesh."""
     points = np.array([joint(vertices, _JOINTS[name]) for name in POINTS])
     # In people, hip joints lie closer together than in MakeHuman, and further from the shoulders.
-    hips, shoulders = ([POINTS.index(side + name) for side in SIDES] for name in ("UpLeg", "Arm"))
+    hips = [POINTS.index(f"{side}UpLeg") for side in SIDES]
+    shoulders = [POINTS.index(f"{side}Arm") for side in SIDES]
     points[hips, 0] *= rng.uniform(0.8, 1)
     points[[0, *hips], 2] -= rng.uniform(0, 0.016)
     points[shoulders, 2] += rng.uniform(0, 0.008)
     for side in SIDES:
-        ball = points[POINTS.index(f"{side}ToeBase")]
-        points[POINTS.index(f"{side}Heel"), 1:] = points[POINTS.index(f"{side}Foot"), 1] + 0.02, ball[2]
+        heel = points[POINTS.index(f"{side}Heel")]
+        heel[1] += _HEEL_BEHIND_ANKLE
+        heel[2] = points[POINTS.index(f"{side}ToeBase"), 2]
+    return points
+
+
+def _rigged(vertices: np.ndarray, points: np.ndarray, female: bool, rng: np.random.Generator) -> Body:
     to_rest = _to_rest(vertices, dict(zip(POINTS, points)))
     parents = humanoid(points).parents
     offsets = np.einsum("pij,pj->pi", to_rest[parents], points - points[parents])
-    for name in ("ForeArm", "Hand"):  # MakeHuman's arms are on the short side too
+    for name in ("ForeArm", "Hand"):  # MakeHuman's arms are on the short side
         offsets[[POINTS.index(side + name) for side in SIDES]] *= rng.uniform(0.98, 1.1)
-    drop = sum(offsets[POINTS.index(f"Left{name}"), 2] for name in ("UpLeg", "Leg", "Foot"))
-    offsets[0] = 0, 0, points[POINTS.index("LeftFoot"), 2] - drop
-    return Body(humanoid(offsets), vertices, points[: len(BONES)], to_rest, sex == "female")
+    root_to_ankle = sum(offsets[POINTS.index(f"Left{name}"), 2] for name in ("UpLeg", "Leg", "Foot"))
+    offsets[0] = 0, 0, points[POINTS.index("LeftFoot"), 2] - root_to_ankle
+    return Body(humanoid(offsets), vertices, heads=points[: len(BONES)], to_rest=to_rest, female=female)
 
 
-def _to_rest(vertices: np.ndarray, at: dict[str, np.ndarray]) -> np.ndarray:
-    turns = np.tile(np.eye(3), (len(BONES), 1, 1))
+def _to_rest(vertices: np.ndarray, points: dict[str, np.ndarray]) -> np.ndarray:
+    """(bones, 3, 3)"""
+    rotations = np.tile(np.eye(3), (len(BONES), 1, 1))
 
     def aim(bone: str, along: np.ndarray, goal: list[float], across: np.ndarray, across_goal: list[float]) -> None:
-        turn = Rotation.align_vectors([goal, across_goal], [along, across], weights=[np.inf, 1])[0]
-        turns[BONES.index(bone)] = turn.as_matrix()
+        """Turn `along` exactly to its goal, and `across` as near to its own as can be."""
+        rotation = Rotation.align_vectors([goal, across_goal], [along, across], weights=[np.inf, 1])[0]
+        rotations[BONES.index(bone)] = rotation.as_matrix()
 
-    for side, out in zip(SIDES, (1, -1)):
-        upper, fore = at[f"{side}ForeArm"] - at[f"{side}Arm"], at[f"{side}Hand"] - at[f"{side}ForeArm"]
+    for side, outward in zip(SIDES, (1, -1)):
+        upper_arm = points[f"{side}ForeArm"] - points[f"{side}Arm"]
+        forearm = points[f"{side}Hand"] - points[f"{side}ForeArm"]
+        hinge = np.cross(upper_arm, forearm)
         index, middle, pinky = (joint(vertices, f"{side[0].lower()}-finger-{finger}-1") for finger in (2, 3, 5))
-        aim(f"{side}Arm", upper, [out, 0, 0], np.cross(upper, fore), [0, 0, -out])
-        aim(f"{side}ForeArm", fore, [out, 0, 0], np.cross(upper, fore), [0, 0, -out])
-        aim(f"{side}Hand", middle - at[f"{side}Hand"], [out, 0, 0], index - pinky, [0, -1, 0])
+        aim(f"{side}Arm", upper_arm, [outward, 0, 0], hinge, [0, 0, -outward])
+        aim(f"{side}ForeArm", forearm, [outward, 0, 0], hinge, [0, 0, -outward])
+        aim(f"{side}Hand", middle - points[f"{side}Hand"], [outward, 0, 0], index - pinky, [0, -1, 0])
         for bone, child in (("UpLeg", "Leg"), ("Leg", "Foot")):
-            aim(side + bone, at[side + child] - at[side + bone], [0, 0, -1], np.array([1, 0, 0]), [1, 0, 0])
-    return turns
+            aim(side + bone, points[side + child] - points[side + bone], [0, 0, -1], np.array([1, 0, 0]), [1, 0, 0])
+    return rotations

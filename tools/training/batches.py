@@ -1,166 +1,146 @@
-"""Training batches: recorded and mimicked sights, spoiled as footage spoils them, with the true answers."""
+"""Training batches: recorded and mimicked landmarks, spoiled as footage spoils them, with the true answers."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.base.geometry import UP, looking, unit
-from footfall.core.base.signals import change, curve_through, fill_gaps, interpolate, smooth
-from footfall.core.lift.inputs import FLIP, LiftInput, aim, features
+from footfall.core.base.geometry import UP
+from footfall.core.base.signals import change
+from footfall.core.lift.inputs import LiftInput, aim, features
 from footfall.core.model.evidence import RATE
-from footfall.core.model.humanoid import BONES, CONTACTS, DEFAULT_HEIGHT, MIRROR, POINTS
-from footfall.core.model.network_specs import LANDMARKS
-from footfall.core.model.skeleton import mirror_order
-from studio.body import random_body
-from studio.mocap import stillness
+from footfall.core.model.skeleton import Skeleton
 
+from .cameras import camera_path, close_camera_path
 from .mimic import Mimic
+from .performance import Performance
 from .recordings import Recording, chances
-from .scenes import Performance, Repertoire, camera_place, wander
+from .repertoire import Repertoire
+from .spoiling import from_the_waist_up, spoiled
 
 FRAMES_IN_A_BATCH = 3456
-_RECORDED_SHARE = 0.3  # of the batches that are as long as a recording
-_SPLICED_SHARE = 0.2  # keeps the lift from guessing the arms by the legs alone
-_READ_STEPS = {1: 0.3, 1.2: 0.06, 1.5: 0.1, 2: 0.4, 2.4: 0.05, 3: 0.09}  # frames between readings, and the chances
-_POOL, _NEW_IN_THE_POOL = 1500, 5  # performances are slow to make, so each is seen from several cameras
-_TOUCHING = [POINTS.index(name) for name in CONTACTS]
-_OTHER_SIDE = np.array(mirror_order(LANDMARKS))
-_LEGS = np.arange(len(LANDMARKS)) >= LANDMARKS.index("LeftLeg")
+_LONG_CHANCE = 0.35  # that a batch's clips are twice as long as a recording
+_RECORDED_SHARE = 0.25  # of the clips in the other batches
+_WAIST_UP_SHARE = 0.08
+_LEVEL_CHANCE = 0.7  # that the lift is told which way is up
+_STEADY_CHANCE = 0.8  # that it is told how the camera moves
+_TREADMILL_CHANCE = 0.1
 
-Batch = tuple[np.ndarray, dict[str, np.ndarray]]
+# Performances are slow to make, so each is filmed several times: a step draws from a window that slides along them.
+_WINDOW = 900
+_NEW_A_STEP = 4
+_STANDING_EVERY = 10  # each performance with such a number is of somebody who stands, for views from the waist up
+
+# Sigmas where the lift is told which way is up, and where it is not.
+_TILT_ERRORS = 0.015, 0.12  # radians
+_LENS_ERRORS = 0.15, 0.4  # of the logarithm of the focal length
+
+Batch = tuple[np.ndarray, dict[str, np.ndarray]]  # inputs (frames, clips, n), and the targets by the outputs' names
 
 
 class Batches:
-    def __init__(self, repertoire: Repertoire, recordings: list[Recording], rng: np.random.Generator) -> None:
-        self._repertoire, self._recordings, self._rng = repertoire, recordings, rng
-        self._mimic, self._chances = Mimic(recordings), chances(recordings)
-        self._skeletons = [random_body(rng).skeleton for _ in range(300)]
-        self._short = len(recordings[0].rays)
-        self._pools = {
-            frames: [self._perform(frames) for _ in range(_POOL)] for frames in (self._short, 2 * self._short)
-        }
+    """The batch of a step depends only on the seed and the step, so resumed training goes on as if never stopped."""
 
-    def draw(self) -> Batch:
-        rng = self._rng
-        frames = self._short * (1 + (rng.random() < 0.35))
-        count, pool = FRAMES_IN_A_BATCH // frames, self._pools[frames]
-        for index in rng.integers(_POOL, size=_NEW_IN_THE_POOL):
-            pool[index] = self._perform(frames)
-        recorded = round(count * _RECORDED_SHARE) if frames == self._short else 0
-        clips = [self._recordings[index] for index in rng.choice(len(self._recordings), recorded, p=self._chances)]
-        clips = [_mirrored(clip) if rng.random() < 0.5 else clip for clip in clips]
-        performances = [pool[index] for index in rng.integers(_POOL, size=count - recorded)]
-        steady = rng.random(count) < 0.8
-        clips += self._film(
-            [_on_treadmill(p) if s and rng.random() < 0.1 else p for p, s in zip(performances, steady[recorded:])]
+    def __init__(
+        self, repertoire: Repertoire, skeletons: list[Skeleton], recordings: list[Recording], mimic: Mimic, seed: int
+    ) -> None:
+        self._repertoire = repertoire
+        self._skeletons = skeletons
+        self._recordings = recordings
+        self._chances = chances(recordings)
+        self._mimic = mimic
+        self._seed = seed
+        self._performance = lru_cache(4 * _WINDOW)(self._perform)
+
+    @property
+    def networks(self) -> tuple[str, ...]:
+        """Those whose mistakes are in the batches."""
+        return tuple(sorted({recording.network for recording in self._recordings}))
+
+    def draw(self, step: int) -> Batch:
+        rng = np.random.default_rng([self._seed, step])
+        long = rng.random() < _LONG_CHANCE
+        frames = len(self._recordings[0].rays) * (2 if long else 1)
+        count = FRAMES_IN_A_BATCH // frames
+        level = rng.random(count) < _LEVEL_CHANCE
+        steady = rng.random(count) < _STEADY_CHANCE
+
+        clips = [] if long else self._recorded(round(count * _RECORDED_SHARE), rng)
+        clips += self._mimicked(step, frames, steady[len(clips) :], rng)
+        return assemble([spoiled(clip, rng) for clip in clips], level, steady, rng)
+
+    def _recorded(self, count: int, rng: np.random.Generator) -> list[Recording]:
+        clips = [self._recordings[index] for index in rng.choice(len(self._recordings), count, p=self._chances)]
+        return [clip.mirrored() if rng.random() < 0.5 else clip for clip in clips]
+
+    def _mimicked(self, step: int, frames: int, steady: np.ndarray, rng: np.random.Generator) -> list[Recording]:
+        """A clip for each of the flags in `steady`."""
+        waist_up = rng.random(len(steady)) < _WAIST_UP_SHARE
+        numbers = _NEW_A_STEP * step + rng.integers(_WINDOW, size=len(steady))
+        numbers[waist_up] -= numbers[waist_up] % _STANDING_EVERY
+        on_a_treadmill = steady & (rng.random(len(steady)) < _TREADMILL_CHANCE)
+
+        performances = []
+        cameras = []
+        for number, close, treadmill in zip(numbers.tolist(), waist_up, on_a_treadmill):
+            performance = self._performance(number, frames)
+            performances.append(performance.on_a_treadmill() if treadmill else performance)
+            cameras.append((close_camera_path if close else camera_path)(performances[-1], rng))
+        rays, cues = self._mimic.read(
+            _stacked(performances, "points"), _stacked(performances, "world"), np.stack(cameras, 1), rng
         )
-        return assemble([_spoiled(clip, rng) for clip in clips], rng.random(count) < 0.7, steady, rng)
 
-    def _perform(self, frames: int) -> Performance:
-        skeleton = self._skeletons[self._rng.integers(len(self._skeletons))]
-        tempo = self._rng.uniform(0.4, 0.8) if self._rng.random() < 0.1 else 1
-        stoop, spliced = 0.25 * self._rng.random() ** 2, self._rng.random() < _SPLICED_SHARE
-        return self._repertoire.perform(skeleton, frames, self._rng, stoop, tempo, spliced)
+        clips = []
+        for index, performance in enumerate(performances):
+            clip = Recording(
+                performance, cameras[index], rays[:, index], cues[:, index], np.ones_like(rays[:, 0, :, 0])
+            )
+            clips.append(from_the_waist_up(clip, rng) if waist_up[index] else clip)
+        return clips
 
-    def _film(self, performances: list[Performance]) -> list[Recording]:
-        places = np.stack([_camera_path(performance, self._rng) for performance in performances], 1)
-        points, world = (np.stack([getattr(p, name) for p in performances], 1) for name in ("points", "world"))
-        rays, cues = self._mimic.see(points, world, places, self._rng)
-        shown = np.ones((len(rays), len(LANDMARKS)), "f4")
-        return [Recording(p, places[:, i], rays[:, i], cues[:, i], shown) for i, p in enumerate(performances)]
+    def _perform(self, number: int, frames: int) -> Performance:
+        rng = np.random.default_rng([self._seed, number, frames])
+        skeleton = self._skeletons[rng.integers(len(self._skeletons))]
+        return self._repertoire.perform(skeleton, frames, rng, kind="" if number % _STANDING_EVERY else "standing")
+
+
+def _stacked(items: list, field: str) -> np.ndarray:
+    """(frames, items, ...)"""
+    return np.stack([getattr(item, field) for item in items], 1)
 
 
 def assemble(clips: list[Recording], level: np.ndarray, steady: np.ndarray, rng: np.random.Generator) -> Batch:
-    """The network's inputs and targets. Where a clip is not `level`, its world is tipped and its lens misjudged."""
-    places, rays, cues, shown = (
-        np.stack([getattr(c, n) for c in clips], 1) for n in ("places", "rays", "cues", "shown")
+    """`level` and `steady` are flags (clips,). A clip that is not level is tipped, and its lens is misjudged."""
+    tilt = Rotation.from_rotvec(rng.normal(size=(len(clips), 3)) * np.where(level, *_TILT_ERRORS)[:, None]).as_matrix()
+    camera = _stacked(clips, "camera")
+    every_frame = np.ones(camera.shape[:2], "f4")
+    landmarks = LiftInput(
+        rays=_stacked(clips, "rays") @ tilt,
+        cues=_stacked(clips, "cues"),
+        shown=_stacked(clips, "shown"),
+        camera_velocity=(RATE * change(camera)[:, :, None] @ tilt)[:, :, 0],
+        level=level * every_frame,
+        steady=steady * every_frame,
     )
-    points, world, contacts = (
-        np.stack([getattr(clip.performance, name) for clip in clips], 1) for name in ("points", "world", "contacts")
-    )
-    tip = Rotation.from_rotvec(rng.normal(size=(len(clips), 3)) * np.where(level, 0.015, 0.12)[:, None]).as_matrix()
-    every_frame = np.ones(rays.shape[:2], "f4")
-    camera_velocity = (RATE * change(places)[:, :, None] @ tip)[:, :, 0]
-    sight = LiftInput(rays @ tip, cues, shown, camera_velocity, level * every_frame, steady * every_frame)
-    view = aim(sight)
-    inputs = features(sight, view, np.exp(rng.normal(size=len(clips)) * np.where(level, 0.15, 0.4)))
+    view = aim(landmarks)
+    inputs = features(landmarks, view, rng.lognormal(0, np.where(level, *_LENS_ERRORS)))
 
-    view = replace(view, turn=view.turn @ tip.swapaxes(1, 2))
-    towards, step = points - places[:, :, None], np.diff(points[:, :, :1], axis=0)
-    axes = world[..., ::2].swapaxes(-1, -2)
+    view = replace(view, turn=view.turn @ tilt.swapaxes(1, 2))  # from the true world
+    performances = [clip.performance for clip in clips]
+    points = _stacked(performances, "points")
+    towards = points - camera[:, :, None]
+    root_steps = np.diff(points[:, :, :1], axis=0)
+    axes = _stacked(performances, "world")[..., ::2].swapaxes(-1, -2)
     targets = {
         "pose": view.rotate(points - points[:, :, :1]),
         "image": view.project(towards).clip(-6, 6),
         "axes": view.rotate(axes.reshape(*axes.shape[:2], -1, 3)).reshape(axes.shape),
         "distance": np.log(np.linalg.norm(towards[:, :, 0], axis=-1) * view.size),
-        "velocity": view.rotate(RATE * np.concatenate([step[:1], step]))[:, :, 0],
-        "contacts": contacts,
+        "velocity": view.rotate(RATE * np.concatenate([root_steps[:1], root_steps]))[:, :, 0],
+        "contacts": _stacked(performances, "contacts"),
         "up": view.turn @ UP,
-        "offsets": np.array([clip.performance.offsets for clip in clips]),
-        "well_timed": np.array([clip.performance.well_timed for clip in clips]),
+        "offsets": np.array([performance.offsets for performance in performances]),
+        "well_timed": np.array([performance.well_timed for performance in performances]),
     }
     return inputs, {name: values.astype("f4") for name, values in targets.items()}
-
-
-def _camera_path(performance: Performance, rng: np.random.Generator) -> np.ndarray:
-    path = performance.points[:, 0]
-    places = np.tile(camera_place(performance, rng), (len(path), 1))
-    if rng.random() < 0.15:
-        moved = places + rng.uniform(0, 0.1) * wander(rng, len(path), (3,), 30)
-        moved += rng.random() * smooth(path - path.mean(0), 12) * [1, 1, 0]
-        return moved if np.linalg.norm((moved - path)[:, :2], axis=1).min() > 0.9 else places
-    return places
-
-
-def _on_treadmill(performance: Performance) -> Performance:
-    path = performance.points[:, 0, :] * [1, 1, 0]
-    points = performance.points - np.linspace(path[0], path[-1], len(path))[:, None]
-    if np.linalg.norm(path[-1] - path[0]) * RATE / len(path) < 0.3:
-        return performance
-    contacts = performance.contacts * stillness(DEFAULT_HEIGHT * points[:, _TOUCHING])
-    return replace(performance, points=points, contacts=contacts)
-
-
-def _mirrored(clip: Recording) -> Recording:
-    old = clip.performance
-    performance = replace(
-        old,
-        points=old.points[:, MIRROR] * FLIP,
-        world=old.world[:, MIRROR[: len(BONES)]] * np.outer(FLIP, FLIP),
-        contacts=old.contacts[:, mirror_order(CONTACTS)],
-    )
-    rays, cues, shown = (values[:, _OTHER_SIDE] for values in (clip.rays, clip.cues, clip.shown))
-    return Recording(performance, clip.places * FLIP, rays * FLIP, cues, shown)
-
-
-def _spoiled(clip: Recording, rng: np.random.Generator) -> Recording:
-    """With a person's own bias, and by chance swapped sides, the picture's edge, a low frame rate or a gap."""
-    frames = np.arange(len(clip.rays))
-    distance = np.linalg.norm(clip.performance.points[:, :1] - clip.places[:, None], axis=-1, keepdims=True)
-    rays = clip.rays + rng.uniform(0, 0.008) * rng.normal(size=(len(LANDMARKS), 3)) / distance
-    cues = clip.cues * [1, rng.uniform(0.9, 1.15), rng.uniform(0.7, 1.3)] + [0, 0, 0.04] * rng.normal(
-        size=(len(LANDMARKS), 1)
-    )
-    shown = clip.shown.copy()
-
-    def stretch(longest: int) -> np.ndarray:
-        return abs(frames - rng.choice(frames)) <= longest / 2 * rng.random() ** 2
-
-    while rng.random() < 0.2:
-        order, when = np.where(_LEGS | (rng.random() < 0.3), _OTHER_SIDE, np.arange(len(LANDMARKS))), stretch(14)
-        rays[when], cues[when] = rays[when][:, order], cues[when][:, order]
-    if rng.random() < 0.14:
-        right, down, _ = looking(rays.mean((0, 1)))
-        outward = [down, down, down, -down, right, -right][rng.integers(6)]
-        beyond = (rays @ outward - np.quantile(rays @ outward, rng.uniform(0.55, 0.97))).clip(0)
-        shown *= beyond == 0
-        rays = rays - rng.uniform(0, 0.6) * beyond[..., None] * outward
-    if (step := rng.choice(list(_READ_STEPS), p=list(_READ_STEPS.values()))) > 1:
-        kept = np.arange(rng.integers(2), len(frames), step)
-        kept = kept if step < 1.5 else kept.round()
-        rays, cues = (curve_through(frames, kept, interpolate(kept, frames, values)) for values in (rays, cues))
-    if rng.random() < 0.15:
-        gap = stretch(40)
-        rays, shown[gap] = fill_gaps(frames, rays, ~gap), 0
-    return replace(clip, rays=unit(rays), cues=cues, shown=shown)
