@@ -23,19 +23,33 @@ def with_true_sides(keypoints: Keypoints) -> Keypoints:
 
 
 def true_sides(times: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """(pictures, LANDMARKS): which of the network's `points` (pictures, LANDMARKS, 2) is really each landmark.
+    """(pictures, LANDMARKS): which of the network's `points` (pictures, LANDMARKS, 2) is really each landmark."""
+    return agreed_sides(times, points[None], np.ones((1, len(times))))[0]
+
+
+def agreed_sides(times: np.ndarray, points: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """`true_sides` for each of several readings' `points` (readings, pictures, LANDMARKS, 2).
 
     A swap negates the gap between the two sides. For each group, this finds the signs that move that gap most smoothly
-    while overruling the network least.
+    while overruling the least of the `weights` (readings, pictures).
     """
-    sources = np.tile(np.arange(len(LANDMARKS)), (len(times), 1))
+    gaps = points[:, :, _LEFT] - points[:, :, _RIGHT]  # (readings, pictures, groups, parts, 2)
+    leading = gaps[weights.argmax(0), np.arange(len(times))]
+    opposed = (gaps * leading).sum((-1, -2)) < 0
+    aligned = np.where(opposed[..., None, None], -gaps, gaps)
+    mean_gaps = np.einsum("rp,rp...->p...", weights / weights.sum(0), aligned)
+
+    stakes = weights[..., None] * np.linalg.norm(gaps, axis=-1).mean(-1)
+    overruled = np.stack([stakes.sum(0, where=opposed), stakes.sum(0, where=~opposed)], -1)  # by keeping, by swapping
     if len(times) < 3:
-        return sources
-    gaps = points[:, _LEFT] - points[:, _RIGHT]  # (pictures, groups, parts, 2)
-    overruling = _OVERRULING_COST * np.median(np.diff(times)) * np.linalg.norm(gaps, axis=-1).mean(-1)
-    swapped = _cheapest_swaps(overruling[..., None] * [0, 1], _jumps(gaps))[..., None]
-    sources[:, _LEFT] = np.where(swapped, _RIGHT, _LEFT)
-    sources[:, _RIGHT] = np.where(swapped, _LEFT, _RIGHT)
+        leading_swapped = overruled.argmin(-1) > 0
+    else:
+        leading_swapped = _cheapest_swaps(_OVERRULING_COST * np.median(np.diff(times)) * overruled, _jumps(mean_gaps))
+
+    swapped = (leading_swapped != opposed)[..., None]
+    sources = np.tile(np.arange(len(LANDMARKS)), (*weights.shape, 1))
+    sources[..., _LEFT] = np.where(swapped, _RIGHT, _LEFT)
+    sources[..., _RIGHT] = np.where(swapped, _LEFT, _RIGHT)
     return sources
 
 

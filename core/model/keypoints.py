@@ -32,6 +32,7 @@ class Keypoints:
     depth: np.ndarray  # (pictures, names) metres behind the hips
     missed: np.ndarray  # (other pictures,) the times of those that were looked at in vain
     cuts: tuple[Cut, ...] = ()  # all of the clip's
+    other_networks: tuple[str, ...] = ()  # that gave a second opinion, on the first one's scale of sharpness
 
     @property
     def spec(self) -> NetworkSpec:
@@ -40,7 +41,7 @@ class Keypoints:
     @property
     def networks(self) -> tuple[str, ...]:
         """All that had a part in it."""
-        return (self.network,)
+        return (self.network, *self.other_networks)
 
     def indices(self, names: Iterable[str]) -> list[int]:
         return [self.names.index(name) for name in names]

@@ -1,6 +1,6 @@
 """What the rest of Footfall must know of each pose network. It needs no weights, so a stored take can ask."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Thresholds:
     trusted: float  # from here on the pose is believed
     clear: float  # from here on a figure is no shadow or reflection
     ghost: float  # below it, a body may have been fitted to parts of a clearer one
+    reliable: float  # below it, limbs are often misplaced, and a second opinion is worth its time
+    certain: float  # from here on, front and back are not confused
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,11 @@ class NetworkSpec:
     lift: str  # the name of the lift's weights that were trained on its mistakes
     coarsest_gain: float = 1.0  # by this factor its landmarks are less sharp in the coarsest pictures
 
+    @property
+    def columns(self) -> list[int]:
+        """Where its readings have each of `LANDMARKS`."""
+        return [self.landmarks.index(name) for name in LANDMARKS]
+
     def coarse_gain(self, size: np.ndarray) -> float:
         """What sharpness is multiplied by before it meets the thresholds, in pictures of this `size` (2,)."""
         return float(np.interp(size.min(), _COARSE_SIDES, (self.coarsest_gain, 1)))
@@ -40,8 +47,9 @@ class NetworkSpec:
 BLAZEPOSE_FULL = NetworkSpec(
     "blazepose_full",
     LANDMARKS,
-    Thresholds(keep=0.27, start=0.45, human=0.5, trusted=0.58, clear=0.62, ghost=0.64),
+    Thresholds(keep=0.27, start=0.45, human=0.5, trusted=0.58, clear=0.62, ghost=0.64, reliable=0.72, certain=0.79),
     lift="blazepose",
     coarsest_gain=1.25,
 )
-NETWORK_SPECS = {spec.name: spec for spec in (BLAZEPOSE_FULL,)}
+BLAZEPOSE_HEAVY = replace(BLAZEPOSE_FULL, name="blazepose_heavy")  # its readings come on the same scale of sharpness
+NETWORK_SPECS = {spec.name: spec for spec in (BLAZEPOSE_FULL, BLAZEPOSE_HEAVY)}

@@ -1,5 +1,6 @@
-"""Google's BlazePose detector and landmark network."""
+"""Google's BlazePose detector and landmark networks."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,9 @@ import cv2
 import numpy as np
 
 from ..base.signals import sigmoid
-from ..model.network_specs import BLAZEPOSE_FULL
+from ..model.network_specs import BLAZEPOSE_FULL, BLAZEPOSE_HEAVY
 from .crops import apply, brightened, cut_square
-from .downloads import DETECTOR, LANDMARKER
+from .downloads import DETECTOR, HEAVY, LANDMARKER
 from .protocol import CROP_MARGIN, Reading
 from .runtime import Runner, fastest_precision
 
@@ -27,6 +28,7 @@ _FOCUS = [33, 34]  # and for the two points of the focus
 _HEAT_WINDOW = np.mgrid[-3:4, -3:4].reshape(2, -1).T  # (cells, 2) offsets around a point
 _HEAT_IGNORED = 0.1  # a peak up to this leaves a point where the network regressed it
 _HEAT_BELIEVED = 0.4  # from this on, the heat map alone places it
+_HEAVY_SHARPNESS_POWER = 1.15  # with it, both networks are as far off at the same sharpness, on the tests' renders
 
 # The names of the landmark network's outputs.
 _POINTS = "Identity"  # x, y, z, visibility and presence of each
@@ -45,28 +47,11 @@ def _anchors(cells: int, count: int) -> np.ndarray:
 _ANCHORS = np.concatenate([_anchors(*grid) for grid in _DETECTOR_GRIDS])
 
 
-class BlazePose:
-    """A `PoseNetwork`."""
+class _Landmarker:
+    """Both sizes of the landmark network have the same inputs and outputs."""
 
-    spec = BLAZEPOSE_FULL
-
-    def __init__(self, models: Path, outlines: bool = False) -> None:
-        """With `outlines`, readings have one. That takes a third longer."""
-        precision = fastest_precision()
-        trunk = partial(_trunk, outlines=outlines)
-        self._landmarker = Runner(models / LANDMARKER, trunk, f"trunk {outlines}", precision)
-        level = _DETECTOR_MIDDLE_LEVEL
-        self._detector = Runner(models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", precision, level, level)
-
-    def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
-        square, to_picture = cut_square(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, cv2.BORDER_CONSTANT)
-        regressed, logits = self._detector.run(square)  # from each anchor: a face's middle and size, then the focus
-        likely = np.flatnonzero(logits[:, 0] > _DETECTION_LOGIT)
-        face_sizes = regressed[likely, 2:4]
-        faces = np.c_[_ANCHORS[likely] + regressed[likely, :2] - face_sizes / 2, face_sizes]
-        distinct = cv2.dnn.NMSBoxes(faces.tolist(), sigmoid(logits[likely, 0]).tolist(), 0, _SAME_FACE)
-        foci = (_ANCHORS[index] + regressed[index, 4:8].reshape(2, 2) for index in likely[list(distinct)])
-        return [apply(to_picture, focus) for focus in foci]
+    def __init__(self, file: Path, outlines: bool) -> None:
+        self._landmarker = Runner(file, partial(_trunk, outlines=outlines), f"trunk {outlines}", fastest_precision())
 
     def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
         upward = 2 * CROP_MARGIN * (focus[1] - focus[0])
@@ -85,6 +70,43 @@ class BlazePose:
             depth=landmarks[:, 3].astype("f4"),
             outline=sigmoid(outline[0][..., 0]) if outline else None,
         )
+
+
+class BlazePose(_Landmarker):
+    """The quick network, a `PoseNetwork`."""
+
+    spec = BLAZEPOSE_FULL
+
+    def __init__(self, models: Path, outlines: bool = False) -> None:
+        """With `outlines`, readings have one. That takes a third longer."""
+        super().__init__(models / LANDMARKER, outlines)
+        level = _DETECTOR_MIDDLE_LEVEL
+        self._detector = Runner(
+            models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", fastest_precision(), level, level
+        )
+
+    def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
+        square, to_picture = cut_square(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, cv2.BORDER_CONSTANT)
+        regressed, logits = self._detector.run(square)  # from each anchor: a face's middle and size, then the focus
+        likely = np.flatnonzero(logits[:, 0] > _DETECTION_LOGIT)
+        face_sizes = regressed[likely, 2:4]
+        faces = np.c_[_ANCHORS[likely] + regressed[likely, :2] - face_sizes / 2, face_sizes]
+        distinct = cv2.dnn.NMSBoxes(faces.tolist(), sigmoid(logits[likely, 0]).tolist(), 0, _SAME_FACE)
+        foci = (_ANCHORS[index] + regressed[index, 4:8].reshape(2, 2) for index in likely[list(distinct)])
+        return [apply(to_picture, focus) for focus in foci]
+
+
+class HeavyBlazePose(_Landmarker):
+    """A `Landmarker` that takes three times as long, and makes fewer gross mistakes."""
+
+    spec = BLAZEPOSE_HEAVY
+
+    def __init__(self, models: Path) -> None:
+        super().__init__(models / HEAVY, outlines=False)
+
+    def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
+        reading = super().read(picture, focus)
+        return replace(reading, sharpness=reading.sharpness**_HEAVY_SHARPNESS_POWER)
 
 
 def _trunk(whole: Any, outlines: bool) -> tuple[list[Any], dict[str, np.ndarray]]:

@@ -6,7 +6,7 @@ circle that holds the whole body.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -35,17 +35,21 @@ class Reading:
         return replace(self, outline=None, **selected)
 
 
-class PoseNetwork(Protocol):
+class Landmarker(Protocol):
     """Pictures are RGB bytes (height, width, 3). Two threads may call at once."""
 
     spec: NetworkSpec
 
-    def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
-        """The focus of each person who fills a good part of this square."""
-        ...
-
     def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
         """The person at this `focus` (2, 2)."""
+        ...
+
+
+class PoseNetwork(Landmarker, Protocol):
+    """One that also finds people."""
+
+    def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
+        """The focus of each person who fills a good part of this square."""
         ...
 
 
@@ -56,5 +60,7 @@ def focus_radius(focus: np.ndarray) -> float:
 
 def keypoints_of(spec: NetworkSpec, times: Sequence[float], readings: Sequence[Reading]) -> Keypoints:
     """One row for each reading, with no picture missed."""
-    columns = {name: np.array([getattr(reading, name) for reading in readings]) for name in PER_LANDMARK}
+    columns: dict[str, Any] = {
+        name: np.array([getattr(reading, name) for reading in readings]) for name in PER_LANDMARK
+    }
     return Keypoints(spec.name, spec.landmarks, np.array(times), missed=np.zeros(0), cuts=(), **columns)

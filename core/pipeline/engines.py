@@ -95,7 +95,8 @@ def _with_glimpse(result: EngineResult, view: View, body: Keypoints) -> EngineRe
     size = view.clip.size
     if not body.trusted_seconds(size):
         return result
-    glimpse = body.without(_covered_by(result.evidence, body.times) | (body.scores(size) < body.spec.thresholds.trusted))
+    vague = body.scores(size) < body.spec.thresholds.trusted
+    glimpse = body.without(vague | _covered_by(result.evidence, body.times))
     if not len(glimpse.times):
         return result
     lifted = lift(glimpse, result.camera, view.clip.fps, level=True, steady=True, height=result.placement.height)

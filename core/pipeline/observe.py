@@ -1,7 +1,7 @@
-"""Looking at the footage: once for people's landmarks, and again for features where the pose network is blind."""
+"""Looking at the footage: for people, then for a second opinion on them, and for features where nobody is seen."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -20,48 +20,59 @@ from ..model.keypoints import Keypoints
 from ..model.observations import Appearance, Observations
 from ..model.skeleton import HUMAN
 from ..model.view import View
-from ..networks.loading import pose_network
+from ..networks.loading import heavy_network, pose_network
 from ..settings import CaptureOptions
+from ..tracking.identities import Cast
 from ..tracking.optical_flow import track_features
 from ..tracking.scenery import SceneryWatcher
+from ..tracking.second_opinion import Review, review_footage
 from ..tracking.tracker import MOST_AT_ONCE, find_cast
 
 log = logging.getLogger(__name__)
 
 Progress = Callable[[int, int], object]  # frames done, and frames in all
 _AHEAD = 6  # pictures
+_FIRST_PASS_SHARES = {"fast": 1.0, "normal": 0.7, "best": 0.2}  # of the time, about, by quality
 _BROKEN_OFF = 0.5  # seconds that are missing at the end
 _SIZE_POWER = 0.25  # how much a person's size counts beside their sharpness, in choosing the picture that shows them
 
 
-def observe(clip: Clip, camera: Camera | None, options: CaptureOptions, progress: Progress) -> list[Observations]:
-    """One for each person, the main performer first. By default the motion engine looks for a walk or jog."""
+def observe(
+    clip: Clip,
+    camera: Camera | None,
+    options: CaptureOptions,
+    progress: Progress,
+    people: Collection[int] | None = None,
+) -> list[Observations]:
+    """One for each person, the main performer first. By default the motion engine looks for a walk or jog.
+
+    If only some `people` are wanted, by their numbers from 1, the heavy network spends no time on the others.
+    """
     gaits = read_gaits(options.gait_model) if options.gait_model else ()
     engine = _engine_for(options.engine, gaits)
-    first_pass = _FirstPass(clip, clip.frame_range(options.frames), progress)
-    start, stop = first_pass.span
+    passes = _Passes(clip, options, progress)
+    start, stop = passes.span
     watcher = None if camera else SceneryWatcher(stop - start)
-    stream = first_pass.overviews(watcher)
+    stream = passes.first(watcher)
 
     bodies: list[Keypoints] = []
-    notes: list[str] = []
     if engine == "motion":
         features = track_features(overview.picture for overview in stream)
     else:
         cast = find_cast(stream, pose_network(options.models))
         if not cast.complete:
-            notes.append(f"there are more people than the {MOST_AT_ONCE} that are followed at once")
-        bodies = cast.keypoints()
-        features = _features_where_blind(clip, bodies, start, stop) if engine == "auto" else None
-    frames = first_pass.frames
+            passes.notes.append(f"there are more people than the {MOST_AT_ONCE} that are followed at once")
+        features = _features_where_blind(clip, cast.keypoints, start, stop) if engine == "auto" else None
+        bodies = cast.keypoints if options.quality == "fast" else passes.second(cast, people)
+    passes.report(1)
+    frames = passes.frames
     if not bodies and features is None:
         where = "" if frames == (1, clip.frame_count) else f" in frames {frames[0]}-{frames[1]}"
         raise FootfallError(f"{clip.path}: {'nothing moves' if engine == 'motion' else 'no person found'}{where}")
 
     scenery = watcher.scenery(bodies) if watcher else None
-    view = View(clip, frames, cuts=tuple(first_pass.cuts), camera=camera, scenery=scenery)
-    people = tuple(_appearance(body, clip) for body in bodies)
-    shared = Observations((view,), people=people, notes=(*first_pass.notes(), *notes))
+    view = View(clip, frames, cuts=tuple(passes.cuts), camera=camera, scenery=scenery)
+    shared = Observations((view,), people=tuple(_appearance(body, clip) for body in bodies), notes=tuple(passes.notes))
     everybody = [replace(shared.with_view(body=body), person=number) for number, body in enumerate(bodies, 1)]
     main, *others = everybody or [shared]
     if features:
@@ -69,45 +80,70 @@ def observe(clip: Clip, camera: Camera | None, options: CaptureOptions, progress
     return [main, *others]
 
 
-class _FirstPass:
-    """Goes through the frames once. Meanwhile it reports progress, and notes the cuts and how far it got."""
+class _Passes:
+    """The passes over the footage for landmarks. They share one progress, and gather the cuts and the user's notes."""
 
-    def __init__(self, clip: Clip, frames: tuple[int, int], progress: Progress) -> None:
-        self.frames = frames  # the first and last, counting from 1
-        self.span = (frames[0] - 1) / clip.fps, frames[1] / clip.fps
+    def __init__(self, clip: Clip, options: CaptureOptions, progress: Progress) -> None:
+        self.frames = clip.frame_range(options.frames)  # the first and last, counting from 1
+        self.span = (self.frames[0] - 1) / clip.fps, self.frames[1] / clip.fps
         self.cuts: list[Cut] = []
+        self.notes: list[str] = []
         self._clip = clip
+        self._options = options
         self._progress = progress
-        self._reached = self.span[0]  # the time of the latest picture
+        self._first_share = _FIRST_PASS_SHARES[options.quality]
 
-    def overviews(self, watcher: SceneryWatcher | None) -> Iterator[Overview]:
-        """They are decoded, and the scenery is watched, in another thread."""
+    def first(self, watcher: SceneryWatcher | None) -> Iterator[Overview]:
+        """Every picture. They are decoded, and the scenery is watched, in another thread."""
         stream = overviews(pictures(self._clip, self.span))
-        return self._noted(read_ahead(watcher.watching(stream) if watcher else stream, _AHEAD))
+        reached = self.span[0]
+        for overview in read_ahead(watcher.watching(stream) if watcher else stream, _AHEAD):
+            reached = overview.picture.time
+            if overview.cut:
+                self.cuts.append(overview.cut)
+            self.report(self._first_share * self._share_before(reached))
+            yield overview
+        self._note_early_end(reached)
 
-    def notes(self) -> tuple[str, ...]:
-        """A warning if the pictures ended early."""
+    def second(self, cast: Cast, people: Collection[int] | None) -> list[Keypoints]:
+        """Everybody's keypoints, those of `people` with the heavy network's second opinion."""
+        bodies = cast.keypoints
+        every_picture = self._options.quality == "best"
+        reviews = {
+            index: Review(body, np.array([one.focus for one in detections]), self._clip, every_picture=every_picture)
+            for index, (body, detections) in enumerate(zip(bodies, cast.people))
+            if people is None or index + 1 in people
+        }
+        if not any(review.plan.spans for review in reviews.values()):
+            return bodies
+        try:
+            network = heavy_network(self._options.models)
+        except FootfallError as error:
+            self.notes.append(f"the quick pose network read the footage alone: {error}")
+            return bodies
+
+        def reached(time: float) -> None:
+            self.report(self._first_share + (1 - self._first_share) * self._share_before(time))
+
+        review_footage(self._clip, list(reviews.values()), network, reached)
+        return [reviews[index].result(network) if index in reviews else body for index, body in enumerate(bodies)]
+
+    def report(self, share: float) -> None:
+        """This share of all the work is done."""
+        total = self.frames[1] + 1 - self.frames[0]
+        self._progress(round(share * total), total)
+
+    def _share_before(self, time: float) -> float:
+        return float(np.interp(time + 1 / self._clip.fps, self.span, (0, 1)))
+
+    def _note_early_end(self, reached: float) -> None:
         clip = self._clip
         due = self.span[1]
         if self.frames[1] == clip.frame_count:
             due = max(due, clip.stated_seconds)
-        if due - self._reached < _BROKEN_OFF + 2 / clip.fps:
-            return ()
-        return (f"warning: the footage is cut off or damaged; nothing after frame {self._frame_reached()} decodes",)
-
-    def _noted(self, stream: Iterable[Overview]) -> Iterator[Overview]:
-        first, last = self.frames
-        total = last + 1 - first
-        for overview in stream:
-            self._reached = overview.picture.time
-            if overview.cut:
-                self.cuts.append(overview.cut)
-            done = self._frame_reached() + 1 - first
-            self._progress(min(max(done, 0), total), total)
-            yield overview
-
-    def _frame_reached(self) -> int:
-        return round(self._reached * self._clip.fps) + 1
+        if due - reached >= _BROKEN_OFF + 2 / clip.fps:
+            frame = round(reached * clip.fps) + 1
+            self.notes.append(f"warning: the footage is cut off or damaged; nothing after frame {frame} decodes")
 
 
 def _engine_for(engine: str, gaits: tuple[GaitModel, ...]) -> str:

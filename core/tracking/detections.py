@@ -118,7 +118,7 @@ def _detection(
     reading: Reading, spec: NetworkSpec, rgb: np.ndarray, time: float, least_inside: float, least_score: float
 ) -> Detection | None:
     """None unless more than that share of the landmarks is inside the picture, and they score more than that."""
-    reading = reading.select([spec.landmarks.index(name) for name in LANDMARKS])
+    reading = reading.select(spec.columns)
     size = np.array(rgb.shape[1::-1])
     inside = inside_picture(reading.pixels, size)
     if inside.mean() <= least_inside:

@@ -126,6 +126,7 @@ class Cast:
     cuts: tuple[Cut, ...]
     complete: bool  # else there were more at once than are followed
 
+    @cached_property
     def keypoints(self) -> list[Keypoints]:
         return [self._keypoints(detections) for detections in self.people]
 

@@ -60,7 +60,7 @@ class _Response:
 
 def follow_people(overviews: Iterable[Overview], network: PoseNetwork, least_step: float = 0) -> list[Keypoints]:
     """The keypoints of `find_cast`."""
-    return find_cast(overviews, network, least_step).keypoints()
+    return find_cast(overviews, network, least_step).keypoints
 
 
 def find_cast(overviews: Iterable[Overview], network: PoseNetwork, least_step: float = 0) -> Cast:

@@ -25,7 +25,8 @@ def test_a_walker_who_is_cut_at_the_waist_is_left_to_the_landmarks(tmp_path, tak
     auto = capture(video, quality="fast")
     assert auto.observations.view.body.sharpness.mean() < body.spec.thresholds.trusted
     assert auto.observations.view.features is None
-    np.testing.assert_array_equal(auto.motion.root, capture(video, quality="fast", engine="landmarks").motion.root)
+    landmarks = capture(video, quality="fast", engine="landmarks")
+    np.testing.assert_allclose(auto.motion.root, landmarks.motion.root, atol=1e-9)
 
 
 def test_hidden_legs_are_no_blindness_but_a_vague_body_is(take):

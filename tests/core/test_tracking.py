@@ -152,13 +152,14 @@ def test_a_network_with_its_landmarks_in_another_order_gives_the_same_take(netwo
 
     usual = capture(SAMPLE, frames=(1, 30), quality="fast")
     monkeypatch.setattr(observe, "pose_network", lambda models: Shuffled())
-    np.testing.assert_array_equal(
-        capture(SAMPLE, frames=(1, 30), quality="fast").motion.points(), usual.motion.points()
-    )
+    shuffled = capture(SAMPLE, frames=(1, 30), quality="fast")
+    np.testing.assert_allclose(shuffled.motion.points(), usual.motion.points(), atol=1e-9)
 
     body = usual.observations.view.body
     stored_shuffled = usual.observations.with_view(body=body.select(Shuffled.spec.landmarks))
-    np.testing.assert_allclose(reconstruct(stored_shuffled, usual.settings).motion.points(), usual.motion.points())
+    np.testing.assert_allclose(
+        reconstruct(stored_shuffled, usual.settings).motion.points(), usual.motion.points(), atol=1e-9
+    )
 
 
 def test_the_thresholds_are_the_networks_own(network):

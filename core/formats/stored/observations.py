@@ -56,6 +56,7 @@ KEYPOINTS = Record(
     depth=Array("pictures", "landmarks"),
     missed=Array("missed", ascending=True),
     cuts=optional(CUTS),
+    other_networks=optional(Items(TEXT)),
 )
 HANDS = Record(
     hand_keypoints.HandKeypoints,
