@@ -18,11 +18,13 @@ from bpy.app.handlers import persistent
 from ...core.base.errors import FootfallError
 from ..blender.paths import OURS, movie_path, unquoted
 from ..blender.stand_ins import real_path, share_a_folder, stand_in
+from . import RECORD
 from .record_summary import RECORD_VERSION, is_capture, record_version
 
 log = logging.getLogger(__name__)
 
 _PATH_BUFFER = 1023  # bytes
+_PANEL_VALUES = "footfall"  # on a scene
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,7 @@ def stop_watching_files() -> None:
 @persistent
 def _before_saving(filepath: str, *_: object) -> None:
     _migrate_records()
+    _drop_stale_copies()
     folder = os.path.dirname(os.path.abspath(filepath))
     if not filepath or not os.path.isdir(folder):  # it is the start-up file, or the save will fail
         return
@@ -120,6 +123,22 @@ def _migrate_records() -> None:
                 log.info("%s is saved as it was: %s", ob.name, error)
 
 
+def _drop_stale_copies() -> None:
+    """Blender 5 keeps custom properties and add-ons' properties apart. It opens an older file with each in both places.
+
+    The copy that nothing reads would keep its paths and thumbnails for good.
+    """
+    if bpy.app.version < (5, 0):
+        return
+    captures: list[Any] = [ob for ob in bpy.data.objects if is_capture(ob) and not ob.library]
+    for ob in captures:
+        if (system := ob.bl_system_properties_get()) and system.get(RECORD) is not None:
+            del system[RECORD]
+    for scene in bpy.data.scenes:
+        if not scene.library:
+            scene.pop(_PANEL_VALUES, None)
+
+
 def _make_relative(field: _PathField, folder: str, base: str) -> None:
     """For a file that is saved in `folder`. The path is written from `base`."""
     absolute = field.absolute()
@@ -146,14 +165,14 @@ def _movie_fields() -> list[_PathField]:
 
 def _panel_fields() -> Iterator[_PathField]:
     for scene in bpy.data.scenes:
-        values = getattr(scene, "footfall", None)  # a script may use `api` without registering the panels
+        values = getattr(scene, _PANEL_VALUES, None)  # a script may use `api` without registering the panels
         if values and not scene.library:
             yield from _path_fields(values)
 
 
 def _path_fields(values: Any) -> Iterator[_PathField]:
     for field in values.bl_rna.properties:
-        if field.subtype == "FILE_PATH":
+        if field.type == "STRING" and field.subtype == "FILE_PATH":
             yield _PathField(values, field.identifier)
         elif field.type == "POINTER" and isinstance(field.fixed_type, bpy.types.PropertyGroup):
             yield from _path_fields(getattr(values, field.identifier))

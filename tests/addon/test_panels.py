@@ -123,7 +123,7 @@ def test_a_character_shows_its_bones_and_a_loop_its_speed(scene, take_file):
 def test_a_gallery_shows_its_people_and_a_ranking(scene, match, verdict):
     values = scene.footfall.gait
     values.gallery = str(DATA / "format-1.gallery")
-    values.show(SimpleNamespace(match=match, ranking=[("Ben", 1.25)]))
+    values.show(SimpleNamespace(match=match, ranking=[("Ben", 1.25)]), values.question())
     drawn = draw_all()
     assert {verdict, "Ben", "1.2"} <= set(drawn["gait"]) and values.people[0].name in drawn["gallery"]
 

@@ -126,8 +126,9 @@ def test_saving_an_old_file_drops_its_thumbnails_and_absolute_paths(tmp_path):
     shutil.copy(DATA / "footfall-0.2.blend", tmp_path)
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "footfall-0.2.blend"))
     assert len(bpy.data.images) == 2
+    old_take = bpy.data.objects["crossing"][RECORD]["take"].encode()
     data = saved(tmp_path / "a.blend")
-    assert b"/tmp/old-shoot" not in data and b"\x89PNG" not in data
+    assert old_take not in data and b"/tmp/old-shoot" not in data and b"\x89PNG" not in data
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert not bpy.data.images and {path.name for path in footage_paths()} == {"crossing.mp4"}
     assert listed_people(bpy.data.objects["crossing"]) == [ListedPerson(1, 20, "crossing"), ListedPerson(1, 20)]
