@@ -14,13 +14,16 @@ import bpy
 
 import footfall
 
-footage, character, output = (Path(argument).resolve() for argument in sys.argv[sys.argv.index("--") + 1 :])
+VIDEO_ENDINGS = ".mp4", ".mov", ".mkv", ".avi"
+
+arguments = sys.argv[sys.argv.index("--") + 1 :]
+footage, character, output = (Path(argument).resolve() for argument in arguments)
 if not hasattr(bpy.types.Scene, "footfall"):
     footfall.register()
 output.mkdir(parents=True, exist_ok=True)
 
 failures = 0
-for video in sorted(path for path in footage.iterdir() if path.suffix.lower() in (".mp4", ".mov", ".mkv", ".avi")):
+for video in sorted(path for path in footage.iterdir() if path.suffix.lower() in VIDEO_ENDINGS):
     bpy.ops.wm.open_mainfile(filepath=str(character), use_scripts=False)
     hero = bpy.context.view_layer.objects.active
     try:
@@ -34,4 +37,4 @@ for video in sorted(path for path in footage.iterdir() if path.suffix.lower() in
         print(f"{video.name} failed: {error}")
 
 sys.stdout.flush()
-os._exit(int(failures > 0))  # the bpy module can hang on a normal exit
+os._exit(1 if failures else 0)  # the bpy module can hang on a normal exit
