@@ -12,9 +12,9 @@ from ...core.editing.key_reduction import Channel, reduce_keys
 from ...core.editing.loops import closing
 from ...core.formats.export_options import check_tolerance
 from ..blender.actions import Channels, assign, curves_of, is_cyclic, needed_action, whole_frames
+from ..blender.armatures import read_armature
 from ..blender.keys import Keys, reshape_curve, set_action_aside
 from ..blender.rotations import rotation_channel, to_quaternions
-from ..blender.sampling import read_rig
 from ..scene.armature import key_motion
 from ..scene.records import check_editable, recorded_timing, stored_take
 from .retargeting import played_motion
@@ -67,7 +67,7 @@ def reduce_action(armature: bpy.types.Object, millimetres: float = 5) -> Reducti
                 paths.append(path)
     if not channels:
         raise FootfallError(f"{armature.name}: its action moves no bones")
-    rig = read_rig(armature)
+    rig = read_armature(armature)
     metres = np.linalg.norm(rig.to_world[:3, :3], 2) * bpy.context.scene.unit_settings.scale_length
     splines = reduce_keys(rig, channels, millimetres / 1000 / metres, is_cyclic(old))
 

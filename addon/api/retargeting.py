@@ -19,10 +19,10 @@ from ...core.model.armature import Posing
 from ...core.model.motion import Motion
 from ...core.model.take import Take
 from ..blender.actions import active_action, add_strip, assign, is_cyclic, is_edited, needed_action, seal, whole_frames
+from ..blender.armatures import read_armature
 from ..blender.keys import Keys
 from ..blender.paths import full_path
 from ..blender.rotations import from_matrices, rotation_channel
-from ..blender.sampling import read_rig
 from ..blender.timing import scene_fps
 from ..scene import RECORD
 from ..scene.armature import read_motion
@@ -32,14 +32,14 @@ _ORIGIN = "footfall_origin"  # on a character's action: what it was made from, a
 
 
 def propose_mapping(target: bpy.types.Object) -> Mapping:
-    return propose.propose_mapping(read_rig(_checked(target)))
+    return propose.propose_mapping(read_armature(_checked(target)))
 
 
 def check_mapping(target: bpy.types.Object, mapping: Mapping | Path | str | None) -> Mapping:
     """The mapping as given, from a file, or proposed. Refuses one that is in doubt or cannot work."""
     if not isinstance(mapping, Mapping):
         mapping = read_mapping(full_path(mapping)) if mapping else propose_mapping(target)
-    mapped_bones(mapping, read_rig(_checked(target)), target.name)
+    mapped_bones(mapping, read_armature(_checked(target)), target.name)
     return mapping
 
 
@@ -127,11 +127,11 @@ def _keyed(
 ) -> bpy.types.Action:
     played = needed_action(source)
     cyclic = is_cyclic(played)
-    (motion, frames), rig = played_motion(source, take, 7 if cyclic else 1), read_rig(target)
+    (motion, frames), rig = played_motion(source, take, 7 if cyclic else 1), read_armature(target)
     first, bones = (len(motion.root) - len(frames)) // 2, mapped_bones(mapping, rig, target.name)
     if (old := active_action(target)) and _ORIGIN in old and (home := json.loads(old[_ORIGIN])["home"]):
         target.location = home  # that action has carried the object away
-        rig = read_rig(target)
+        rig = read_armature(target)
     posing, path = transfer(motion, np.array(source.matrix_world), take.floor, rig, bones, options, first)
     own, frames = (
         slice(first, first + len(frames)),
@@ -139,11 +139,11 @@ def _keyed(
     )
 
     keys, home = Keys(target, played.name + f" on {target.name}", cyclic), list(target.location)
-    for index in sorted({*posing.turns, *posing.places, *_in_the_way(target, posing, bones)}):
+    for index in sorted({*posing.rotations, *posing.positions, *_in_the_way(target, posing, bones)}):
         bone, (rotations, locations) = target.pose.bones[index], (values[own] for values in posing.own_channels(index))
         keys.add(rotation_channel(bone)[0], frames, from_matrices(rotations, bone.rotation_mode).round(7), bone.name)
-        if index in posing.places or any(bone.location):
-            keys.add(bone.path_from_id("location"), frames, locations * (index in posing.places), bone.name)
+        if index in posing.positions or any(bone.location):
+            keys.add(bone.path_from_id("location"), frames, locations * (index in posing.positions), bone.name)
     if path is not None:
         keys.add("location", frames, home + path[own] @ np.array(target.matrix_basis)[:3, :3].T)
     made_from = source[RECORD].get("id") or uuid.uuid4().hex
@@ -167,4 +167,4 @@ def _in_the_way(target: bpy.types.Object, posing: Posing, bones: dict[str, int])
         for index, bone in enumerate(target.pose.bones)
         if not bone.matrix_basis.is_identity and not bone.name.startswith(MACHINERY)
     ]
-    return [index for index in posed if not any(posing.rig.is_carried(index, end) for end in ends)]
+    return [index for index in posed if not any(posing.armature.is_carried(index, end) for end in ends)]

@@ -11,37 +11,39 @@ _CHANNELS = {
     "QUATERNION": ("rotation_quaternion", (1.0, 0, 0, 0)),
     "AXIS_ANGLE": ("rotation_axis_angle", (0.0, 0, 1, 0)),
 }
+_EULER_CHANNEL = "rotation_euler", (0.0, 0, 0)
 
 
 def rotation_channel(bone: bpy.types.PoseBone) -> tuple[str, tuple[float, ...]]:
     """Its data path, and its values at rest."""
-    name, rest = _CHANNELS.get(bone.rotation_mode, ("rotation_euler", (0.0, 0, 0)))
+    name, rest = _CHANNELS.get(bone.rotation_mode, _EULER_CHANNEL)
     return bone.path_from_id(name), rest
 
 
 def to_quaternions(values: np.ndarray, mode: str) -> np.ndarray:
+    """(frames, 4), from a channel's values (frames, components). As in Blender, four zeros are no rotation."""
     if mode == "QUATERNION":
         return unit(np.roll(values, -1, 1) + [0, 0, 0, 1e-12])
     if mode == "AXIS_ANGLE":
         return Rotation.from_rotvec(values[:, :1] * unit(values[:, 1:])).as_quat()
-    return Rotation.from_euler(mode.lower(), values[:, _axes(mode)]).as_quat()
+    return Rotation.from_euler(mode.lower(), values[:, _euler_order(mode)]).as_quat()
 
 
 def from_matrices(matrices: np.ndarray, mode: str) -> np.ndarray:
-    """Values that never jump."""
-    turns = Rotation.from_matrix(matrices, assume_valid=True)
+    """A channel's values (frames, components) for rotations (frames, 3, 3), without jumps between frames."""
+    rotations = Rotation.from_matrix(matrices, assume_valid=True)
     if mode not in _CHANNELS:
-        angles = continuous_angles(turns.as_euler(mode.lower(), degrees=True, suppress_warnings=True))
-        return np.radians(angles)[:, np.argsort(_axes(mode))]
-    quaternions = without_sign_jumps(turns.as_quat(canonical=True, scalar_first=True))
+        angles = continuous_angles(rotations.as_euler(mode.lower(), degrees=True, suppress_warnings=True))
+        return np.radians(angles)[:, np.argsort(_euler_order(mode))]
+    quaternions = without_sign_jumps(rotations.as_quat(canonical=True, scalar_first=True))
     if mode == "QUATERNION":
         return quaternions
-    sines = np.linalg.norm(quaternions[:, 1:], axis=1)
-    axes = without_sign_jumps(unit(quaternions[:, 1:] + [0, 1e-12, 0]))
-    return np.c_[
-        np.unwrap(2 * np.arctan2(np.copysign(sines, (axes * quaternions[:, 1:]).sum(1)), quaternions[:, 0])), axes
-    ]
+    cosines = quaternions[:, 0]
+    vectors = quaternions[:, 1:]
+    axes = without_sign_jumps(unit(vectors + [0, 1e-12, 0]))  # without any rotation, Blender's axis is Y
+    sines = np.copysign(np.linalg.norm(vectors, axis=1), (axes * vectors).sum(1))
+    return np.c_[np.unwrap(2 * np.arctan2(sines, cosines)), axes]
 
 
-def _axes(mode: str) -> list[int]:
+def _euler_order(mode: str) -> list[int]:
     return ["XYZ".index(axis) for axis in mode]

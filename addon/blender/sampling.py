@@ -1,111 +1,90 @@
-"""Reading an armature's bones, at rest and as Blender evaluates them."""
+"""Sampling the scene frame by frame, as Blender evaluates it."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import bpy
 import numpy as np
 
 from ...core.base.geometry import nearest_rotation
-from ...core.model.armature import Armature
+from ...core.model.armature import NO_BONE
 from ...core.model.skeleton import BoneAnimation, Skeleton
+from .armatures import rest_matrices
 from .timing import scene_fps
 
-
-def matrices(collection: bpy.types.bpy_prop_collection, name: str) -> np.ndarray:
-    """(items, 4, 4)"""
-    flat = np.empty(16 * len(collection), "f4")
-    collection.foreach_get(name, flat)
-    return flat.reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
+Sample = TypeVar("Sample")
 
 
-def rest_matrices(ob: bpy.types.Object) -> np.ndarray:
-    """(bones, 4, 4) in the armature's space, in the order of its pose bones."""
-    return np.array([bone.bone.matrix_local for bone in ob.pose.bones])
-
-
-def posed_matrices(ob: bpy.types.Object, frames: np.ndarray) -> np.ndarray:
-    """(frames, bones, 4, 4) in the world. The scene's frame is put back."""
-    scene, posed = bpy.context.scene, []
-    current = scene.frame_current, scene.frame_subframe
-    for frame in frames:
-        scene.frame_set(int(frame // 1), subframe=float(frame % 1))
-        posed.append(np.array(ob.matrix_world) @ matrices(ob.pose.bones, "matrix"))
-    scene.frame_set(current[0], subframe=current[1])
-    return np.array(posed)
+def sample_frames(scene: bpy.types.Scene, frames: Iterable[float], read: Callable[[], Sample]) -> list[Sample]:
+    """What `read` gives on each of these frames. The scene's frame is put back, whatever happens."""
+    current_frame = scene.frame_current
+    current_subframe = scene.frame_subframe
+    samples = []
+    try:
+        for frame in frames:
+            scene.frame_set(int(frame // 1), subframe=float(frame % 1))
+            samples.append(read())
+    finally:
+        scene.frame_set(current_frame, subframe=current_subframe)
+    return samples
 
 
 def played(ob: bpy.types.Object, frames: np.ndarray) -> BoneAnimation:
-    """Its deform bones, in the world. One that hangs from none of them is joined to the nearest."""
-    posed, rest, bones = posed_matrices(ob, frames), np.array(ob.matrix_world) @ rest_matrices(ob), list(ob.pose.bones)
-    heads, tails = rest[:, :3, 3], rest[:, :3, 1] * np.array([[bone.bone.length] for bone in bones])
-    order, parents = _deforming_tree(bones, heads, heads + tails)
-    names, offsets = tuple(bones[index].name for index in order), heads[order] - heads[order][parents]
-    skeleton = Skeleton(names, parents, offsets, tails[order], np.zeros_like(offsets))
-    world = nearest_rotation(posed[:, order, :3, :3] @ np.linalg.inv(rest[order, :3, :3]))
-    return BoneAnimation(skeleton, scene_fps(bpy.context.scene), posed[:, order][..., :3, 3], world)
+    """An armature's deform bones in the world, on these frames (frames,), as one tree."""
+    scene = bpy.context.scene
+    bones = list(ob.pose.bones)
+    posed = np.array(sample_frames(scene, frames, lambda: _posed_matrices(ob)))
+    rest = np.array(ob.matrix_world) @ rest_matrices(ob)
+    heads = rest[:, :3, 3]
+    head_to_tail = rest[:, :3, 1] * np.array([[bone.bone.length] for bone in bones])
+    order, parents = _deforming_tree(bones, heads, heads + head_to_tail)
+    skeleton = Skeleton(
+        names=tuple(bones[index].name for index in order),
+        parents=parents,
+        offsets=heads[order] - heads[order][parents],
+        tails=head_to_tail[order],
+        hinges=np.zeros((len(order), 3)),
+    )
+    rotations = nearest_rotation(posed[:, order, :3, :3] @ np.linalg.inv(rest[order, :3, :3]))
+    return BoneAnimation(skeleton, scene_fps(scene), posed[:, order][..., :3, 3], rotations)
 
 
-def read_rig(ob: bpy.types.Object) -> Armature:
-    bpy.context.view_layer.update()  # drivers set the constraints' influences
-    bones, rest = list(ob.pose.bones), rest_matrices(ob)
-    index = {bone.name: number for number, bone in enumerate(bones)}
-    parents = np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones])
-    carriers, shares, aims = parents.copy(), {}, {}
-    for number, bone in enumerate(bones):
-        for constraint in (one for one in bone.constraints if one.enabled and one.influence > 0):
-            pull = (
-                max(constraint.targets, key=lambda one: one.weight, default=None)
-                if constraint.type == "ARMATURE"
-                else constraint
-            )
-            if pull is None or getattr(pull, "target", None) != ob or (other := index.get(pull.subtarget)) is None:
-                continue
-            whole = constraint.influence > 0.5 and constraint.owner_space in ("WORLD", "POSE")
-            copies = constraint.type == "COPY_TRANSFORMS" and np.allclose(rest[number], rest[other], atol=1e-3)
-            if whole and (copies or (constraint.type == "ARMATURE" and pull.weight > 0.5)):
-                carriers[number] = other
-            elif constraint.type == "COPY_ROTATION" and constraint.owner_space in ("WORLD", "POSE"):
-                shares[number] = other, constraint.influence
-            elif (
-                whole
-                and constraint.type == "DAMPED_TRACK"
-                and constraint.track_axis == "TRACK_Y"
-                and not constraint.head_tail
-            ):
-                aims[number] = other
-    facts = (
-        np.array([getattr(bone.bone, name) for bone in bones])
-        for name in ("length", "use_deform", "use_inherit_rotation", "use_local_location")
-    )
-    lengths, deforms, inherits, local = facts
-    return Armature(
-        tuple(index),
-        parents,
-        rest[:, :3, 3],
-        rest[:, :3, :3],
-        lengths,
-        deforms,
-        inherits,
-        local,
-        carriers,
-        shares,
-        aims,
-        np.array(ob.matrix_world),
-    )
+def _posed_matrices(ob: bpy.types.Object) -> np.ndarray:
+    """(bones, 4, 4) in the world."""
+    flat = np.empty(16 * len(ob.pose.bones), "f4")
+    ob.pose.bones.foreach_get("matrix", flat)
+    return np.array(ob.matrix_world) @ flat.reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
 
 
 def _deforming_tree(
-    bones: list[bpy.types.PoseBone], heads: np.ndarray, ends: np.ndarray
+    bones: list[bpy.types.PoseBone], heads: np.ndarray, tails: np.ndarray
 ) -> tuple[list[int], np.ndarray]:
-    """The deform bones' indices, parents first, and each one's parent among them."""
+    """The deform bones' indices, parents first, and each one's parent among them. `heads` and `tails` are (bones, 3).
+
+    A bone without a deforming ancestor, as Rigify has many, is joined to the nearest.
+    """
     waiting = [index for index, bone in enumerate(bones) if bone.bone.use_deform] or list(range(len(bones)))
-    named = {bones[index].name: index for index in waiting}
-    own = {i: next((named[p.name] for p in bones[i].parent_recursive if p.name in named), None) for i in waiting}
-    order = [min((i for i in waiting if own[i] is None), key=lambda i: len(bones[i].parent_recursive))]
-    parents, gaps = [-1], np.minimum(*(np.linalg.norm(heads[:, None] - at, axis=-1) for at in (heads, ends)))
-    while waiting := [index for index in waiting if index != order[-1]]:
-        child = next((index for index in waiting if own[index] in order), None)
+    by_name = {bones[index].name: index for index in waiting}
+    ancestors = {}  # the nearest one that deforms
+    for index in waiting:
+        deforming = [by_name[parent.name] for parent in bones[index].parent_recursive if parent.name in by_name]
+        ancestors[index] = deforming[0] if deforming else NO_BONE
+    # From each head to each bone's nearer end.
+    gaps = np.minimum(np.linalg.norm(heads[:, None] - heads, axis=-1), np.linalg.norm(heads[:, None] - tails, axis=-1))
+
+    def orphans() -> list[int]:
+        return [index for index in waiting if ancestors[index] == NO_BONE]
+
+    order = [min(orphans(), key=lambda index: len(bones[index].parent_recursive))]
+    parents = [NO_BONE]
+    waiting.remove(order[0])
+    while waiting:
+        child = next((index for index in waiting if ancestors[index] in order), None)
         if child is None:
-            child = min((i for i in waiting if own[i] is None), key=lambda i: gaps[i, order].min())
-        parent = own[child]
-        parents.append(int(gaps[child, order].argmin()) if parent is None else order.index(parent))
+            child = min(orphans(), key=lambda index: gaps[index, order].min())
+            parents.append(int(gaps[child, order].argmin()))
+        else:
+            parents.append(order.index(ancestors[child]))
         order.append(child)
+        waiting.remove(child)
     return order, np.array(parents)

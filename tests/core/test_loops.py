@@ -8,9 +8,9 @@ from scipy.spatial.transform import Rotation
 from footfall.core.base.errors import FootfallError
 from footfall.core.base.geometry import arc, rotate, unit
 from footfall.core.capture import capture
-from footfall.core.editing.foot_planting import reach
-from footfall.core.editing.key_reduction import fit_spline, spline_values
+from footfall.core.editing.foot_planting import two_bone_ik
 from footfall.core.editing.loops.closing import make_loop
+from footfall.core.editing.splines import fit_spline, spline_values
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
 from support import DATA, distance, generators
@@ -72,7 +72,7 @@ def test_a_leg_reaches_a_goal_within_its_length(rng):
     joints = np.cumsum(unit(rng.normal(size=(9, 3, 3))), 1)
     thigh, shin = np.moveaxis(np.diff(joints, axis=1), 1, 0)
     goal = joints[:, 0] + unit(rng.normal(size=(9, 3))) * rng.uniform(0.3, 2, (9, 1))
-    upper, lower = reach(joints, goal, np.cross(thigh, shin))
+    upper, lower = two_bone_ik(joints, goal, np.cross(thigh, shin))
     assert distance(joints[:, 0] + rotate(upper, thigh) + rotate(lower, shin), goal).max() < 1e-4
 
 

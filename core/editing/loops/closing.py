@@ -1,20 +1,27 @@
 """One cycle out of many: straight, closed in pose and velocity, and with its feet planted again."""
 
+import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...base.errors import FootfallError
-from ...base.geometry import facing, heading, rotate, unit
+from ...base.geometry import UP, facing, heading, rotate, unit
 from ...base.signals import change, curve_through, interpolate, without_sign_jumps
 from ...model.humanoid import SIDES
 from ...model.motion import Motion
-from ..foot_planting import SOLE, reach, sole_shifts
+from ..foot_planting import SOLE, sole_shifts, two_bone_ik
+from ..retarget.roles import LEG
+from ..treadmill import belt_velocity
 from .cycles import find_cycles
 
-_STANDING = 0.12  # skeleton lengths a second, under which the cycle does not travel
-_AHEAD = np.radians(30)  # travel that is this near to straight ahead is made exactly so
+logger = logging.getLogger(__name__)
+
+_MIN_SPEED = 0.12  # skeleton lengths a second, under which the cycle does not travel
+_MAX_VEER = np.radians(30)  # travel that is this near to straight ahead is made exactly so
+_SEAM_FRAMES = 2  # the time constant over which a jump in velocity at the seam is eased out
+_LEVEL = np.array([1, 1, 0])  # keeps the part of a vector that is along the floor
 
 
 @dataclass(frozen=True)
@@ -24,88 +31,130 @@ class Loop:
     cycles: int  # how many it is the mean of
 
     def describe(self) -> str:
-        frames, source = (
-            len(self.motion.root) - 1,
-            "one cycle" if self.cycles == 1 else f"the mean of {self.cycles} cycles",
-        )
-        return f"a loop of {frames} frames, {source}, at {self.speed:.2f} m/s"
+        source = "one cycle" if self.cycles == 1 else f"the mean of {self.cycles} cycles"
+        return f"a loop of {len(self.motion.root) - 1} frames, {source}, at {self.speed:.2f} m/s"
+
+
+@dataclass(frozen=True)
+class _Cycle:
+    """At even steps, without its closing frame."""
+
+    sway: np.ndarray  # (frames, 3) the root's position, less the steady travel
+    rotations: np.ndarray  # (frames, bones, 4)
+    contacts: np.ndarray  # (frames, contacts) from 0 to 1
+    stride: np.ndarray  # (3,) the travel in the whole cycle
 
 
 def make_loop(motion: Motion, in_place: bool = True, average: bool = True, name: str = "motion") -> Loop:
     """It starts over the origin, and faces -Y."""
-    if not (cycles := find_cycles(motion)[: None if average else 1]):
+    spans = find_cycles(motion)
+    if not spans:
         raise FootfallError(f"{name}: the motion does not repeat, so it makes no loop; that needs a cycle and a half")
-    length = round(np.mean([stop - start for start, stop in cycles]))
-    parts = [_cycle(motion, start, stop, length) for start, stop in cycles]
-    sway, rotations, contacts, stride = (np.array(values) for values in zip(*parts))
-    rotations *= np.sign((rotations * rotations[0]).sum((1, 3), keepdims=True))
-    sway, rotations, stride = sway.mean(0), unit(rotations.mean(0)), stride.mean(0)
-    if np.linalg.norm(stride) < _STANDING * motion.skeleton.length * length / motion.fps:
-        stride = 0 * stride
-    elif abs(astray := np.arctan2(stride[0], -stride[1])) < _AHEAD:
-        stride = stride @ facing(astray)
+    if not average:
+        spans = spans[:1]
+    logger.debug("%s: the loop is made of the frames %s", name, spans)
+    length = round(np.mean([stop - start for start, stop in spans]))
+    cycle = _mean([_cycle(motion, start, stop, length) for start, stop in spans])
+    stride = _straight_ahead(cycle.stride, _MIN_SPEED * motion.skeleton.length * length / motion.fps)
 
-    frames = np.arange(3 * length + 1)  # the middle lap has neighbours on both sides
-    lap, travelled = frames % length, np.outer(frames / length - 1, stride)
-    root = sway[lap] - sway.mean(0) * [1, 1, 0] + travelled
-    planted = contacts.mean(0)[lap] > 0.5
-    laps = Motion.keyed(motion.skeleton, motion.fps, root, rotations[lap], motion.contact_names, planted)
+    frames = np.arange(3 * length + 1)  # three laps, so that the middle one has neighbours on both sides
+    in_lap = frames % length
+    travelled = np.outer(frames / length - 1, stride)
+    laps = Motion.keyed(
+        motion.skeleton,
+        motion.fps,
+        root=cycle.sway[in_lap] - cycle.sway.mean(0) * _LEVEL + travelled,
+        rotations=cycle.rotations[in_lap],
+        contact_names=motion.contact_names,
+        contacts=cycle.contacts[in_lap] > 0.5,
+    )
     laps = _replanted(laps)
-    loop = replace(laps, root=laps.root - in_place * travelled)[length : 2 * length + 1]
-    return Loop(loop, float(np.linalg.norm(stride)) * motion.fps / length, len(cycles))
+    if in_place:
+        laps = replace(laps, root=laps.root - travelled)
+    speed = float(np.linalg.norm(stride)) * motion.fps / length
+    return Loop(laps[length : 2 * length + 1], speed, len(spans))
 
 
-def _cycle(motion: Motion, start: int, stop: int, length: int) -> tuple[np.ndarray, ...]:
-    """The root's sway, the rotations and the contacts at `length` even steps, and the travel over all of them."""
-    margin = min(start, 1)
-    part = motion[start - margin : stop + 2]
-    frames, hips = np.arange(len(part.root)) - margin, Rotation.from_quat(part.rotations[:, 0])
-    within = slice(margin, margin + stop - start)
+def _mean(cycles: list[_Cycle]) -> _Cycle:
+    rotations = np.array([cycle.rotations for cycle in cycles])
+    rotations *= np.sign((rotations * rotations[0]).sum((1, 3), keepdims=True))  # into the first one's hemisphere
+    return _Cycle(
+        sway=np.mean([cycle.sway for cycle in cycles], 0),
+        rotations=unit(rotations.mean(0)),
+        contacts=np.mean([cycle.contacts for cycle in cycles], 0),
+        stride=np.mean([cycle.stride for cycle in cycles], 0),
+    )
+
+
+def _straight_ahead(stride: np.ndarray, min_length: float) -> np.ndarray:
+    """The stride (3,) along -Y if it nearly is, or none if it is short."""
+    if np.linalg.norm(stride) < min_length:
+        return np.zeros(3)
+    veer = np.arctan2(stride[0], -stride[1])
+    return stride @ facing(veer) if abs(veer) < _MAX_VEER else stride
+
+
+def _cycle(motion: Motion, start: int, stop: int, length: int) -> _Cycle:
+    """These frames on a straight path, closed, and resampled to `length` frames."""
+    period = stop - start
+    first = min(start, 1)  # the part has a frame more at each end if there is one, for the velocities there
+    last = first + period
+    part = motion[start - first : stop + 2]
+    frames = np.arange(len(part.root)) - first
+
+    hips = Rotation.from_quat(part.rotations[:, 0])
     headings = np.unwrap(heading(hips.as_matrix()))
-    bend = frames * (headings[within.stop] - headings[margin]) / (stop - start)
-    straighten = facing(-bend - (headings - bend)[within].mean())
+    steady_turning = frames * (headings[last] - headings[first]) / period
+    straighten = facing(-steady_turning - (headings - steady_turning)[first:last].mean())
     rotations = part.rotations.copy()
     rotations[:, 0] = (Rotation.from_matrix(straighten) * hips).as_quat()
-    steps = rotate(straighten[1:], np.diff(part.root, axis=0) - _belt(part))
+
+    contact_steps = np.diff(part.points()[:, part.skeleton.indices(part.contact_names)], axis=0)
+    belt = belt_velocity(contact_steps[part.contacts[1:] & part.contacts[:-1]])
+    steps = rotate(straighten[1:], np.diff(part.root, axis=0) - belt)
     root = part.root[0] + np.cumsum(np.r_[np.zeros((1, 3)), steps], 0)
+    stride = (root[last] - root[first]) * _LEVEL
+    sway = root - np.outer(frames / period, stride) - root[first] * _LEVEL
 
-    shares = np.arange(length) / length
-    stride = (root[within.stop] - root[margin]) * [1, 1, 0]
-    sway = root - np.outer(frames / (stop - start), stride) - root[margin] * [1, 1, 0]
-    closed = [_closed(values, frames, stop - start, shares) for values in (sway, without_sign_jumps(rotations))]
-    return *closed, interpolate(shares * (stop - start), frames, part.contacts.astype(float)), stride
-
-
-def _belt(motion: Motion) -> np.ndarray:
-    """How far the floor moves in a frame, under motion that has been kept in place."""
-    steps = np.diff(motion.points()[:, motion.skeleton.indices(motion.contact_names)], axis=0)
-    planted = motion.contacts[1:] & motion.contacts[:-1]
-    return np.median(steps[planted], 0) * [1, 1, 0] if planted.any() else np.zeros(3)
+    phases = np.arange(length) / length
+    return _Cycle(
+        sway=_closed(sway, frames, period, phases),
+        rotations=_closed(without_sign_jumps(rotations), frames, period, phases),
+        contacts=interpolate(phases * period, frames, part.contacts.astype(float)),
+        stride=stride,
+    )
 
 
-def _closed(values: np.ndarray, frames: np.ndarray, period: int, shares: np.ndarray) -> np.ndarray:
-    """The gap between its ends is spread over all of it, and the kink over the few frames around the seam."""
+def _closed(values: np.ndarray, frames: np.ndarray, period: int, phases: np.ndarray) -> np.ndarray:
+    """`values` (frames, ...) at these phases, from 0 to 1, and made periodic.
+
+    The jump in value between its ends is spread over the whole cycle, and that in velocity around the seam.
+    """
     ends = np.searchsorted(frames, [0, period])
-    gap, kink = np.diff(values[ends], axis=0)[0], period * np.diff(change(values)[ends], axis=0)[0]
-    near_the_seam = np.exp(-shares * period / 2) + np.exp((shares - 1) * period / 2)
+    value_jump = np.diff(values[ends], axis=0)[0]
+    velocity_jump = np.diff(change(values)[ends], axis=0)[0]
+    at = phases * period
+    near_the_seam = np.exp(-at / _SEAM_FRAMES) + np.exp((at - period) / _SEAM_FRAMES)
     return (
-        curve_through(shares * period, frames, values)
-        - np.multiply.outer(shares - 0.5, gap)
-        - np.multiply.outer(near_the_seam / period, kink)
+        curve_through(at, frames, values)
+        - np.multiply.outer(phases - 0.5, value_jump)
+        - np.multiply.outer(near_the_seam * _SEAM_FRAMES / 2, velocity_jump)
     )
 
 
 def _replanted(motion: Motion) -> Motion:
-    skeleton, points, world = motion.skeleton, motion.points(), motion.world_rotations()
-    for side in (side for side in SIDES if {side + point for point in SOLE} <= set(motion.contact_names)):
-        leg, soles = (
-            skeleton.indices(side + part for part in ("UpLeg", "Leg", "Foot")),
-            [side + point for point in SOLE],
-        )
-        at, planted = (
-            points[:, skeleton.indices(soles)],
-            motion.contacts[:, [motion.contact_names.index(name) for name in soles]],
-        )
-        goal = points[:, leg[2]] + sole_shifts(at, at * [0, 0, 1], planted)
-        world[:, leg[:2]] = np.stack(reach(points[:, leg], goal, world[:, leg[0], :, 0]), 1) @ world[:, leg[:2]]
+    """With the legs bent so that planted feet stay still."""
+    skeleton = motion.skeleton
+    points = motion.points()
+    world = motion.world_rotations()
+    for side in SIDES:
+        sole_names = [side + point for point in SOLE]
+        if not set(sole_names) <= set(motion.contact_names):
+            continue
+        thigh, shin, foot = leg = skeleton.indices(side + part for part in LEG)
+        soles = points[:, skeleton.indices(sole_names)]
+        planted = motion.contacts[:, [motion.contact_names.index(name) for name in sole_names]]
+        goal = points[:, foot] + sole_shifts(soles, soles * UP, planted)
+        for bone, rotation in zip((thigh, shin), two_bone_ik(points[:, leg], goal, hinge=world[:, thigh, :, 0])):
+            world[:, bone] = rotation @ world[:, bone]
     return replace(motion, rotations=without_sign_jumps(Rotation.from_matrix(skeleton.to_local(world)).as_quat()))

@@ -13,9 +13,13 @@ from ...base.errors import FootfallError
 from ...base.files import read_json, replacing
 from ...model.armature import Armature
 from .rigify import MACHINERY, is_rigify
-from .roles import LIMBS, NEEDED, ROLES, Mapping
+from .roles import LIMBS, NEEDED, ROLES, Bones, Mapping
 
-VERSION, MAX_BYTES = 1, 1_000_000
+VERSION = 1
+MAX_BYTES = 1_000_000
+_MIN_SEGMENT_RATIO = 0.05  # a limb's shorter segment over its longer one
+_MAX_SUGGESTED_LETTERS = 100  # of a misspelt name, as comparing long ones is slow
+_ROLES_BY_KEY = {role.lower(): role for role in ROLES}
 
 
 def read_mapping(path: Path) -> Mapping:
@@ -26,13 +30,16 @@ def read_mapping(path: Path) -> Mapping:
     pairs = data.get("bones", data) if isinstance(data, dict) else None
     if not isinstance(pairs, dict):
         raise FootfallError(f'{path}: a mapping is a JSON object such as {{"Hips": "pelvis", ...}}')
-    roles, bones = {role.lower(): role for role in ROLES}, {}
+    bones = {}
     for key, name in pairs.items():
-        if (role := roles.get(re.sub(r"[\s_]", "", key).lower())) is None and key != "version":
+        if key == "version":
+            continue
+        role = _ROLES_BY_KEY.get(re.sub(r"[\s_]", "", key).lower())
+        if role is None:
             raise FootfallError(f"{path}: {key!r} is none of Footfall's bones{_suggestion(key, ROLES)}")
-        if role and (role in bones or not isinstance(name, str | None)):
+        if role in bones or not isinstance(name, str | None):
             raise FootfallError(f"{path}: {role} must be given once, with a bone's name in quotes")
-        if role and name and name.strip():
+        if name and name.strip():
             bones[role] = name
     return Mapping(bones)
 
@@ -44,38 +51,49 @@ def write_mapping(mapping: Mapping, path: Path) -> None:
         )
 
 
-def mapped_bones(mapping: Mapping, rig: Armature, who: str) -> dict[str, int]:
-    """Each role's bone. Refuses a mapping that is in doubt or cannot work."""
+def mapped_bones(mapping: Mapping, armature: Armature, who: str) -> Bones:
+    """Each role's bone. Refuses a mapping that is in doubt or cannot work; `who` names the character then."""
     if mapping.doubts:
         listed = ", ".join(f"{role} ({mapping.bones.get(role, 'none found')})" for role in mapping.doubts)
         raise FootfallError(f"{who}: unsure of these bones, so nothing was keyed; correct the mapping: {listed}")
     if missing := [role for role in NEEDED if role not in mapping.bones]:
         raise FootfallError(f"{who}: the mapping has no bone for {', '.join(missing)}")
-    known = {_plain(name): bone for bone, name in enumerate(rig.names)} | {
-        name: bone for bone, name in enumerate(rig.names)
-    }
-    bones: dict[str, int] = {}
-    for role, name in mapping.bones.items():
-        if (bone := known.get(name, known.get(_plain(name)))) is None:
-            raise FootfallError(f"{who}: it has no bone {name!r}, for {role}{_suggestion(name, rig.names)}")
-        if bone in bones.values():
-            raise FootfallError(f"{who}: {name} is given for {role} and for another bone too")
-        if is_rigify(rig) and rig.names[bone].startswith(MACHINERY):
-            raise FootfallError(f"{who}: {name} is not one of Rigify's controls")
-        bones[role] = bone
+    bones = _look_up(mapping, armature, who)
     for roles in LIMBS:
-        upper, lower, end = (bones[role] for role in roles)
-        lengths = np.linalg.norm(np.diff(rig.heads[[upper, lower, end]], axis=0), axis=1)
-        if lengths.min() <= 0.05 * lengths.max() or lower in rig.lineage(upper) or end in rig.lineage(lower):
+        if not _is_limb(armature, *(bones[role] for role in roles)):
             raise FootfallError(f"{who}: the bones for {', '.join(roles)} do not make a limb, in that order")
-    if np.linalg.det(rig.to_world) <= 0:
+    if np.linalg.det(armature.to_world) <= 0:
         raise FootfallError(f"{who}: its scale is negative or zero, which mirrors it; apply the scale first")
     return bones
 
 
-def _plain(name: str) -> str:
+def _look_up(mapping: Mapping, armature: Armature, who: str) -> Bones:
+    """By the exact name, or else whatever the case and the spaces around it."""
+    by_name = {name: bone for bone, name in enumerate(armature.names)}
+    by_normalised_name = {_normalised(name): bone for name, bone in by_name.items()}
+    bones: Bones = {}
+    for role, name in mapping.bones.items():
+        bone = by_name.get(name, by_normalised_name.get(_normalised(name)))
+        if bone is None:
+            raise FootfallError(f"{who}: it has no bone {name!r}, for {role}{_suggestion(name, armature.names)}")
+        if bone in bones.values():
+            raise FootfallError(f"{who}: {name} is given for {role} and for another bone too")
+        if is_rigify(armature) and armature.names[bone].startswith(MACHINERY):
+            raise FootfallError(f"{who}: {name} is not one of Rigify's controls")
+        bones[role] = bone
+    return bones
+
+
+def _is_limb(armature: Armature, upper: int, lower: int, end: int) -> bool:
+    lengths = np.linalg.norm(np.diff(armature.heads[[upper, lower, end]], axis=0), axis=1)
+    out_of_order = lower in armature.lineage(upper) or end in armature.lineage(lower)
+    return lengths.min() > _MIN_SEGMENT_RATIO * lengths.max() and not out_of_order
+
+
+def _normalised(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def _suggestion(word: str, choices: tuple[str, ...]) -> str:
-    return "".join(f"; is it {match}?" for match in get_close_matches(word[:100], choices, 1))
+    matches = get_close_matches(word[:_MAX_SUGGESTED_LETTERS], choices, 1)
+    return f"; is it {matches[0]}?" if matches else ""

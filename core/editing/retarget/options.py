@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from ...base.errors import FootfallError
 
-PLACES, TRAVELS = ("filmed", "character"), ("hips", "root", "in_place")
+PLACES = "filmed", "character"
+TRAVELS = "hips", "root", "in_place"
+_MAX_START_FRAME = 500_000
 
 
 @dataclass(frozen=True)
@@ -18,5 +20,5 @@ class Retargeting:
         for name, value, choices in (("place", self.place, PLACES), ("travel", self.travel, TRAVELS)):
             if value not in choices:
                 raise FootfallError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
-        if abs(self.start or 0) > 500_000:
-            raise FootfallError(f"the first frame must be within 500000 of 0, not {self.start}")
+        if abs(self.start or 0) > _MAX_START_FRAME:
+            raise FootfallError(f"the first frame must be within {_MAX_START_FRAME} of 0, not {self.start}")

@@ -1,4 +1,7 @@
-"""Proposing a mapping for a rig: the limbs by name or else by shape, and the rest from the hierarchy."""
+"""Proposing a mapping for an armature: the limbs by name or else by shape, and the rest from the hierarchy."""
+
+import logging
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -6,115 +9,160 @@ from ...base.geometry import unit
 from ...model.armature import Armature
 from ...model.fingers import FINGERS
 from ...model.humanoid import SIDES
-from .names import kind_of, read_names
+from .names import Meaning, kind_of, read_names
 from .rigify import is_rigify, rigify_mapping
-from .roles import ARM, LEG, NEEDED, ROLES, Mapping
+from .roles import ARM, LEG, LIMB_ROLES, NEEDED, ROLES, Bones, Mapping, both_sides
 from .shape import limbs_by_shape, longest_chain
 
-Meanings = list[tuple[str, str]]
-_MOST_UNEQUAL = 2.5  # a limb's two segments
-_HEAD_RISE = 0.19  # of the head's joint over the shoulders, in leg lengths
+logger = logging.getLogger(__name__)
+
+_MAX_SEGMENT_RATIO = 2.5  # a limb's longer segment over its shorter one
+_HEAD_RISE = 0.19  # leg lengths from the shoulders up to the head's joint
+_MAX_HEAD_DISTANCE = 0.25  # leg lengths from there
+_MAX_FACE_DISTANCE = 0.15  # leg lengths from there, for a bone that carries a face's bones
+_MIN_FACE_BONES = 3
+_HEAD_TIE = 0.02  # leg lengths within which two bones are equally near
+_FINGER_BONES = 3
 
 
-def propose_mapping(rig: Armature) -> Mapping:
-    if is_rigify(rig):
-        return rigify_mapping(rig)
-    meanings, doubts = read_names(rig), set[str]()
-    bones = {
-        role: bone for side in SIDES for limb in (ARM, LEG) for role, bone in _named_limb(rig, meanings, side, limb)
-    }
-    if unnamed := set(NEEDED[1:]) - set(bones):
-        by_shape = limbs_by_shape(rig, [side for side, _ in meanings])
-        agrees = all(by_shape.bones.get(role) == bone for role, bone in bones.items())
-        bones, doubts = by_shape.bones | bones, unnamed & by_shape.doubts if agrees else unnamed
-    if set(NEEDED[1:]) <= set(bones):
-        bones |= _trunk(rig, meanings, bones)
+def propose_mapping(armature: Armature) -> Mapping:
+    if is_rigify(armature):
+        return rigify_mapping(armature)
+    meanings = read_names(armature)
+    bones, doubts = _limbs(armature, meanings)
+    if set(LIMB_ROLES) <= set(bones):
+        bones |= _trunk(armature, meanings, bones)
         for side in SIDES:
-            bones |= _ends(rig, meanings, side, bones)
+            bones |= _collarbone(armature, meanings, side, bones)
+            bones |= _toe(armature, meanings, side, bones)
+            bones |= _fingers(armature, meanings, side, bones)
     doubts |= set(NEEDED) - set(bones)
-    named = {role: rig.names[bones[role]] for role in ROLES if role in bones}
-    return Mapping(named, kind_of(rig), tuple(role for role in ROLES if role in doubts))
+    names = {role: armature.names[bones[role]] for role in ROLES if role in bones}
+    return Mapping(names, kind_of(armature), tuple(role for role in ROLES if role in doubts))
 
 
-def _named(rig: Armature, meanings: Meanings, meaning: tuple[str, str], among: list[int] | None = None) -> int | None:
-    """The one bone that means this, or the first of a chain of them."""
-    found = [bone for bone in (range(len(meanings)) if among is None else among) if meanings[bone] == meaning]
-    found = [bone for bone in found if rig.deforms[bone]] or found
-    first = [bone for bone in found if not set(rig.lineage(bone)[1:]) & set(found)]
-    return first[0] if len(first) == 1 else None
+def _limbs(armature: Armature, meanings: list[Meaning]) -> tuple[Bones, set[str]]:
+    """The bones of the four limbs, and the roles that are in doubt."""
+    by_name: Bones = {}
+    for side in SIDES:
+        for limb in (ARM, LEG):
+            by_name |= _limb_by_name(armature, meanings, side, limb)
+    unnamed = set(LIMB_ROLES) - set(by_name)
+    if not unnamed:
+        return by_name, set()
+    logger.debug("no names for %s, so the armature's shape decides", sorted(unnamed))
+    by_shape = limbs_by_shape(armature, [meaning.side for meaning in meanings])
+    agrees = all(by_shape.bones.get(role) == bone for role, bone in by_name.items())
+    doubts = unnamed & by_shape.doubts if agrees else unnamed
+    return by_shape.bones | by_name, doubts
 
 
-def _named_limb(rig: Armature, meanings: Meanings, side: str, limb: tuple[str, ...]) -> list[tuple[str, int]]:
-    bones = [bone for part in limb if (bone := _named(rig, meanings, (side, part))) is not None]
-    if len(bones) < 3 or bones[0] not in rig.lineage(bones[1]):
-        return []
-    upper, lower = np.linalg.norm(np.diff(rig.heads[bones], axis=0), axis=1)
-    return [(side + part, bone) for part, bone in zip(limb, bones)] * bool(
-        lower / _MOST_UNEQUAL < upper < lower * _MOST_UNEQUAL
-    )
+def _named(armature: Armature, meanings: list[Meaning], meaning: Meaning, among: Iterable[int]) -> int | None:
+    """The one bone that means this, or the first of a chain of them. Deform bones go before others."""
+    found = [bone for bone in among if meanings[bone] == meaning]
+    found = [bone for bone in found if armature.deforms[bone]] or found
+    topmost = [bone for bone in found if set(found).isdisjoint(armature.lineage(bone)[1:])]
+    return topmost[0] if len(topmost) == 1 else None
 
 
-def _trunk(rig: Armature, meanings: Meanings, bones: dict[str, int]) -> dict[str, int]:
-    arms, legs = ([bones[side + part] for side in SIDES] for part in ("Arm", "UpLeg"))
-    hips, chest = rig.common_ancestor(*arms, *legs), rig.common_ancestor(*arms)
+def _limb_by_name(armature: Armature, meanings: list[Meaning], side: str, limb: tuple[str, ...]) -> Bones:
+    """All three of its bones, or none."""
+    found = (_named(armature, meanings, Meaning(side, part), range(len(meanings))) for part in limb)
+    bones = [bone for bone in found if bone is not None]
+    if len(bones) < len(limb) or bones[0] not in armature.lineage(bones[1]):
+        return {}
+    upper, lower = np.linalg.norm(np.diff(armature.heads[bones], axis=0), axis=1)
+    if not lower / _MAX_SEGMENT_RATIO < upper < lower * _MAX_SEGMENT_RATIO:
+        return {}
+    return {side + part: bone for part, bone in zip(limb, bones)}
+
+
+def _trunk(armature: Armature, meanings: list[Meaning], bones: Bones) -> Bones:
+    """The root, hips, spine, neck and head, from where the limbs meet."""
+    arms = both_sides(bones, "Arm")
+    hips = armature.common_ancestor(*arms, *both_sides(bones, "UpLeg"))
+    chest = armature.common_ancestor(*arms)
     if hips is None or chest is None:
         return {}
-    hips = next((bone for bone in rig.lineage(hips) if meanings[bone] == ("", "Hips")), hips)
-    chest = int(rig.parents[chest]) if meanings[chest] == ("", "Neck") else chest  # in 3ds Max, arms hang from the neck
-    found, line = {"Hips": hips}, rig.lineage(chest)
-    if len(above := rig.lineage(hips)) > 1:
-        found["Root"] = above[-1]
-    if spine := line[: line.index(hips)][::-1]:
-        found |= {"Spine2": chest} | dict(
-            zip(("Spine", "Spine1"), spine[: 2 if len(spine) == 3 else min(len(spine) - 1, 1)])
-        )
-    head = _named(rig, meanings, ("", "Head"), rig.family(chest))
-    head = _head_by_shape(rig, chest, bones) if head is None else head
+    hips = next((bone for bone in armature.lineage(hips) if meanings[bone] == Meaning("", "Hips")), hips)
+    if meanings[chest] == Meaning("", "Neck"):  # in 3ds Max, arms hang from the neck
+        chest = int(armature.parents[chest])
+
+    found = {"Hips": hips}
+    if (root := armature.lineage(hips)[-1]) != hips:
+        found["Root"] = root
+    spine = armature.chain(hips, chest)[1:]
+    if spine:
+        found["Spine2"] = chest
+    if len(spine) > 1:
+        found["Spine"] = spine[0]
+    if len(spine) == 3:
+        found["Spine1"] = spine[1]
+
+    head = _named(armature, meanings, Meaning("", "Head"), armature.subtree(chest))
+    if head is None:
+        head = _head_by_shape(armature, chest, bones)
     if head is not None:
-        line = rig.lineage(head)
-        found |= {"Head": head} | dict(zip(["Neck"], line[1 : line.index(chest)][::-1]))
+        found["Head"] = head
+        if necks := armature.chain(chest, head)[1:-1]:
+            found["Neck"] = necks[0]
     return found
 
 
-def _head_by_shape(rig: Armature, chest: int, bones: dict[str, int]) -> int | None:
-    shoulders, hips, ankles = (
-        rig.heads[[bones[side + part] for side in SIDES]].mean(0) for part in ("Arm", "UpLeg", "Foot")
-    )
-    leg = np.linalg.norm(hips - ankles)
-    expected = shoulders + _HEAD_RISE * leg * unit(shoulders - ankles)
-    arms = {bone for side in SIDES for bone in (*rig.lineage(bones[f"{side}Arm"]), *rig.family(bones[f"{side}Arm"]))}
-    misses = {bone: float(np.linalg.norm(rig.heads[bone] - expected)) for bone in rig.family(chest) if bone not in arms}
-    near = [bone for bone in misses if misses[bone] < min(misses.values()) + 0.02 * leg and misses[bone] < 0.25 * leg]
-    return next(
-        (bone for bone in misses if len(rig.children[bone]) > 2 and misses[bone] < 0.15 * leg),
-        near[0] if near else None,
-    )
+def _head_by_shape(armature: Armature, chest: int, bones: Bones) -> int | None:
+    """Of the bones near where a head is expected, one that carries a face, or else the nearest."""
+    shoulders, hips, ankles = (armature.heads[both_sides(bones, part)].mean(0) for part in ("Arm", "UpLeg", "Foot"))
+    leg_length = np.linalg.norm(hips - ankles)
+    expected = shoulders + _HEAD_RISE * leg_length * unit(shoulders - ankles)
+    of_the_arms = set()
+    for arm in both_sides(bones, "Arm"):
+        of_the_arms |= {*armature.lineage(arm), *armature.subtree(arm)}
+    candidates = [bone for bone in armature.subtree(chest) if bone not in of_the_arms]
+    if not candidates:
+        return None
+    distances = np.linalg.norm(armature.heads[candidates] - expected, axis=1) / leg_length
+    for bone, distance in zip(candidates, distances):
+        if len(armature.children[bone]) >= _MIN_FACE_BONES and distance < _MAX_FACE_DISTANCE:
+            return bone
+    limit = min(distances.min() + _HEAD_TIE, _MAX_HEAD_DISTANCE)
+    return next((bone for bone, distance in zip(candidates, distances) if distance < limit), None)
 
 
-def _ends(rig: Armature, meanings: Meanings, side: str, bones: dict[str, int]) -> dict[str, int]:
-    """The collarbone, toes and fingers of one side."""
-    found, arm, foot, hand = {}, bones[f"{side}Arm"], bones[f"{side}Foot"], bones[f"{side}Hand"]
-    shared = rig.lineage(bones[f"{SIDES[side == SIDES[0]]}Arm"])
-    if collars := [bone for bone in rig.lineage(arm)[1:] if bone not in shared]:
-        found[f"{side}Shoulder"] = next(
-            (bone for bone in collars[::-1] if meanings[bone][1] == "Shoulder"), collars[-1]
-        )
-    toe = _named(rig, meanings, (side, "ToeBase"), rig.family(foot))
-    if toes := longest_chain(rig, foot)[1:2] if toe is None else [toe]:
-        found[f"{side}ToeBase"] = toes[0]
-    roots = [_named(rig, meanings, (side, finger), rig.family(hand)) for finger in FINGERS]
+def _collarbone(armature: Armature, meanings: list[Meaning], side: str, bones: Bones) -> Bones:
+    """Of the bones between the chest and the arm, the one that is named so, or else the first."""
+    left, right = (set(armature.lineage(arm)) for arm in both_sides(bones, "Arm"))
+    between = [bone for bone in armature.lineage(bones[f"{side}Arm"])[:0:-1] if bone not in left & right]
+    if not between:
+        return {}
+    return {f"{side}Shoulder": next((bone for bone in between if meanings[bone].part == "Shoulder"), between[0])}
+
+
+def _toe(armature: Armature, meanings: list[Meaning], side: str, bones: Bones) -> Bones:
+    foot = bones[f"{side}Foot"]
+    toe = _named(armature, meanings, Meaning(side, "ToeBase"), armature.subtree(foot))
+    if toe is None and len(chain := longest_chain(armature, foot)) > 1:
+        toe = chain[1]
+    return {} if toe is None else {f"{side}ToeBase": toe}
+
+
+def _fingers(armature: Armature, meanings: list[Meaning], side: str, bones: Bones) -> Bones:
+    hand = bones[f"{side}Hand"]
+    roots = [_named(armature, meanings, Meaning(side, finger), armature.subtree(hand)) for finger in FINGERS]
     if all(root is None for root in roots):
-        roots = [*_fingers_by_shape(rig, hand)]
+        roots = [*_finger_roots_by_shape(armature, hand)]
+    found = {}
     for finger, root in zip(FINGERS, roots):
         if root is not None:
-            found |= {f"{side}Hand{finger}{number}": bone for number, bone in zip((1, 2, 3), longest_chain(rig, root))}
+            for number, bone in enumerate(longest_chain(armature, root)[:_FINGER_BONES], 1):
+                found[f"{side}Hand{finger}{number}"] = bone
     return found
 
 
-def _fingers_by_shape(rig: Armature, hand: int) -> list[int]:
+def _finger_roots_by_shape(armature: Armature, hand: int) -> list[int]:
     """Five chains of three. The thumb starts nearest to the wrist, and the others follow in their order from it."""
-    roots = [child for child in rig.children[hand] if len(longest_chain(rig, child)) == 3]
+    roots = [child for child in armature.children[hand] if len(longest_chain(armature, child)) == _FINGER_BONES]
     if len(roots) != len(FINGERS):
         return []
-    thumb = min(roots, key=lambda root: np.linalg.norm(rig.heads[root] - rig.heads[hand]))
-    return sorted(roots, key=lambda root: (root != thumb, np.linalg.norm(rig.heads[root] - rig.tails[thumb])))
+    thumb = min(roots, key=lambda root: np.linalg.norm(armature.heads[root] - armature.heads[hand]))
+    roots.remove(thumb)
+    return [thumb, *sorted(roots, key=lambda root: np.linalg.norm(armature.heads[root] - armature.tails[thumb]))]

@@ -5,14 +5,23 @@ from dataclasses import dataclass
 from ...model.fingers import FINGER_BONES
 from ...model.humanoid import BONES, SIDES
 
-ARM, LEG = ("Arm", "ForeArm", "Hand"), ("UpLeg", "Leg", "Foot")
+ARM = "Arm", "ForeArm", "Hand"
+LEG = "UpLeg", "Leg", "Foot"
 LIMBS = [[side + part for part in limb] for side in SIDES for limb in (ARM, LEG)]
-NEEDED = "Hips", *(side + part for limb in (ARM, LEG) for side in SIDES for part in limb)
+LIMB_ROLES = tuple(side + part for limb in (ARM, LEG) for side in SIDES for part in limb)
+NEEDED = "Hips", *LIMB_ROLES
 ROLES = "Root", *BONES, *FINGER_BONES
+
+Bones = dict[str, int]  # for each role, the index of the character's bone
 
 
 @dataclass(frozen=True)
 class Mapping:
     bones: dict[str, str]  # by role. Spine and Spine2 are the spine's ends; the bones between them need no role
     kind: str = "own mapping"  # what the rig was taken for
-    doubts: tuple[str, ...] = ()  # roles
+    doubts: tuple[str, ...] = ()  # the roles whose bones the user must confirm or choose
+
+
+def both_sides(bones: Bones, part: str) -> list[int]:
+    """The left and the right bone of a part, such as "Foot"."""
+    return [bones[side + part] for side in SIDES]

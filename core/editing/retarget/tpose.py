@@ -9,10 +9,15 @@ from ...model.armature import Armature
 from ...model.fingers import FINGERS
 from ...model.humanoid import SIDES
 from ...model.skeleton import Skeleton
-from .roles import ARM, LEG
+from .roles import ARM, LEG, Bones, both_sides
 
-_UPRIGHT = np.cos(np.radians(15))  # a body that is this near to an axis stands along it
-_TELLING_BEND, _LIKELY_HINGE = np.sin(np.radians(1.5)), np.cos(np.radians(65))
+_MAX_LEAN = np.radians(15)  # a body that is this near to an axis stands along it
+_MIN_BEND = np.radians(1.5)  # of an elbow or knee at rest, to show its hinge
+_MAX_HINGE_ERROR = np.radians(65)  # between that hinge and the expected one
+_MAX_SPLAY = 0.7  # radians; toes that point further out do not show where the foot points
+_MIN_TOE_REACH = 0.3  # the level share of the way from ankle to toes, to show the same
+_LEFT = np.array([1.0, 0, 0])  # in our rest pose
+_BACK = np.array([0, 1.0, 0])
 
 
 @dataclass(frozen=True)
@@ -20,80 +25,105 @@ class Stance:
     """A character at rest, in its armature's space."""
 
     axes: np.ndarray  # (3, 3) columns: its left, back and up
-    ground: np.ndarray  # the point of the floor under its hips
-    leg: np.ndarray  # (2, 3) the mean thigh and shin
-    to_ours: dict[str, np.ndarray]  # (3, 3) for each role
+    ground: np.ndarray  # (3,) the point of the floor under its hips
+    leg_length: float  # thigh and shin
+    to_ours: dict[str, np.ndarray]  # (3, 3) for each role: from its bone at rest to ours
 
 
-def stance_of(rig: Armature, bones: dict[str, int], ours: Skeleton, hinged: bool) -> Stance:
-    """`hinged`: its knees, like any rig's elbows, show by their bend how they flex."""
-    at, our = {role: rig.heads[bone] for role, bone in bones.items()}, dict(zip(ours.names, ours.rest_points()))
-    hips, knees, ankles, shoulders = ((at[f"Left{part}"] + at[f"Right{part}"]) / 2 for part in (*LEG, "Arm"))
-    up = unit(shoulders - ankles)
-    options = np.r_[np.eye(3), -np.eye(3), [unit(np.linalg.inv(rig.to_world)[:3, 2])]]
-    up = next((axis for axis in options[np.argsort(-options @ up)] if axis @ up > _UPRIGHT), up)
-    back = unit(np.cross(up, at["LeftUpLeg"] - at["RightUpLeg"] + at["LeftArm"] - at["RightArm"]))
-    axes, leg = np.c_[np.cross(back, up), back, up], np.array([knees - hips, ankles - knees])
+def stance_of(armature: Armature, bones: Bones, ours: Skeleton, knees_show_hinges: bool) -> Stance:
+    """Elbows show by their bend at rest how they flex. With `knees_show_hinges`, so do knees."""
+    hips, knees, ankles = (armature.heads[both_sides(bones, part)].mean(0) for part in LEG)
+    axes = _body_axes(armature, bones)
+    up = axes[:, 2]
     tall = (hips - ankles) @ up
     floor = 0 if 0.01 * tall < ankles @ up < 0.3 * tall else ankles @ up - 0.09 * tall
 
+    their_joints = {role: armature.heads[bone] @ axes for role, bone in bones.items()}
+    our_joints = dict(zip(ours.names, ours.rest_points()))
     to_ours = dict.fromkeys(bones, axes.T)
     for side in SIDES:
-        for limb, hinge in ((ARM, ours.hinges[ours.names.index(f"{side}ForeArm")]), (LEG, np.array([1.0, 0, 0]))):
-            theirs, own = (np.diff([places[side + part] for part in limb], axis=0) for places in (at, our))
-            turns = _limb(theirs @ axes, own, hinge, hinged or limb is ARM)
-            to_ours |= {side + part: turn @ axes.T for part, turn in zip(limb, turns)}
-        toes = at.get(f"{side}ToeBase", rig.tails[bones[f"{side}Foot"]]) - at[f"{side}Foot"]
-        to_ours[f"{side}Foot"] = to_ours[f"{side}ToeBase"] = (
-            _straightened(toes @ axes, our[f"{side}ToeBase"] - our[f"{side}Foot"]) @ axes.T
-        )
-        to_ours |= _hand(rig, bones, ours, side, to_ours[f"{side}ForeArm"])
-    return Stance(axes, hips + (floor - hips @ up) * up, leg, to_ours)
-
-
-def _limb(theirs: np.ndarray, ours: np.ndarray, hinge: np.ndarray, bend_tells: bool) -> tuple[np.ndarray, np.ndarray]:
-    upper, bend = arc(theirs[0], ours[0]), np.cross(unit(theirs[0]), unit(theirs[1]))
-    if bend_tells and np.linalg.norm(bend) > _TELLING_BEND and unit(upper @ bend) @ hinge > _LIKELY_HINGE:
-        upper = _frame(ours[0], hinge) @ _frame(theirs[0], bend).T
-    return upper, arc(upper @ theirs[1], ours[1]) @ upper
-
-
-def _straightened(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
-    """A foot stays as flat as it stands, and only its splay is taken out."""
-    splay = np.angle(complex(*ours[:2]) * complex(*theirs[:2]).conjugate())
-    return facing(np.array(splay * (abs(splay) < 0.7 and np.hypot(*theirs[:2]) > 0.3 * np.linalg.norm(theirs))))
-
-
-def _hand(
-    rig: Armature, bones: dict[str, int], ours: Skeleton, side: str, forearm: np.ndarray
-) -> dict[str, np.ndarray]:
-    """Its knuckles show how it lies. Without fingers, it lies as its forearm does."""
-    hand, out = f"{side}Hand", np.array([1.0 if side == "Left" else -1.0, 0, 0])
-    knuckles, palm = (
-        rig.heads[[bones[role] for finger in FINGERS[1:] if (role := f"{hand}{finger}1") in bones]],
-        forearm,
+        for limb in (ARM, LEG):
+            roles = [side + part for part in limb]
+            rotations = _limb(
+                theirs=np.diff([their_joints[role] for role in roles], axis=0),
+                ours=np.diff([our_joints[role] for role in roles], axis=0),
+                hinge=ours.hinges[ours.names.index(roles[1])],
+                bend_shows_hinge=knees_show_hinges or limb is ARM,
+            )
+            to_ours |= {role: rotation @ axes.T for role, rotation in zip(roles, rotations)}
+        foot = f"{side}Foot"
+        toe = f"{side}ToeBase"
+        their_toe = their_joints.get(toe, armature.tails[bones[foot]] @ axes)
+        unsplayed = _without_splay(their_toe - their_joints[foot], our_joints[toe] - our_joints[foot])
+        to_ours[foot] = to_ours[toe] = unsplayed @ axes.T
+        to_ours |= _hand(armature, bones, ours, side, to_ours[f"{side}ForeArm"])
+    return Stance(
+        axes,
+        ground=hips + (floor - hips @ up) * up,
+        leg_length=float(np.linalg.norm([knees - hips, ankles - knees], axis=1).sum()),
+        to_ours=to_ours,
     )
+
+
+def _body_axes(armature: Armature, bones: Bones) -> np.ndarray:
+    """(3, 3) columns: left, back and up. Up is an axis of the armature, or the world's, if the body is near one."""
+    shoulders, hips, ankles = (armature.heads[both_sides(bones, part)] for part in ("Arm", "UpLeg", "Foot"))
+    up = unit(shoulders.mean(0) - ankles.mean(0))
+    world_up = unit(np.linalg.inv(armature.to_world)[:3, 2])
+    nearest = max([*np.eye(3), *-np.eye(3), world_up], key=lambda axis: axis @ up)
+    if nearest @ up > np.cos(_MAX_LEAN):
+        up = nearest
+    left, right = hips + shoulders
+    back = unit(np.cross(up, left - right))
+    return np.c_[np.cross(back, up), back, up]
+
+
+def _limb(
+    theirs: np.ndarray, ours: np.ndarray, hinge: np.ndarray, bend_shows_hinge: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The rotations (3, 3) that take their upper and lower segment (2, 3) to ours, whose joint has this hinge (3,)."""
+    upper = arc(theirs[0], ours[0])
+    bend = np.cross(unit(theirs[0]), unit(theirs[1]))
+    is_bent = np.linalg.norm(bend) > np.sin(_MIN_BEND)
+    if bend_shows_hinge and is_bent and unit(upper @ bend) @ hinge > np.cos(_MAX_HINGE_ERROR):
+        upper = _frame(ours[0], hinge) @ _frame(theirs[0], bend).T
+    lower = arc(upper @ theirs[1], ours[1]) @ upper
+    return upper, lower
+
+
+def _without_splay(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
+    """The rotation (3, 3) about Z that makes their foot point as ours. Each is given from ankle to toes (3,)."""
+    splay = np.angle(complex(*ours[:2]) * complex(*theirs[:2]).conjugate())
+    if abs(splay) < _MAX_SPLAY and np.hypot(*theirs[:2]) > _MIN_TOE_REACH * np.linalg.norm(theirs):
+        return facing(np.array(splay))
+    return np.eye(3)
+
+
+def _hand(armature: Armature, bones: Bones, ours: Skeleton, side: str, forearm: np.ndarray) -> dict[str, np.ndarray]:
+    """Rotations (3, 3) for a hand and its fingers. Knuckles show how it lies; without any, it lies as its forearm."""
+    hand = f"{side}Hand"
+    knuckle_roles = [f"{hand}{finger}1" for finger in FINGERS[1:]]
+    knuckles = armature.heads[[bones[role] for role in knuckle_roles if role in bones]]
+    palm = forearm
     if len(knuckles) > 1:
-        palm = (
-            _frame(out, np.array([0, 1.0, 0]))
-            @ _frame(knuckles.mean(0) - rig.heads[bones[hand]], knuckles[-1] - knuckles[0]).T
-        )
-    turns = {hand: palm}
+        our_palm = _frame(_LEFT if side == "Left" else -_LEFT, _BACK)
+        their_palm = _frame(knuckles.mean(0) - armature.heads[bones[hand]], knuckles[-1] - knuckles[0])
+        palm = our_palm @ their_palm.T
+
+    rotations = {hand: palm}
     for finger in FINGERS:
-        turn, roles = palm, [f"{hand}{finger}{number}" for number in (1, 2, 3)]
-        for role, following in zip(roles, roles[1:] + [""]):
+        rotation = palm
+        for number in (1, 2, 3):
+            role = f"{hand}{finger}{number}"
+            following = f"{hand}{finger}{number + 1}"
             if role in ours.names and role in bones and following in bones:
-                turn = (
-                    arc(
-                        turn @ (rig.heads[bones[following]] - rig.heads[bones[role]]),
-                        ours.tails[ours.names.index(role)],
-                    )
-                    @ turn
-                )
-            turns[role] = turn
-    return turns
+                segment = armature.heads[bones[following]] - armature.heads[bones[role]]
+                rotation = arc(rotation @ segment, ours.tails[ours.names.index(role)]) @ rotation
+            rotations[role] = rotation
+    return rotations
 
 
 def _frame(along: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """Orthonormal columns (3, 3): the first along one vector, and the second as near to the other as it can be."""
     third = unit(np.cross(along, across))
     return np.c_[unit(along), np.cross(third, unit(along)), third]
