@@ -16,10 +16,11 @@ from ..blender.armatures import read_armature
 from ..blender.keys import Keys, reshape_curve, set_action_aside
 from ..blender.rotations import rotation_channel, to_quaternions
 from ..scene.armature import key_motion
-from ..scene.records import check_editable, recorded_timing, stored_take
+from ..scene.records import Record, check_editable
 from .retargeting import played_motion
 
 SPEED = "speed"  # on a loop's action, in metres a second
+_LOOP_LAPS = 3  # of an action that is a loop already, for its cycle to be found again
 
 
 @dataclass(frozen=True)
@@ -34,14 +35,17 @@ class Reduction:
 
 def make_loop(armature: bpy.types.Object, in_place: bool = True, average: bool = True) -> closing.Loop:
     """From a capture's active action. The loop starts on the scene's first frame, and repeats by Cycles modifiers."""
-    take, scene, source = stored_take(armature), bpy.context.scene, needed_action(armature)
+    record = Record(armature)
+    take = record.read_take()
+    cyclic = is_cyclic(needed_action(armature))
     check_editable(armature)
-    motion, frames = played_motion(armature, take, 3 if is_cyclic(source) else 1)
-    if not is_cyclic(source):
-        timing = recorded_timing(armature, take)
-        seen = np.rint((frames - timing.start) / timing.step).astype(int).clip(0, take.clip.frame_count - 1)
-        motion = replace(motion, confidence=take.whole_motion().confidence[seen])
+    motion, frames = played_motion(armature, take, _LOOP_LAPS if cyclic else 1)
+    if not cyclic:
+        footage_frames = np.rint((frames - record.start) / record.step).astype(int).clip(0, take.clip.frame_count - 1)
+        motion = replace(motion, confidence=take.whole_motion().confidence[footage_frames])
     loop = closing.make_loop(motion, in_place, average, armature.name)
+
+    scene = bpy.context.scene
     keys = Keys(armature, f"{armature.name} loop", cyclic=True)
     key_motion(armature, loop.motion, scene.frame_start + np.arange(len(loop.motion.root)), keys)
     keys.action[SPEED] = loop.speed
@@ -54,34 +58,43 @@ def reduce_action(armature: bpy.types.Object, millimetres: float = 5) -> Reducti
     check_tolerance(millimetres)
     check_editable(armature)
     old = needed_action(armature)
-    frames, channels, paths = whole_frames(old), [], []
-    source = Channels(armature, old, frames)
-    for index, bone in enumerate(armature.pose.bones if armature.pose else ()):
-        turns = partial(_matrices, mode=bone.rotation_mode)
-        for (path, rest), to_matrices in (
-            (rotation_channel(bone), turns),
-            ((bone.path_from_id("location"), (0.0, 0, 0)), None),
-        ):
-            if any((path, component) in source.curves for component in range(len(rest))):
-                channels.append(Channel(index, source.values(path, rest), to_matrices))
-                paths.append(path)
+    frames = whole_frames(old)
+    channels = _bone_channels(armature, Channels(armature, old, frames))
     if not channels:
         raise FootfallError(f"{armature.name}: its action moves no bones")
-    rig = read_armature(armature)
-    metres = np.linalg.norm(rig.to_world[:3, :3], 2) * bpy.context.scene.unit_settings.scale_length
-    splines = reduce_keys(rig, channels, millimetres / 1000 / metres, is_cyclic(old))
+    rest = read_armature(armature)
+    metres_per_unit = np.linalg.norm(rest.to_world[:3, :3], 2) * bpy.context.scene.unit_settings.scale_length
+    splines = reduce_keys(rest, list(channels.values()), millimetres / 1000 / metres_per_unit, is_cyclic(old))
 
     new = old.copy()
-    new.name, new.use_fake_user = f"{old.name} reduced", False
+    new.name = f"{old.name} reduced"
+    new.use_fake_user = False
     set_action_aside(armature)
     assign(armature.animation_data, new)
     curves = Channels(armature, new, frames).curves
-    for path, spline in zip(paths, splines):
+    for path, spline in zip(channels, splines):
         for component, (values, slopes) in enumerate(zip(spline.values.T, spline.slopes.T)):
             if curve := curves.get((path, component)):
                 reshape_curve(curve, frames[spline.frames], values, slopes)
-    return Reduction(new, *(sum(len(curve.keyframe_points) for curve in curves_of(action)) for action in (old, new)))
+    return Reduction(new, before=_key_count(old), after=_key_count(new))
+
+
+def _bone_channels(armature: bpy.types.Object, source: Channels) -> dict[str, Channel]:
+    """Each rotation and location of a bone that has a curve, by its data path."""
+    channels = {}
+    for index, bone in enumerate(armature.pose.bones if armature.pose else ()):
+        rotation = *rotation_channel(bone), partial(_matrices, mode=bone.rotation_mode)
+        location = bone.path_from_id("location"), (0.0, 0, 0), None
+        for path, at_rest, to_matrices in (rotation, location):
+            if any((path, component) in source.curves for component in range(len(at_rest))):
+                channels[path] = Channel(index, source.values(path, at_rest), to_matrices)
+    return channels
 
 
 def _matrices(values: np.ndarray, mode: str) -> np.ndarray:
+    """(frames, 3, 3), from a rotation channel's values (frames, components)."""
     return Rotation.from_quat(to_quaternions(values, mode)).as_matrix()
+
+
+def _key_count(action: bpy.types.Action) -> int:
+    return sum(len(curve.keyframe_points) for curve in curves_of(action))

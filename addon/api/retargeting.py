@@ -1,7 +1,7 @@
 """Keying a character with a capture's motion. The rig itself is never changed."""
 
 import json
-import uuid
+import logging
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from ...core.editing.retarget import propose
 from ...core.editing.retarget.mappings import mapped_bones, read_mapping
 from ...core.editing.retarget.options import Retargeting
 from ...core.editing.retarget.rigify import MACHINERY
-from ...core.editing.retarget.roles import Mapping
+from ...core.editing.retarget.roles import Bones, Mapping
 from ...core.editing.retarget.transfer import transfer
 from ...core.model.armature import Posing
 from ...core.model.motion import Motion
@@ -24,11 +24,16 @@ from ..blender.keys import Keys
 from ..blender.paths import full_path
 from ..blender.rotations import from_matrices, rotation_channel
 from ..blender.timing import scene_fps
-from ..scene import RECORD
 from ..scene.armature import read_motion
-from ..scene.records import check_editable, stored_take
+from ..scene.records import Record, check_editable, stored_take
 
-_ORIGIN = "footfall_origin"  # on a character's action: what it was made from, and how
+logger = logging.getLogger(__name__)
+
+# A custom property of a character's action. It is JSON: the capture's id as "source", the "options", the mapping's
+# "bones", and as "home" the object's location from before, if the action moves the object.
+_ORIGIN = "footfall_origin"
+_LOOP_LAPS = 7  # a loop is retargeted as the middle one of these, so that smoothing leaves its seam closed
+_ROTATION_DECIMALS = 7  # so that a bone that does not turn gets one key
 
 
 def propose_mapping(target: bpy.types.Object) -> Mapping:
@@ -50,67 +55,54 @@ def retarget(
     mapping: Mapping | Path | str | None = None,
 ) -> bpy.types.Action:
     """Key the character `target` with the active action of the capture `source`. Its previous action is kept."""
-    take, options = stored_take(source), options or Retargeting()
+    take = stored_take(source)
+    options = options or Retargeting()
     if source == target:
         raise FootfallError(f"{target.name}: choose another armature than the capture as the character")
-    mapping, previous = check_mapping(target, mapping), active_action(target)
-    action = _keyed(source, take, target, options, mapping)
+    mapping = check_mapping(target, mapping)
+    previous = active_action(target)
+    action = _key_character(source, take, target, options, mapping)
     if options.as_strip:
         target.animation_data.action = None  # an active action would play over the strip
-        for one in filter(None, (previous, action)):
-            add_strip(target, one)
+        if previous:
+            add_strip(target, previous)
+        add_strip(target, action)
     bpy.context.scene.frame_set(bpy.context.scene.frame_current)
     return action
 
 
 def refresh_characters(source: bpy.types.Object, take: Take) -> list[str]:
     """Retarget again wherever a character plays this capture. Gives what the user should know."""
+    source_id = Record(source).id
+    if not source_id:  # it was never retargeted
+        return []
     remarks = []
-    for target in (
-        ob for ob in bpy.context.scene.objects if ob.type == "ARMATURE" and ob.animation_data and not ob.library
-    ):
-        players = [
-            target.animation_data,
-            *(strip for track in target.animation_data.nla_tracks for strip in track.strips),
-        ]
-        for old in {player.action for player in players if player.action and _ORIGIN in player.action}:
-            origin = json.loads(old[_ORIGIN])
-            if origin["source"] != source[RECORD].get("id"):
+    for target in bpy.context.scene.objects:
+        if target.type != "ARMATURE" or not target.animation_data or target.library:
+            continue
+        for action in {player.action for player in (target.animation_data, *_strips(target))}:
+            if _origin(action).get("source") != source_id:
                 continue
-            if is_edited(old):
+            if is_edited(action):
                 remarks.append(
-                    f"{target.name} does not follow, as you changed the keys of {old.name}; retarget it again"
+                    f"{target.name} does not follow, as you changed the keys of {action.name}; retarget it again"
                 )
                 continue
-            active, name, kept = (
-                active_action(target),
-                old.name,
-                {one: one.use_fake_user for one in (old, active_action(target)) if one},
-            )
             try:
-                new = _keyed(source, take, target, Retargeting(**origin["options"]), Mapping(origin["bones"]))
+                _replace_action(source, take, target, action)
             except FootfallError as error:
+                logger.info("%s could not be retargeted again", target.name, exc_info=True)
                 remarks.append(f"a character does not follow: {error}")
-                continue
-            for player in players[1:]:
-                if player.action == old:
-                    assign(player, new)
-            assign(target.animation_data, new if active == old else active)
-            for action, fake_user in kept.items():
-                action.use_fake_user = fake_user
-            if not old.users:
-                bpy.data.actions.remove(old)
-                new.name = name
     return remarks
 
 
 def played_motion(source: bpy.types.Object, take: Take, laps: int = 1) -> tuple[Motion, np.ndarray]:
-    """A capture's active action on the scene's frames, and those. A cycle may get the laps before and after it too."""
+    """A capture's active action, and its scene frames (frames,). A cycle may get laps before and after it too."""
     action = needed_action(source)
     frames = whole_frames(action)
-    extra = (len(frames) - 1) * (laps // 2)
-    around = np.arange(frames[0] - extra, frames[-1] + extra + 1)
-    return read_motion(source, take.whole_motion(), action, around, scene_fps(bpy.context.scene)), frames
+    margin = (len(frames) - 1) * (laps // 2)
+    all_frames = np.arange(frames[0] - margin, frames[-1] + margin + 1)
+    return read_motion(source, take.whole_motion(), action, all_frames, scene_fps(bpy.context.scene)), frames
 
 
 def _checked(target: bpy.types.Object) -> bpy.types.Object:
@@ -122,34 +114,68 @@ def _checked(target: bpy.types.Object) -> bpy.types.Object:
     return target
 
 
-def _keyed(
+def _origin(action: bpy.types.Action | None) -> dict:
+    """Empty for an action that no retarget made."""
+    return json.loads(action.get(_ORIGIN, "{}")) if action else {}
+
+
+def _strips(target: bpy.types.Object) -> list[bpy.types.NlaStrip]:
+    return [strip for track in target.animation_data.nla_tracks for strip in track.strips]
+
+
+def _replace_action(source: bpy.types.Object, take: Take, target: bpy.types.Object, old: bpy.types.Action) -> None:
+    """Make one of a character's actions again, and play the new one wherever the old one played."""
+    origin = _origin(old)
+    active = active_action(target)
+    fake_users = {action: action.use_fake_user for action in (old, active) if action}
+    new = _key_character(source, take, target, Retargeting(**origin["options"]), Mapping(origin["bones"]))
+    for strip in _strips(target):
+        if strip.action == old:
+            assign(strip, new)
+    assign(target.animation_data, new if active == old else active)
+    for action, fake_user in fake_users.items():
+        action.use_fake_user = fake_user
+    if not old.users:
+        name = old.name
+        bpy.data.actions.remove(old)
+        new.name = name
+
+
+def _key_character(
     source: bpy.types.Object, take: Take, target: bpy.types.Object, options: Retargeting, mapping: Mapping
 ) -> bpy.types.Action:
     played = needed_action(source)
     cyclic = is_cyclic(played)
-    (motion, frames), rig = played_motion(source, take, 7 if cyclic else 1), read_armature(target)
-    first, bones = (len(motion.root) - len(frames)) // 2, mapped_bones(mapping, rig, target.name)
-    if (old := active_action(target)) and _ORIGIN in old and (home := json.loads(old[_ORIGIN])["home"]):
-        target.location = home  # that action has carried the object away
-        rig = read_armature(target)
-    posing, path = transfer(motion, np.array(source.matrix_world), take.floor, rig, bones, options, first)
-    own, frames = (
-        slice(first, first + len(frames)),
-        frames if options.start is None else frames - frames[0] + options.start,
-    )
+    motion, frames = played_motion(source, take, _LOOP_LAPS if cyclic else 1)
+    first = (len(motion.root) - len(frames)) // 2
+    keyed = slice(first, first + len(frames))
+    if options.start is not None:
+        frames = frames - frames[0] + options.start
 
-    keys, home = Keys(target, played.name + f" on {target.name}", cyclic), list(target.location)
-    for index in sorted({*posing.rotations, *posing.positions, *_in_the_way(target, posing, bones)}):
-        bone, (rotations, locations) = target.pose.bones[index], (values[own] for values in posing.own_channels(index))
-        keys.add(rotation_channel(bone)[0], frames, from_matrices(rotations, bone.rotation_mode).round(7), bone.name)
-        if index in posing.positions or any(bone.location):
-            keys.add(bone.path_from_id("location"), frames, locations * (index in posing.positions), bone.name)
+    armature = read_armature(target)
+    bones = mapped_bones(mapping, armature, target.name)
+    if home := _origin(active_action(target)).get("home"):
+        target.location = home  # that action has carried the object away
+        armature = read_armature(target)
+    home = list(target.location)
+    posing, path = transfer(motion, np.array(source.matrix_world), take.floor, armature, bones, options, first)
+
+    keys = Keys(target, f"{played.name} on {target.name}", cyclic)
+    for index in sorted({*posing.rotations, *posing.positions, *_other_posed_bones(target, posing, bones)}):
+        bone = target.pose.bones[index]
+        rotations, locations = (values[keyed] for values in posing.own_channels(index))
+        path_of_rotation, _ = rotation_channel(bone)
+        keys.add(
+            path_of_rotation, frames, from_matrices(rotations, bone.rotation_mode).round(_ROTATION_DECIMALS), bone.name
+        )
+        if index in posing.positions:
+            keys.add(bone.path_from_id("location"), frames, locations, bone.name)
+        elif any(bone.location):
+            keys.add(bone.path_from_id("location"), frames, np.zeros_like(locations), bone.name)
     if path is not None:
-        keys.add("location", frames, home + path[own] @ np.array(target.matrix_basis)[:3, :3].T)
-    made_from = source[RECORD].get("id") or uuid.uuid4().hex
-    source[RECORD]["id"] = made_from
+        keys.add("location", frames, home + path[keyed] @ np.array(target.matrix_basis)[:3, :3].T)
     origin = {
-        "source": "" if cyclic else made_from,
+        "source": "" if cyclic else Record(source).needed_id(),  # a loop does not follow a new solve
         "options": asdict(options),
         "bones": mapping.bones,
         "home": None if path is None else home,
@@ -159,9 +185,9 @@ def _keyed(
     return keys.action
 
 
-def _in_the_way(target: bpy.types.Object, posing: Posing, bones: dict[str, int]) -> list[int]:
-    """Other bones of the body that are posed, and so need a key at rest. The face and hands stay as they are."""
-    ends = {bones[role] for role in ("Head", "LeftHand", "RightHand") if role in bones}
+def _other_posed_bones(target: bpy.types.Object, posing: Posing, bones: Bones) -> list[int]:
+    """Bones of the body that are out of their rest pose, and so need a key. The face and hands stay as they are."""
+    ends = [bones[role] for role in ("Head", "LeftHand", "RightHand") if role in bones]
     posed = [
         index
         for index, bone in enumerate(target.pose.bones)
