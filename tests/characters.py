@@ -1,13 +1,17 @@
 """Humanoid rigs of many kinds, built from one description."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 from scipy.spatial.transform import Rotation
 
+from footfall.core.editing.retarget.roles import ARM, LEG
 from in_blender import add_object, go_to
 
+FRAMES = range(1, 115)  # the sample's
 SIDES = "Left", "Right"
 _PARTS = "Shoulder", "Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase"
 _UNREAL = dict(zip(_PARTS, ("clavicle", "upperarm", "lowerarm", "hand", "thigh", "calf", "foot", "ball")))
@@ -46,6 +50,15 @@ class Build:
     modes: tuple = ("QUATERNION",)
     centimetres_y_up: bool = False  # as FBX brings it: the object undoes both
     extra_arms: bool = False
+    ankle: float = 0.09  # its height
+    toes: bool = True
+    raised: float = 0  # the whole rest pose, over the origin
+    tilt: float = 0  # degrees by which the whole rest pose leans back
+
+    def to_own(self, point):
+        """From a point of the upright figure to the armature's space."""
+        point = Rotation.from_euler("x", -self.tilt, degrees=True).apply(point) + [0, 0, self.raised]
+        return 100 * Rotation.from_euler("x", -90, degrees=True).apply(point) if self.centimetres_y_up else point
 
 
 def build(kind, name="hero"):
@@ -57,7 +70,7 @@ def build(kind, name="hero"):
         bones[side + part] = parent, np.array(head, float), np.array(tail, float)
         return side + part
 
-    knee = 0.09 + 0.42 * kind.legs * kind.shins
+    knee = kind.ankle + 0.42 * kind.legs * kind.shins
     hip = knee + 0.42 * kind.legs
     last = add(
         "",
@@ -99,9 +112,10 @@ def build(kind, name="hero"):
                 )
         x = 0.1 * out
         parent = add(side, "UpLeg", "Hips", (x, 0, hip), (1.2 * x, -0.01, knee))
-        parent = add(side, "Leg", parent, (1.2 * x, -0.01, knee), (1.4 * x, 0.02, 0.09))
-        parent = add(side, "Foot", parent, (1.4 * x, 0.02, 0.09), (1.6 * x, -0.12, 0.02))
-        add(side, "ToeBase", parent, (1.6 * x, -0.12, 0.02), (1.7 * x, -0.19, 0.02))
+        parent = add(side, "Leg", parent, (1.2 * x, -0.01, knee), (1.4 * x, 0.02, kind.ankle))
+        parent = add(side, "Foot", parent, (1.4 * x, 0.02, kind.ankle), (1.6 * x, -0.12, 0.02))
+        if kind.toes:
+            add(side, "ToeBase", parent, (1.6 * x, -0.12, 0.02), (1.7 * x, -0.19, 0.02))
         for part in ("ForeArm", "UpLeg") * kind.twists:
             _, head, tail = bones[side + part]
             add(side, f"{part}Twist", side + part, (head + tail) / 2, tail)
@@ -110,19 +124,53 @@ def build(kind, name="hero"):
             add(side, f"{part}2", "Spine2" if part == "Arm" else f"{parent}2", head - [0, 0, 0.2], tail - [0, 0, 0.2])
 
     ob = add_object(name, bpy.data.armatures.new(name))
-    to_own = 100 * Rotation.from_euler("x", -90, degrees=True).as_matrix() if kind.centimetres_y_up else np.eye(3)
     if kind.centimetres_y_up:
         ob.scale, ob.rotation_euler = (0.01,) * 3, (np.pi / 2, 0, 0)
     bpy.context.view_layer.objects.active = ob
     bpy.ops.object.mode_set(mode="EDIT")
     for role, (parent, head, tail) in bones.items():
         bone = ob.data.edit_bones.new(roles[role])
-        bone.head, bone.tail, bone.roll = to_own @ head, to_own @ tail, rng.uniform(-3, 3)
+        bone.head, bone.tail, bone.roll = kind.to_own(head), kind.to_own(tail), rng.uniform(-3, 3)
         bone.parent = parent and ob.data.edit_bones[roles[parent]]
     bpy.ops.object.mode_set(mode="OBJECT")
     for index, bone in enumerate(ob.pose.bones):
         bone.rotation_mode = kind.modes[index % len(kind.modes)]
     return ob, roles
+
+
+def box(x, y, z):
+    """The corners, from the two ends along each axis."""
+    return np.array(list(product(x, y, z)), float)
+
+
+def add_mesh(armature, parts, parent_bone=None):
+    """A cloud of vertices. Each part is some in the armature's space, and their weights by the bones' names."""
+    ob = add_object("mesh", bpy.data.meshes.new("mesh"))
+    ob.data.from_pydata(np.concatenate([vertices for vertices, _ in parts]).tolist(), [], [])
+    ob.parent = armature
+    if parent_bone:
+        bone = armature.data.bones[parent_bone]
+        ob.parent_type, ob.parent_bone = "BONE", parent_bone
+        ob.matrix_parent_inverse = (bone.matrix_local @ Matrix.Translation((0, bone.length, 0))).inverted()
+        return ob
+    start = 0
+    for vertices, weights in parts:
+        for name, weight in weights.items():
+            group = ob.vertex_groups.get(name) or ob.vertex_groups.new(name=name)
+            group.add(range(start, start + len(vertices)), weight, "ADD")
+        start += len(vertices)
+    ob.modifiers.new("skin", "ARMATURE").object = armature
+    return ob
+
+
+def vertices(ob, frames):
+    """(frames, vertices, 3) in the world, as Blender evaluates the mesh."""
+    found = []
+    for frame in frames:
+        go_to(frame)
+        evaluated = ob.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        found.append([evaluated.matrix_world @ vertex.co for vertex in evaluated.data.vertices])
+    return np.array(found)
 
 
 def rigify_roles(prefix=""):
@@ -155,3 +203,29 @@ def slides(theirs, motion):
         for role, planted in (("ToeBase", toe), ("Foot", heel & toe)):
             found += list(np.linalg.norm(np.diff(theirs[side + role], axis=0), axis=1)[planted[1:] & planted[:-1]])
     return np.array(found)
+
+
+def check_follows(ob, roles, take):
+    found = heads(ob, roles, FRAMES)
+    arms, legs, slide = (
+        direction_errors(found, take.motion, ARM),
+        direction_errors(found, take.motion, LEG),
+        slides(found, take.motion),
+    )
+    assert arms.max() < 2 and legs.max() < 8
+    assert slide.mean() < 0.003
+    assert -0.005 < min(found[f"{side}ToeBase"][:, 2].min() for side in ("Left", "Right")) < 0.04
+    return found
+
+
+def check_stands(shoes, motion, floor=0):
+    """Each side's mesh is on the floor while that foot is planted, never under it, and does not slide."""
+    for side, shoe in zip(SIDES, shoes):
+        found = vertices(shoe, range(1, len(motion.root) + 1))
+        planted = motion.contacts[:, [motion.contact_names.index(side + point) for point in ("Heel", "ToeBase")]]
+        heights = found[..., 2].min(1) - floor
+        assert abs(heights[planted.any(1)]).max() < 0.005 and heights.min() > -0.005 and heights.max() > 0.01
+        highest = np.maximum(found[1:, :, 2], found[:-1, :, 2]) - floor
+        steps = np.linalg.norm(np.diff(found[..., :2], axis=0), axis=-1)[np.arange(len(highest)), highest.argmin(1)]
+        touches = (planted[1:] & planted[:-1]).any(1) & (highest.min(1) < 0.002)
+        assert touches.sum() > 20 and steps[touches].mean() < 0.002

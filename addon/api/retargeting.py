@@ -13,8 +13,8 @@ from ...core.editing.retarget import propose
 from ...core.editing.retarget.mappings import mapped_bones, read_mapping
 from ...core.editing.retarget.options import Retargeting
 from ...core.editing.retarget.rigify import MACHINERY
-from ...core.editing.retarget.roles import Bones, Mapping
-from ...core.editing.retarget.transfer import transfer
+from ...core.editing.retarget.roles import LIMB_ROLES, Bones, Mapping
+from ...core.editing.retarget.transfer import Character, transfer
 from ...core.model.armature import Posing
 from ...core.model.motion import Motion
 from ...core.model.take import Take
@@ -23,6 +23,7 @@ from ..blender.armatures import read_armature
 from ..blender.keys import Keys
 from ..blender.paths import full_path
 from ..blender.rotations import from_matrices, rotation_channel
+from ..blender.skins import read_skins
 from ..blender.timing import scene_fps
 from ..scene.armature import read_motion
 from ..scene.records import Record, check_editable, stored_take
@@ -158,9 +159,15 @@ def _key_character(
         target.location = home  # that action has carried the object away
         armature = read_armature(target)
     home = list(target.location)
-    posing, path = transfer(motion, np.array(source.matrix_world), take.floor, armature, bones, options, first)
+    character = Character(armature, bones, read_skins(target))
+    posing, path = transfer(motion, np.array(source.matrix_world), take.floor, character, options, first)
 
     keys = Keys(target, f"{played.name} on {target.name}", cyclic)
+    limb_carriers = {
+        index
+        for index in range(len(armature.names))
+        if any(armature.is_carried(bones[role], index) for role in LIMB_ROLES)
+    }
     for index in sorted({*posing.rotations, *posing.positions, *_other_posed_bones(target, posing, bones)}):
         bone = target.pose.bones[index]
         rotations, locations = (values[keyed] for values in posing.own_channels(index))
@@ -172,6 +179,8 @@ def _key_character(
             keys.add(bone.path_from_id("location"), frames, locations, bone.name)
         elif any(bone.location):
             keys.add(bone.path_from_id("location"), frames, np.zeros_like(locations), bone.name)
+        if index in limb_carriers and not np.allclose(bone.scale, 1):  # the soles were placed by the lengths at rest
+            keys.add(bone.path_from_id("scale"), frames, np.ones_like(locations), bone.name)
     if path is not None:
         keys.add("location", frames, home + path[keyed] @ np.array(target.matrix_basis)[:3, :3].T)
     origin = {

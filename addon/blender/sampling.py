@@ -14,6 +14,9 @@ from .timing import scene_fps
 
 Sample = TypeVar("Sample")
 
+_MIN_BODY_SHARE = 0.3  # of all bones, which the hips carry
+_MIN_BODY_SHIFT = 0.01  # as a share of the armature's size; a spine that stretches a little is no travel
+
 
 def sample_frames(scene: bpy.types.Scene, frames: Iterable[float], read: Callable[[], Sample]) -> list[Sample]:
     """What `read` gives on each of these frames. The scene's frame is put back, whatever happens."""
@@ -30,7 +33,10 @@ def sample_frames(scene: bpy.types.Scene, frames: Iterable[float], read: Callabl
 
 
 def played(ob: bpy.types.Object, frames: np.ndarray) -> BoneAnimation:
-    """An armature's deform bones in the world, on these frames (frames,), as one tree."""
+    """An armature's deform bones in the world, on these frames (frames,), as one tree.
+
+    In a BVH file only the first bone has a position. So if hips shift under a root bone, that bone goes with them.
+    """
     scene = bpy.context.scene
     bones = list(ob.pose.bones)
     posed = np.array(sample_frames(scene, frames, lambda: _posed_matrices(ob)))
@@ -46,7 +52,21 @@ def played(ob: bpy.types.Object, frames: np.ndarray) -> BoneAnimation:
         hinges=np.zeros((len(order), 3)),
     )
     rotations = nearest_rotation(posed[:, order, :3, :3] @ np.linalg.inv(rest[order, :3, :3]))
-    return BoneAnimation(skeleton, scene_fps(scene), posed[:, order][..., :3, 3], rotations)
+    positions = posed[:, order][..., :3, 3]
+    positions[:, 0] += _body_shift(skeleton, positions, rotations)
+    return BoneAnimation(skeleton, scene_fps(scene), positions, rotations)
+
+
+def _body_shift(skeleton: Skeleton, positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
+    """(frames, 3): how far the body is from where the first bone alone would carry it.
+
+    `positions` are (frames, bones, 3), and `rotations` (frames, bones, 3, 3).
+    """
+    shifts = positions - skeleton.points(positions[:, 0], rotations)
+    own_shifts = np.linalg.norm(shifts - shifts[:, skeleton.parents], axis=-1).max(0)
+    own_shifts[0] = _MIN_BODY_SHIFT * np.ptp(skeleton.rest_points(), axis=0).max()
+    carries_the_body = skeleton.carried().mean(0) > _MIN_BODY_SHARE
+    return shifts[:, np.where(carries_the_body, own_shifts, 0).argmax()]
 
 
 def _posed_matrices(ob: bpy.types.Object) -> np.ndarray:

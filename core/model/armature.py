@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 from scipy.spatial.transform import Rotation
 
 from ..base.geometry import arc, rotate
@@ -67,6 +68,14 @@ class Armature:
     def common_ancestor(self, *bones: int) -> int | None:
         shared = set.intersection(*(set(self.lineage(bone)) for bone in bones))
         return next((bone for bone in self.lineage(bones[0]) if bone in shared), None)
+
+
+@dataclass(frozen=True)
+class Skin:
+    """A mesh that an armature moves, at rest and in the armature's space."""
+
+    vertices: np.ndarray  # (vertices, 3)
+    weights: sparse.csr_array  # (vertices, bones) adding up to 1, or to 0 for a vertex that no bone moves
 
 
 class Posing:

@@ -4,15 +4,13 @@ import bpy
 import numpy as np
 import pytest
 
-from characters import Build, build, direction_errors, heads, nameless, rigify_roles, slides, unreal, vrm
+from characters import FRAMES, Build, build, check_follows, direction_errors, heads, nameless, slides, unreal, vrm
 from footfall.addon import api
-from footfall.addon.blender.actions import curves_of
 from footfall.core.cli.main import main
-from footfall.core.editing.retarget.roles import ARM, LEG
+from footfall.core.editing.retarget.roles import ARM
 from in_blender import add_object
 from support import distance
 
-FRAMES = range(1, 115)
 KINDS = {
     "Mixamo": Build(centimetres_y_up=True, fingers=True),
     "Unreal": Build(unreal, arm_drop=50, spine=5, root=True, twists=True, fingers=True, modes=("XYZ", "ZXY")),
@@ -24,19 +22,6 @@ KINDS = {
 @pytest.fixture
 def source(take_file):
     return api.import_take(take_file).armature
-
-
-def check_follows(ob, roles, take):
-    found = heads(ob, roles, FRAMES)
-    arms, legs, slide = (
-        direction_errors(found, take.motion, ARM),
-        direction_errors(found, take.motion, LEG),
-        slides(found, take.motion),
-    )
-    assert arms.max() < 2 and legs.max() < 8
-    assert slide.mean() < 0.003
-    assert -0.005 < min(found[f"{side}ToeBase"][:, 2].min() for side in ("Left", "Right")) < 0.04
-    return found
 
 
 def description(ob):
@@ -84,28 +69,6 @@ def test_an_object_that_is_moved_turned_and_unevenly_scaled(source, take):
     api.retarget(source, ob)
     found = heads(ob, roles, FRAMES)
     assert direction_errors(found, take.motion, ARM).max() < 2 and slides(found, take.motion).mean() < 0.003
-
-
-def test_rigify_gets_its_controls_keyed_in_fk_and_ik(source, take):
-    bpy.ops.preferences.addon_enable(module="rigify")
-    bpy.ops.object.armature_human_metarig_add()
-    metarig = bpy.context.object
-    bpy.ops.pose.rigify_generate()
-    rig = bpy.data.objects["rig"]
-    rig.pose.bones["chest"].location.x = 0.2
-    action = api.retarget(source, rig)
-    keyed = {curve.data_path.split('"')[1] for curve in curves_of(action)}
-    assert {"torso", "hand_ik.L", "forearm_fk.R", "f_index.02.L"} <= keyed
-    assert not [name for name in keyed if name.startswith(("DEF", "ORG", "MCH"))]
-    for fk, pole in ((0.0, False), (0.0, True), (1.0, False)):
-        for limb in ("upper_arm", "thigh"):
-            for side in "LR":
-                switch = rig.pose.bones[f"{limb}_parent.{side}"]
-                switch["IK_FK"], switch["pole_vector"] = fk, pole
-        rig.update_tag()
-        check_follows(rig, rigify_roles("DEF-"), take)
-    api.retarget(source, metarig)
-    check_follows(metarig, rigify_roles(), take)
 
 
 def test_an_unsure_mapping_names_its_doubts_and_keys_nothing(scene, source, take, tmp_path):

@@ -12,7 +12,7 @@ import numpy as np
 from ...base.errors import FootfallError
 from ...base.files import read_json, replacing
 from ...model.armature import Armature
-from .rigify import MACHINERY, is_rigify
+from .rigify import MACHINERY, has_constraints, is_rigify, torso_control
 from .roles import LIMBS, NEEDED, ROLES, Bones, Mapping
 
 VERSION = 1
@@ -53,6 +53,11 @@ def write_mapping(mapping: Mapping, path: Path) -> None:
 
 def mapped_bones(mapping: Mapping, armature: Armature, who: str) -> Bones:
     """Each role's bone. Refuses a mapping that is in doubt or cannot work; `who` names the character then."""
+    if is_rigify(armature) and not has_constraints(armature):
+        raise FootfallError(
+            f"{who}: a Rigify rig without its constraints, so its controls move nothing; "
+            "use its .blend file, or an export of only its deform bones"
+        )
     if mapping.doubts:
         listed = ", ".join(f"{role} ({mapping.bones.get(role, 'none found')})" for role in mapping.doubts)
         raise FootfallError(f"{who}: unsure of these bones, so nothing was keyed; correct the mapping: {listed}")
@@ -62,6 +67,8 @@ def mapped_bones(mapping: Mapping, armature: Armature, who: str) -> Bones:
     for roles in LIMBS:
         if not _is_limb(armature, *(bones[role] for role in roles)):
             raise FootfallError(f"{who}: the bones for {', '.join(roles)} do not make a limb, in that order")
+    if is_rigify(armature) and torso_control(armature, bones) is None:
+        raise FootfallError(f"{who}: no control carries both the arms and the legs; map the limbs' FK controls")
     if np.linalg.det(armature.to_world) <= 0:
         raise FootfallError(f"{who}: its scale is negative or zero, which mirrors it; apply the scale first")
     return bones

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.geometry import arc, facing, unit
-from ...model.armature import Armature
+from ...model.armature import Armature, Skin
 from ...model.fingers import FINGERS
 from ...model.humanoid import SIDES
 from ...model.skeleton import Skeleton
 from .roles import ARM, LEG, Bones, both_sides
+from .soles import Sole, find_sole
 
 _MAX_LEAN = np.radians(15)  # a body that is this near to an axis stands along it
 _MIN_BEND = np.radians(1.5)  # of an elbow or knee at rest, to show its hinge
@@ -25,22 +26,26 @@ class Stance:
     """A character at rest, in its armature's space."""
 
     axes: np.ndarray  # (3, 3) columns: its left, back and up
-    ground: np.ndarray  # (3,) the point of the floor under its hips
+    floor_axes: np.ndarray  # (3, 3) likewise, of the floor that it is over: the same, unless it is tilted at rest
+    ground: np.ndarray  # (3,) the point of that floor under its hips
+    soles: dict[str, Sole]  # by side
     leg_length: float  # thigh and shin
     to_ours: dict[str, np.ndarray]  # (3, 3) for each role: from its bone at rest to ours
 
 
-def stance_of(armature: Armature, bones: Bones, ours: Skeleton, knees_show_hinges: bool) -> Stance:
+def stance_of(armature: Armature, bones: Bones, skins: list[Skin], ours: Skeleton, knees_show_hinges: bool) -> Stance:
     """Elbows show by their bend at rest how they flex. With `knees_show_hinges`, so do knees."""
     hips, knees, ankles = (armature.heads[both_sides(bones, part)].mean(0) for part in LEG)
-    axes = _body_axes(armature, bones)
-    up = axes[:, 2]
-    tall = (hips - ankles) @ up
-    floor = 0 if 0.01 * tall < ankles @ up < 0.3 * tall else ankles @ up - 0.09 * tall
+    up = unit(armature.heads[both_sides(bones, "Arm")].mean(0) - ankles)
+    world_up = unit(np.linalg.inv(armature.to_world)[:3, 2])
+    nearest_axis = max([*np.eye(3), *-np.eye(3), world_up], key=lambda axis: axis @ up)
+    stands = nearest_axis @ up > np.cos(_MAX_LEAN)
+    axes = _body_axes(armature, bones, nearest_axis if stands else up)
 
     their_joints = {role: armature.heads[bone] @ axes for role, bone in bones.items()}
     our_joints = dict(zip(ours.names, ours.rest_points()))
     to_ours = dict.fromkeys(bones, axes.T)
+    soles = {}
     for side in SIDES:
         for limb in (ARM, LEG):
             roles = [side + part for part in limb]
@@ -55,24 +60,29 @@ def stance_of(armature: Armature, bones: Bones, ours: Skeleton, knees_show_hinge
         toe = f"{side}ToeBase"
         their_toe = their_joints.get(toe, armature.tails[bones[foot]] @ axes)
         unsplayed = _without_splay(their_toe - their_joints[foot], our_joints[toe] - our_joints[foot])
-        to_ours[foot] = to_ours[toe] = unsplayed @ axes.T
+        soles[side] = find_sole(armature, bones, skins, side, unsplayed @ axes.T)
+        to_ours[foot] = to_ours[toe] = soles[side].to_level
         to_ours |= _hand(armature, bones, ours, side, to_ours[f"{side}ForeArm"])
+
+    if stands:
+        floor_axes = axes
+        floor = min((sole.vertices @ nearest_axis).min() for sole in soles.values())
+    else:  # its soles tell nothing of the floor, so that goes through its origin
+        floor_axes = arc(up, world_up) @ axes
+        floor = 0
     return Stance(
         axes,
-        ground=hips + (floor - hips @ up) * up,
+        floor_axes,
+        ground=hips + (floor - hips @ floor_axes[:, 2]) * floor_axes[:, 2],
+        soles=soles,
         leg_length=float(np.linalg.norm([knees - hips, ankles - knees], axis=1).sum()),
         to_ours=to_ours,
     )
 
 
-def _body_axes(armature: Armature, bones: Bones) -> np.ndarray:
-    """(3, 3) columns: left, back and up. Up is an axis of the armature, or the world's, if the body is near one."""
-    shoulders, hips, ankles = (armature.heads[both_sides(bones, part)] for part in ("Arm", "UpLeg", "Foot"))
-    up = unit(shoulders.mean(0) - ankles.mean(0))
-    world_up = unit(np.linalg.inv(armature.to_world)[:3, 2])
-    nearest = max([*np.eye(3), *-np.eye(3), world_up], key=lambda axis: axis @ up)
-    if nearest @ up > np.cos(_MAX_LEAN):
-        up = nearest
+def _body_axes(armature: Armature, bones: Bones, up: np.ndarray) -> np.ndarray:
+    """(3, 3) columns: left, back and `up` (3,)."""
+    shoulders, hips = (armature.heads[both_sides(bones, part)] for part in ("Arm", "UpLeg"))
     left, right = hips + shoulders
     back = unit(np.cross(up, left - right))
     return np.c_[np.cross(back, up), back, up]

@@ -1,0 +1,59 @@
+"""The take as a character needs it: in its armature's space, and at its size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base.geometry import facing, heading, nearest_rotation
+from ...model.armature import Armature
+from ...model.motion import Motion
+from .tpose import Stance
+
+_FACING_SECONDS = 0.5  # at the start, over which the performer's heading is averaged
+
+
+@dataclass(frozen=True)
+class Source:
+    """The dictionaries are by the names of our points and bones."""
+
+    points: dict[str, np.ndarray]  # (frames, 3)
+    rotations: dict[str, np.ndarray]  # (frames, 3, 3) from our rest pose
+    rest: dict[str, np.ndarray]  # (3,) our rest pose at that size, in our own axes
+    contacts: dict[str, np.ndarray]  # (frames,) whether the point is planted
+    axes: np.ndarray  # (3, 3) columns: X, Y and Z of the take's world
+    floor: float  # how far along that Z the take's floor is
+    fps: float
+
+
+def source_for(
+    motion: Motion, to_world: np.ndarray, floor: float, armature: Armature, stance: Stance, place: str, first: int
+) -> Source:
+    """It is scaled by leg length, about the point of the floor under the hips on the frame `first`.
+
+    `to_world` (4, 4) places the motion, whose own floor is at z = `floor`.
+    """
+    skeleton = motion.skeleton
+    points = motion.points()
+    rotations = motion.world_rotations()
+    our_leg_length = np.linalg.norm(skeleton.offsets[skeleton.indices(["LeftLeg", "LeftFoot"])], axis=1).sum()
+    scale = stance.leg_length / our_leg_length
+    start = np.append(points[first, 0, :2], floor)
+    if place == "filmed":
+        to_armature = np.linalg.inv(armature.to_world) @ to_world
+        origin = to_armature[:3] @ np.append(start, 1)
+        linear = to_armature[:3, :3]
+    else:
+        first_heading = heading(rotations[first : first + round(_FACING_SECONDS * motion.fps) + 1, 0].mean(0))
+        origin = stance.ground
+        linear = stance.floor_axes @ facing(-first_heading)
+    linear = linear * scale / np.linalg.norm(linear[:, 2])
+    axes = nearest_rotation(linear)
+    return Source(
+        points=dict(zip(skeleton.names, (origin + (points - start) @ linear.T).swapaxes(0, 1))),
+        rotations=dict(zip(skeleton.bones, (axes @ rotations).swapaxes(0, 1))),
+        rest=dict(zip(skeleton.names, scale * skeleton.rest_points())),
+        contacts=dict(zip(motion.contact_names, motion.contacts.T)),
+        axes=axes,
+        floor=float(origin @ axes[:, 2]),
+        fps=motion.fps,
+    )
