@@ -6,6 +6,9 @@ import numpy as np
 
 from ..base.geometry import flipped_pixels
 
+_SAME_TIME = 1e-4  # seconds
+_MAX_EXTRAPOLATION = 0.01  # as a share of a step
+
 
 @dataclass(frozen=True)
 class Features:
@@ -30,19 +33,26 @@ class Features:
         return replace(self, pixels=flipped_pixels(self.pixels, width))
 
     def between(self, start: np.ndarray, stop: np.ndarray) -> "Features":
-        """The same features over other steps."""
-        first = (np.searchsorted(self.times[:, 0], start + 1e-4) - 1).clip(0)
-        last = (np.searchsorted(self.times[:, 0], stop - 1e-4) - 1).clip(0)
+        """The same features over other steps, from the times `start` (steps,) to `stop` (steps,)."""
+        first = (np.searchsorted(self.times[:, 0], start + _SAME_TIME) - 1).clip(0)
+        last = (np.searchsorted(self.times[:, 0], stop - _SAME_TIME) - 1).clip(0)
+        pixels = np.stack([self._pixels_at(start, first), self._pixels_at(stop, last)], 2)
+        unbroken = (self.births[first] == self.births[last]) & np.isfinite(pixels).all((2, 3))
+        pixels[~unbroken] = np.nan
+        return Features(
+            times=np.c_[start, stop],
+            pixels=pixels,
+            births=self.births[first],
+            moving=self.moving[first] & unbroken,
+            noise=self.noise[first],
+        )
 
-        def at(times: np.ndarray, steps: np.ndarray) -> np.ndarray:
-            share = ((times - self.times[steps, 0]) / np.ptp(self.times[steps], axis=1))[:, None, None]
-            before, after = np.moveaxis(self.pixels[steps], 2, 0)
-            return np.where(abs(share - 0.5) < 0.51, before + share * (after - before), np.nan)
-
-        pixels = np.stack([at(start, first), at(stop, last)], 2)
-        whole = (self.births[first] == self.births[last]) & np.isfinite(pixels).all((2, 3))
-        pixels[~whole] = np.nan
-        return Features(np.c_[start, stop], pixels, self.births[first], self.moving[first] & whole, self.noise[first])
+    def _pixels_at(self, times: np.ndarray, steps: np.ndarray) -> np.ndarray:
+        """(n, slots, 2) at times (n,) within these steps (n,). NaN for a time that is outside its step."""
+        share = ((times - self.times[steps, 0]) / np.ptp(self.times[steps], axis=1))[:, None, None]
+        before, after = np.moveaxis(self.pixels[steps], 2, 0)
+        within = (share > -_MAX_EXTRAPOLATION) & (share < 1 + _MAX_EXTRAPOLATION)
+        return np.where(within, before + share * (after - before), np.nan)
 
 
 @dataclass(frozen=True)

@@ -1,44 +1,53 @@
 """Whether there is a gait at all (after section 3.4.1): a fit can always be made, so it has to prove itself."""
 
-from dataclasses import replace
+import logging
 
 import numpy as np
 
 from ..base.signals import runs, smooth
 from ..model.evidence import RATE
-from .flesh import flesh_of, match
-from .scene import Course, FeatureView
+from .blobs import SCORING_BLUR, assign_features, blobs_of
+from .scene import FeatureView, GaitFit
 
-_LEAST_SHARE, _LEAST_SWING = 0.45, 0.4
-_LEAST_GAIN = 0.6  # for a walker who is taller than long; on a long body, fewer of the features are on limbs
-_CADENCES = 0.55, 1.7  # as factors on the model's
-_FEWEST_CYCLES = 0.9
+logger = logging.getLogger(__name__)
 
-
-def gait_measures(sight: FeatureView, course: Course) -> np.ndarray:
-    """(steps, 4), each over about a cycle: the share of features on the body, not counting the excess of overfull
-    parts; how much better they fit than they would a quarter of a cycle off; the swing; and the cadence."""
-    flesh = flesh_of(course.model)
-    right, wrong = (
-        match(sight, flesh, course.in_the_world(replace(course, phases=course.phases + off).own_joints()), 1.3)
-        for off in (0, 0.25)
-    )
-    cadence = np.diff(course.phases) * RATE * course.model.period
-    totals = sight.weights.sum(1, keepdims=True)
-    covered = np.minimum(smooth(right.counts, RATE / 3), 2 * smooth(right.expected * totals, RATE / 3)).sum(1)
-    parts = covered, right.scores - wrong.scores, sight.weights.sum(1), course.swings[:-1], cadence
-    claimed, gain, weight, swing, cadence = smooth(np.stack(parts, 1), RATE / 3).T
-    return np.c_[claimed / (weight + 1), gain / (weight + 1), swing, cadence]
+_SMOOTHING_STEPS = RATE / 3  # so that each measure covers about a cycle
+_MIN_EXPLAINED_SHARE = 0.45  # of the features' weight, which is on the body
+_MAX_OVERFILL = 2  # a blob explains no more than this many times the features that it should have
+_MIN_SWING = 0.4
+_MIN_CADENCE = 0.55  # as a factor on the model's
+_MAX_CADENCE = 1.7
+_MIN_CYCLES = 0.9
+_WRONG_PHASE = 0.25  # cycles
+_MIN_GAIN = 0.6  # by which the log likelihood of a feature is higher at the right phase than at the wrong one
 
 
-def gait_seen(sight: FeatureView, course: Course) -> np.ndarray:
+def shows_gait(view: FeatureView, fit: GaitFit) -> np.ndarray:
     """(steps,)"""
-    share, gain, swing, cadence = gait_measures(sight, course).T
-    plausible = (share > _LEAST_SHARE) & (swing > _LEAST_SWING) & (cadence > _CADENCES[0]) & (cadence < _CADENCES[1])
-    seen = np.zeros(len(share), bool)
+    blobs = blobs_of(fit.model)
+    right = assign_features(view, blobs, fit.world_joints(), SCORING_BLUR)
+    wrong = assign_features(view, blobs, fit.in_the_world(fit.own_joints(fit.phases + _WRONG_PHASE)), SCORING_BLUR)
+    weights = view.weights.sum(1)
+    capacities = _MAX_OVERFILL * _smoothed(right.expected_shares * weights[:, None])
+    explained = np.minimum(_smoothed(right.counts), capacities).sum(1)
+    total_weights = _smoothed(weights) + 1
+    explained_shares = _smoothed(explained) / total_weights
+    gains = _smoothed(right.scores - wrong.scores) / total_weights
+    cadences = _smoothed(np.diff(fit.phases) * RATE * fit.model.period)
+
+    plausible = explained_shares > _MIN_EXPLAINED_SHARE
+    plausible &= _smoothed(fit.swings[:-1]) > _MIN_SWING
+    plausible &= (cadences > _MIN_CADENCE) & (cadences < _MAX_CADENCE)
+    length, height = fit.model.extent
+    min_gain = _MIN_GAIN / max(length / height, 1)  # on a long body, fewer of the features are on limbs
+    detected = np.zeros(len(plausible), bool)
     for start, stop in runs(plausible):
-        long_enough = course.phases[stop] - course.phases[start] > _FEWEST_CYCLES
-        seen[start:stop] = long_enough and gain[start:stop].mean() > _LEAST_GAIN / max(
-            np.divide(*course.model.extent), 1
-        )
-    return seen
+        cycles = fit.phases[stop] - fit.phases[start]
+        gain = gains[start:stop].mean()
+        logger.debug("steps %d to %d: %.1f cycles, a gain of %.2f for %.2f needed", start, stop, cycles, gain, min_gain)
+        detected[start:stop] = cycles > _MIN_CYCLES and gain > min_gain
+    return detected
+
+
+def _smoothed(values: np.ndarray) -> np.ndarray:
+    return smooth(values, _SMOOTHING_STEPS)

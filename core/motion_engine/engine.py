@@ -1,5 +1,6 @@
 """From features and a camera to evidence, wherever something walks."""
 
+import logging
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -16,17 +17,29 @@ from ..model.features import Features, Labels, joined_labels
 from ..model.gait_model import GaitModel, cyclic
 from ..model.motion import Source
 from ..model.skeleton import Skeleton
-from .course import find_course
-from .detection import gait_seen
-from .flesh import flesh_of, match
+from .blobs import assign_features, blobs_of
+from .detection import shows_gait
+from .hypotheses import best_fit
 from .pictorial import search_plane
-from .scene import Course, FeatureView, sight_of
+from .scene import FeatureView, GaitFit, feature_view, per_sample
 from .volumes import search_volumes
 from .walker import follow_walker
 
-_FEWEST_FEATURES, _LONGEST_PAUSE, _SHORTEST_PASSAGE = 25, RATE // 3, 20  # the last two in steps
-_WINDOW, _MARGIN = 300, 20  # each window finds its own gait and style
-_SPREAD = 0.03  # body heights: the error to expect of a joint
+logger = logging.getLogger(__name__)
+
+_MIN_MOVING_FEATURES = 25
+_MAX_PAUSE_STEPS = RATE // 3
+_MIN_PASSAGE_STEPS = 20
+_MIN_GAIT_STEPS = 3
+_STEPS_AT_A_CUT = 3  # that are left out
+_TIME_TOLERANCE = 0.01  # samples
+_BOX_LENGTH = 0.85  # as a share of the model's at its longest
+_WINDOW_STEPS = 300  # each window finds its own gait and style
+_MARGIN_STEPS = 20
+_JOINT_SIGMA = 0.03  # body heights
+_VELOCITY_SIGMA = 0.1  # body heights a second
+_BONE_SCALES = 0.5, 2  # the least and most, against the model's
+_MIN_RESPONSIBILITY = 0.5  # of all blobs together, for a feature to get a label
 
 
 @dataclass(frozen=True)
@@ -40,20 +53,21 @@ class Passage:
 
 @dataclass(frozen=True)
 class GaitEvidence:
-    """What the engine saw."""
+    """What the engine found."""
 
     evidence: Evidence
     labels: Labels
 
 
 def find_passages(features: Features, models: tuple[GaitModel, ...], cuts: tuple[Cut, ...] = ()) -> list[Passage]:
-    times = np.arange(np.ceil(features.times[0, 0] * RATE - 0.01), features.times[-1, 1] * RATE + 0.01) / RATE
+    first_sample = np.ceil(features.times[0, 0] * RATE - _TIME_TOLERANCE)
+    times = np.arange(first_sample, features.times[-1, 1] * RATE + _TIME_TOLERANCE) / RATE
     steps = features.between(times[:-1], times[1:])
-    busy = np.pad(steps.moving.sum(1) >= _FEWEST_FEATURES, _LONGEST_PAUSE)
-    busy = binary_closing(busy, np.ones(_LONGEST_PAUSE))[_LONGEST_PAUSE:-_LONGEST_PAUSE]
-    busy &= ~maximum_filter1d(np.diff(shot_numbers(times, cuts)) > 0, 3)
-    aspect = float(np.mean([0.85 * model.extent[0] / model.extent[1] for model in models]))
-    parts = [steps[start:stop] for start, stop in runs(busy) if stop - start >= _SHORTEST_PASSAGE]
+    moving = np.pad(steps.moving.sum(1) >= _MIN_MOVING_FEATURES, _MAX_PAUSE_STEPS)
+    moving = binary_closing(moving, np.ones(_MAX_PAUSE_STEPS))[_MAX_PAUSE_STEPS:-_MAX_PAUSE_STEPS]
+    moving &= ~maximum_filter1d(np.diff(shot_numbers(times, cuts)) > 0, _STEPS_AT_A_CUT)
+    aspect = float(np.mean([_BOX_LENGTH * model.extent[0] / model.extent[1] for model in models]))
+    parts = [steps[start:stop] for start, stop in runs(moving) if stop - start >= _MIN_PASSAGE_STEPS]
     passages = [Passage(part, follow_walker(part, aspect), aspect) for part in parts]
     return [passage for passage in passages if np.isfinite(passage.ends).all()]
 
@@ -70,73 +84,90 @@ def see_walk(
 ) -> GaitEvidence | None:
     """None where there is no gait. `height` is the walker's in the camera's world; `steady`: its motion is known."""
 
-    def see(passage: Passage, window: slice) -> tuple[Evidence, Labels, np.ndarray]:
+    def fit_window(passage: Passage, window: slice) -> tuple[Evidence, Labels, np.ndarray]:
         features = passage.features[window]
-        sight = sight_of(features, passage.ends[window], camera, fps, height, passage.aspect)
-        course = find_course(sight, models, floor_known, steady)
-        search = search_volumes if course.travels and not course.model.side_on else search_plane
-        course, own = search(sight, course)
-        evidence = _evidence(sight, course, own, features.times[0, 0], steady)
-        return evidence, _labels(sight, course, own, features), gait_seen(sight, course)
+        view = feature_view(features, passage.ends[window], camera, fps, height, passage.aspect)
+        fit = best_fit(view, models, floor_known, steady)
+        search = search_volumes if fit.travels and not fit.model.side_on else search_plane
+        fit, joints = search(view, fit)
+        evidence = _evidence(view, fit, joints, features.times[0, 0], steady)
+        return evidence, _labels(view, fit, joints, features), shows_gait(view, fit)
 
     parts = []
     for passage in passages:
-        steps = len(passage.ends)
-        for bare, (evidence, labels, seen) in over_windows(partial(see, passage), steps, _WINDOW, _MARGIN):
-            own_part = np.arange(len(seen)) - min(bare.start, _MARGIN)
-            kept = seen & (own_part >= 0) & (own_part < bare.stop - bare.start)
-            if kept.sum() >= 3:
-                samples = np.r_[kept, kept[-1]]
-                parts.append((evidence[samples], Labels(labels.times[kept], labels.pixels[kept], labels.bones[kept])))
+        windows = over_windows(partial(fit_window, passage), len(passage.ends), _WINDOW_STEPS, _MARGIN_STEPS)
+        for inner, (evidence, labels, is_gait) in windows:  # `inner` is the window without its margins
+            from_inner = np.arange(len(is_gait)) - min(inner.start, _MARGIN_STEPS)
+            kept = is_gait & (from_inner >= 0) & (from_inner < inner.stop - inner.start)
+            logger.debug("from %.2f s, %d of %d steps show a gait", evidence.times[0], is_gait.sum(), len(is_gait))
+            if kept.sum() >= _MIN_GAIT_STEPS:
+                kept_labels = Labels(labels.times[kept], labels.pixels[kept], labels.bones[kept])
+                parts.append(GaitEvidence(evidence[per_sample(kept)], kept_labels))
     if not parts:
         return None
-    parts.sort(key=lambda part: -len(part[0].times))  # the longest gives the skeleton
-    return GaitEvidence(joined([evidence for evidence, _ in parts]), joined_labels([labels for _, labels in parts]))
+    parts.sort(key=lambda part: -len(part.evidence.times))  # the longest gives the skeleton
+    return GaitEvidence(joined([part.evidence for part in parts]), joined_labels([part.labels for part in parts]))
 
 
-def _evidence(sight: FeatureView, course: Course, own: np.ndarray, start: float, steady: bool) -> Evidence:
-    model, turns = course.model, course.turns()
-    points = course.in_the_world(own)[:, : len(model.skeleton.names)]
-    towards, ones = points - sight.cameras[:, None], np.ones(len(points))
-    distance, spreads = np.linalg.norm(towards[:, 0], axis=1), np.full(points.shape[:2], _SPREAD)
-    velocity = RATE * np.diff(points[:, 0], axis=0, prepend=2 * points[:1, 0] - points[1:2, 0])
-    if not steady:
-        strode = RATE * course.stride * course.swings * change(course.phases)
-        velocity = RATE * change((turns @ own[:, 0, :, None])[..., 0]) - strode[:, None] * turns[..., 1]
-    inside = (sight.borders @ towards[:-1].swapaxes(1, 2)).min(1) > 0
+def _evidence(view: FeatureView, fit: GaitFit, joints: np.ndarray, start_time: float, steady: bool) -> Evidence:
+    """`joints` (samples, joints, 3) are on the treadmill."""
+    model = fit.model
+    points = fit.in_the_world(joints)[:, : len(model.skeleton.names)]
+    samples = len(points)
+    from_camera = points - view.camera_positions[:, None]
+    distance = np.linalg.norm(from_camera[:, 0], axis=1)
+    sigmas = np.full(points.shape[:2], _JOINT_SIGMA)
+    contacts = cyclic(model.contacts)(fit.phases).clip(0, 1)
+    if steady and not fit.travels:  # on a treadmill, no foot stays still
+        contacts = np.zeros_like(contacts)
     return Evidence(
-        _skeleton(model, own),
+        _skeleton(model, joints),
         model.contact_names,
-        views=(Rays(unit(towards), spreads / distance[:, None], distance, _SPREAD * ones),),
-        sources=np.full(len(points), Source.MOTION, "u1"),
-        times=start + np.arange(len(points)) / RATE,
-        visible=np.r_[inside, inside[-1:]].mean(1),
+        views=(Rays(unit(from_camera), sigmas / distance[:, None], distance, np.full(samples, _JOINT_SIGMA)),),
+        sources=np.full(samples, Source.MOTION, "u1"),
+        times=start_time + np.arange(samples) / RATE,
+        visible=per_sample(view.in_picture(points)).mean(1),
         pose=points - points[:, :1],
-        pose_sigma=spreads,
-        rotations=turns[:, None] @ nearest_rotation(cyclic(model.rotations)(course.phases)),
-        velocity=velocity,
-        velocity_sigma=0.1 * ones,
-        contacts=cyclic(model.contacts)(course.phases).clip(0, 1) * (course.travels or not steady),
-        up=np.outer(ones, UP),
-        phase=course.phases % 1,
+        pose_sigma=sigmas,
+        rotations=fit.rotations()[:, None] @ nearest_rotation(cyclic(model.rotations)(fit.phases)),
+        velocity=_measured_velocity(points[:, 0]) if steady else _velocity_by_strides(fit, joints[:, 0]),
+        velocity_sigma=np.full(samples, _VELOCITY_SIGMA),
+        contacts=contacts,
+        up=np.tile(UP, (samples, 1)),
+        phase=fit.phases % 1,
     )
 
 
-def _skeleton(model: GaitModel, own: np.ndarray) -> Skeleton:
-    """The model's, with the walker's bone lengths."""
-    skeleton, figure = model.skeleton, model.figure
-    lengths = np.linalg.norm(own - own[:, figure.parents], axis=-1).mean(0)
-    factors = np.r_[1, (lengths[1:] + 1e-6) / (np.linalg.norm(figure.offsets[1:], axis=1) + 1e-6)]
-    factors = ((factors + factors[model.twins]) / 2).clip(0.5, 2)
-    ends = [np.flatnonzero(figure.parents == bone)[0] for bone in range(skeleton.bone_count)]
-    offsets = (figure.offsets * factors[:, None])[: len(skeleton.names)]
-    offsets[0, 2] += skeleton.rest_points()[:, 2].min() - replace(skeleton, offsets=offsets).rest_points()[:, 2].min()
-    return replace(skeleton, offsets=offsets, tails=skeleton.tails * factors[ends, None])
+def _measured_velocity(root: np.ndarray) -> np.ndarray:
+    """(samples, 3) from the sample before, of the root (samples, 3) in the world."""
+    return RATE * np.diff(root, axis=0, prepend=2 * root[:1] - root[1:2])
 
 
-def _labels(sight: FeatureView, course: Course, own: np.ndarray, features: Features) -> Labels:
-    flesh = flesh_of(course.model)
-    claims = match(sight, flesh, course.in_the_world(own)).claims
-    bones = course.model.figure.parents[flesh.joints[claims.argmax(-1)]]
-    ridden = (claims.sum(-1) > 0.5) & (sight.weights > 0)
-    return Labels(features.times[:, 0], features.pixels, np.where(ridden, bones, -1).astype("i2"))
+def _velocity_by_strides(fit: GaitFit, root: np.ndarray) -> np.ndarray:
+    """(samples, 3), for a camera whose own motion is unknown. The root (samples, 3) is on the treadmill."""
+    rotations = fit.rotations()
+    speeds = RATE * fit.stride * fit.swings * change(fit.phases)
+    sway = RATE * change((rotations @ root[..., None])[..., 0])
+    return sway - speeds[:, None] * rotations[..., 1]  # the walker faces -Y
+
+
+def _skeleton(model: GaitModel, joints: np.ndarray) -> Skeleton:
+    """The model's, with the bone lengths of these joints (samples, joints, 3), alike on both sides."""
+    skeleton = model.skeleton
+    figure = model.figure
+    lengths = np.linalg.norm(joints - joints[:, figure.parents], axis=-1).mean(0)
+    scales = np.r_[1, (lengths[1:] + 1e-6) / (np.linalg.norm(figure.offsets[1:], axis=1) + 1e-6)]
+    scales = ((scales + scales[model.twins]) / 2).clip(*_BONE_SCALES)
+    first_children = [np.flatnonzero(figure.parents == bone)[0] for bone in range(skeleton.bone_count)]
+    offsets = (figure.offsets * scales[:, None])[: len(skeleton.names)]
+    lowest = replace(skeleton, offsets=offsets).rest_points()[:, 2].min()
+    offsets[0, 2] += skeleton.rest_points()[:, 2].min() - lowest
+    return replace(skeleton, offsets=offsets, tails=skeleton.tails * scales[first_children, None])
+
+
+def _labels(view: FeatureView, fit: GaitFit, joints: np.ndarray, features: Features) -> Labels:
+    blobs = blobs_of(fit.model)
+    responsibilities = assign_features(view, blobs, fit.in_the_world(joints)).responsibilities
+    bones = fit.model.figure.parents[blobs.joints[responsibilities.argmax(-1)]]
+    on_the_body = (responsibilities.sum(-1) > _MIN_RESPONSIBILITY) & (view.weights > 0)
+    return Labels(features.times[:, 0], features.pixels, np.where(on_the_body, bones, -1).astype("i2"))

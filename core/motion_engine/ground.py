@@ -7,54 +7,68 @@ from scipy import sparse
 
 from ..base.geometry import unit
 from ..model.gait_model import GaitModel
-from .scene import FeatureView
+from .scene import FeatureView, per_sample
 
-_END_DOUBTS = np.array([0.04, 0.03, 0.05])  # body heights: across, at the top and at the bottom
-_CORRELATION = 8  # steps that share one error
-_SWERVE = 0.003  # body heights a sample squared
+_BOX_SIGMAS = np.array([0.04, 0.03, 0.05])  # body heights: of the box's middle sideways, its top and its bottom
+_CORRELATED_STEPS = 8  # that share one error
+_MIN_DISTANCE = 0.5  # body heights from the camera
+_MIN_VARIANCE = 1e-4  # of a position, in body heights squared
+_UNMEASURED = 1e6  # a factor on the variance of the last sample, which has no box
+_ACCELERATION_SIGMA = 0.003  # body heights a step squared
 
 
-def floor_under(sight: FeatureView, model: GaitModel) -> float:
+def floor_under(view: FeatureView, model: GaitModel) -> float:
     """Its z, if the highest feature is the top of the walker and the lowest is on the ground."""
-    top, bottom = _slopes(sight.ends).T
-    return float(np.median(sight.cameras[:-1, 2] + bottom * model.extent[1] / (top - bottom + 1e-4)))
+    top, bottom = _slopes(view.ends).T
+    _, height = model.extent
+    return float(np.median(view.camera_positions[:-1, 2] + bottom * height / (top - bottom + 1e-4)))
 
 
-def ground_path(sight: FeatureView, model: GaitModel, floor: float) -> np.ndarray:
+def ground_path(view: FeatureView, model: GaitModel, floor: float) -> np.ndarray:
     """(samples, 2) of the middle of the walker's box."""
-    ahead = unit(sight.ends.mean(1)[:, :2])
-    rises = np.array([model.extent[1], 0]) + floor - sight.cameras[:-1, 2:]
+    cameras = view.camera_positions[:-1]
+    ahead = unit(view.ends.mean(1)[:, :2])
+    right = ahead[:, ::-1] * [1, -1]
+    _, height = model.extent
+    rises = np.array([height, 0]) + floor - cameras[:, 2:]  # (steps, 2) from the camera to the top and the bottom
 
-    def on_the_ground(seen: np.ndarray) -> np.ndarray:
-        away = (rises * seen[..., 1:]).sum(-1, keepdims=True) / ((seen[..., 1:] ** 2).sum(-1, keepdims=True) + 1e-9)
-        return sight.cameras[:-1, :2] + away.clip(0.5) * (ahead + seen[..., :1] * ahead[:, ::-1] * [1, -1])
+    def on_the_ground(boxes: np.ndarray) -> np.ndarray:
+        """(..., steps, 2), from an angle to the right and the slopes of top and bottom (..., steps, 3)."""
+        sideways = boxes[..., :1]
+        slopes = boxes[..., 1:]
+        distances = (rises * slopes).sum(-1, keepdims=True) / ((slopes**2).sum(-1, keepdims=True) + 1e-9)
+        return cameras[:, :2] + distances.clip(_MIN_DISTANCE) * (ahead + sideways * right)
 
-    seen = np.c_[np.zeros(len(ahead)), _slopes(sight.ends)]
-    places, covariances = unscented(on_the_ground, seen, np.outer(sight.sizes, _END_DOUBTS))
-    covariances += 1e-4 * np.eye(2)
-    return smooth_fit(np.r_[places, places[-1:]], _CORRELATION * np.r_[covariances, 1e6 * covariances[-1:]], _SWERVE)
+    measured = np.c_[np.zeros(len(ahead)), _slopes(view.ends)]
+    positions, covariances = unscented(on_the_ground, measured, np.outer(view.sizes, _BOX_SIGMAS))
+    covariances = per_sample(covariances + _MIN_VARIANCE * np.eye(2))
+    covariances[-1] *= _UNMEASURED
+    return smooth_fit(per_sample(positions), _CORRELATED_STEPS * covariances, _ACCELERATION_SIGMA)
 
 
 def unscented(
-    transform: Callable[[np.ndarray], np.ndarray], means: np.ndarray, spreads: np.ndarray
+    transform: Callable[[np.ndarray], np.ndarray], means: np.ndarray, sigmas: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Gaussians (n, d) with independent axes, carried through a function: the new means and covariances."""
+    """Gaussians (n, d) with independent axes, carried through a function: means (n, e) and covariances (n, e, e)."""
     axes = np.sqrt(means.shape[1]) * np.eye(means.shape[1])
-    moved = transform(means + np.r_[axes, -axes][:, None] * spreads)
-    offsets = moved - moved.mean(0)
-    return moved.mean(0), np.einsum("sni,snj->nij", offsets, offsets) / len(moved)
+    sigma_points = transform(means + np.r_[axes, -axes][:, None] * sigmas)
+    offsets = sigma_points - sigma_points.mean(0)
+    return sigma_points.mean(0), np.einsum("sni,snj->nij", offsets, offsets) / len(sigma_points)
 
 
-def smooth_fit(places: np.ndarray, covariances: np.ndarray, swerve: float) -> np.ndarray:
-    """Weighted least squares (eq. 5.8). A penalty on acceleration replaces the polynomial, so any path fits."""
-    count, axes = places.shape
-    weights = sparse.bsr_array((np.linalg.inv(covariances), np.arange(count), np.arange(count + 1)))
-    stiffness = sparse.kron(roughness(count, 2) / swerve**2, np.eye(axes))
-    return sparse.linalg.spsolve((weights + stiffness).tocsc(), weights @ places.ravel()).reshape(count, axes)
+def smooth_fit(positions: np.ndarray, covariances: np.ndarray, acceleration_sigma: float) -> np.ndarray:
+    """A path (n, d) near `positions` (n, d) with `covariances` (n, d, d), by weighted least squares (eq. 5.8).
+
+    A penalty on acceleration replaces the polynomial, so any path fits.
+    """
+    count, axes = positions.shape
+    precisions = sparse.bsr_array((np.linalg.inv(covariances), np.arange(count), np.arange(count + 1)))
+    prior = sparse.kron(roughness(count, 2) / acceleration_sigma**2, np.eye(axes))
+    return sparse.linalg.spsolve((precisions + prior).tocsc(), precisions @ positions.ravel()).reshape(count, axes)
 
 
 def roughness(count: int, order: int) -> sparse.csr_array:
-    """The matrix of the sum of a signal's squared differences of this order."""
+    """(count, count): the quadratic form of the sum of a signal's squared differences of this order."""
     differences = sparse.eye_array(count, format="csr")
     for _ in range(order):
         differences = differences[1:] - differences[:-1]
@@ -62,4 +76,5 @@ def roughness(count: int, order: int) -> sparse.csr_array:
 
 
 def _slopes(rays: np.ndarray) -> np.ndarray:
+    """(...): the rise of rays (..., 3) over their run."""
     return rays[..., 2] / np.linalg.norm(rays[..., :2], axis=-1)

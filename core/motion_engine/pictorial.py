@@ -1,6 +1,7 @@
 """2D pose in the plane of travel, by pictorial structures and dynamic programming (chapter 4).
 
-Points of that plane are complex numbers, Y + iZ, so that turning a limb is a product.
+Points of that plane are complex numbers, Y + iZ, so that turning a limb is a product. A *link* leads from a
+joint's parent to the joint.
 """
 
 import numpy as np
@@ -8,43 +9,55 @@ import numpy as np
 from ..base.signals import smooth
 from ..model.gait_model import at_phase
 from .likelihood import onto_plane_of_travel
-from .maps import distance_transform, gather_clues
-from .scene import Course, FeatureView
+from .maps import distance_transform, find_candidates
+from .scene import FeatureView, GaitFit, per_sample
 
-_CELL, _HALF_SIDE = 0.012, 6  # each joint's grid is centred where it is expected: body heights, and cells
-_TURNS = np.linspace(-0.36, 0.36, 9)  # radians from a limb's expected angle
-_FINE_TURNS = np.linspace(-0.36, 0.36, 37)
-_LOOSENESS = 0.7  # a factor on the model's spreads
-_ROOT_SPREAD = 0.012
+_CELL = 0.012  # body heights; each joint's grid is centred where it is expected
+_HALF_SIDE = 6  # cells
+_ANGLES = np.linspace(-0.36, 0.36, 9)  # radians from a link's expected angle
+_FINE_ANGLES = np.linspace(-0.36, 0.36, 37)
+_LINK_SIGMA_FACTOR = 0.7  # on the model's, as the walker's style is known by now
+_MIN_LINK_SIGMA = 1e-3  # body heights
+_ROOT_SIGMA = 0.012  # body heights
 _ALPHA = 0.1  # of eq. 4.16: how much the single frames count against the model's change of angle
+_ROOT_SMOOTHING_STEPS = 2
+_ANGLE_SMOOTHING_STEPS = 1
 
 
-def search_plane(sight: FeatureView, course: Course) -> tuple[Course, np.ndarray]:
-    """The course, and the joints (samples, joints, 3) on its treadmill."""
-    own, parents, lifted = course.own_joints(), course.model.figure.parents, onto_plane_of_travel(sight, course)
-    links = (own - own[:, parents])[..., 1:] @ [1, 1j]
+def search_plane(view: FeatureView, fit: GaitFit) -> tuple[GaitFit, np.ndarray]:
+    """The same fit, and better joints (samples, joints, 3) on its treadmill."""
+    joints = fit.own_joints()
+    parents = fit.model.figure.parents
+    links = (joints - joints[:, parents])[..., 1:] @ [1, 1j]
     ticks = _CELL * np.arange(-_HALF_SIDE, _HALF_SIDE + 1)
     cells = np.stack(np.meshgrid(ticks, ticks, indexing="ij"), -1).reshape(-1, 2)
-    clues = gather_clues(sight, course, lifted, lifted.places, own[:-1, :, 1:])
-    maps = distance_transform(clues, cells[None]).reshape(*clues.costs.shape[:2], len(ticks), len(ticks))
+    planar = onto_plane_of_travel(view, fit)
+    candidates = find_candidates(view, fit, planar, planar.positions, joints[:-1, :, 1:])
+    maps = distance_transform(candidates, cells[None]).reshape(*candidates.costs.shape[:2], len(ticks), len(ticks))
+    moves, deformations = _link_options(fit, links[:-1])
+    root_costs, choices = best_placements(maps, parents, moves, deformations)
 
-    spreads = _LOOSENESS * np.linalg.norm(at_phase(course.model.link_spreads, course.phases[:-1])[..., 1:], axis=-1)
-    kappas = (abs(links[:-1]) / (spreads + 1e-3))[..., None] ** 2 + 1
-    ends = links[:-1, :, None] * (np.exp(1j * _TURNS) - 1) / _CELL
-    moves = np.rint(np.stack([ends.real, ends.imag], -1)).astype(int)
-    root_costs, choices = best_placements(maps, parents, moves, kappas * (1 - np.cos(_TURNS)))  # eq. 4.11
+    root_costs = root_costs.reshape(len(maps), -1) + (cells**2).sum(1) / (2 * _ROOT_SIGMA**2)
+    posterior = np.exp(root_costs.min(1, keepdims=True) - root_costs)
+    root_offsets = smooth(posterior @ cells / posterior.sum(1, keepdims=True), _ROOT_SMOOTHING_STEPS)
+    root_cells = np.rint(root_offsets / _CELL).astype(int) + _HALF_SIDE
+    angles = _ANGLES[trace_back(root_cells, parents, moves, choices)]
+    angles = smooth(coherent(angles, _FINE_ANGLES, _ALPHA), _ANGLE_SMOOTHING_STEPS)
 
-    root_costs = root_costs.reshape(len(maps), -1) + (cells**2).sum(1) / (2 * _ROOT_SPREAD**2)
-    chances = np.exp(root_costs.min(1, keepdims=True) - root_costs)
-    root = smooth(chances @ cells / chances.sum(1, keepdims=True), 2)  # the expectation, low-pass filtered
-    turns = _TURNS[trace_back(np.rint(root / _CELL).astype(int) + _HALF_SIDE, parents, moves, choices)]
-    turns = smooth(coherent(turns, _FINE_TURNS, _ALPHA), 1)
-
-    links = links * np.exp(1j * np.r_[turns, turns[-1:]])
-    own[:, 0, 1:] += np.r_[root, root[-1:]]
+    links = links * np.exp(1j * per_sample(angles))
+    joints[:, 0, 1:] += per_sample(root_offsets)
     for joint, parent in enumerate(parents[1:], 1):
-        own[:, joint, 1:] = own[:, parent, 1:] + np.c_[links[:, joint].real, links[:, joint].imag]
-    return course, own
+        joints[:, joint, 1:] = joints[:, parent, 1:] + np.c_[links[:, joint].real, links[:, joint].imag]
+    return fit, joints
+
+
+def _link_options(fit: GaitFit, links: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For links (steps, joints) at each of `_ANGLES`: the `moves` and `deformations` of `best_placements`."""
+    displacements = links[:, :, None] * (np.exp(1j * _ANGLES) - 1) / _CELL
+    moves = np.rint(np.stack([displacements.real, displacements.imag], -1)).astype(int)
+    sigmas = _LINK_SIGMA_FACTOR * np.linalg.norm(at_phase(fit.model.link_sigmas, fit.phases[:-1])[..., 1:], axis=-1)
+    kappas = (abs(links) / (sigmas + _MIN_LINK_SIGMA))[..., None] ** 2 + 1
+    return moves, kappas * (1 - np.cos(_ANGLES))  # von Mises, eq. 4.11
 
 
 def best_placements(
@@ -55,8 +68,11 @@ def best_placements(
     `maps` are costs (steps, joints, side, side). An option puts a joint `moves` (steps, joints, options, 2) cells from
     its parent's cell, at the cost of `deformations` (steps, joints, options).
     """
-    totals, choices, side = maps.copy(), np.zeros(maps.shape, np.uint8), maps.shape[-1]
-    margin, steps = abs(moves).max(), np.arange(len(maps))[:, None]
+    totals = maps.copy()
+    choices = np.zeros(maps.shape, np.uint8)
+    side = maps.shape[-1]
+    margin = abs(moves).max()
+    steps = np.arange(len(maps))[:, None]
     for joint in range(len(parents) - 1, 0, -1):
         padded = np.pad(totals[:, joint], [(0, 0), (margin, margin), (margin, margin)], constant_values=np.inf)
         shifted = np.lib.stride_tricks.sliding_window_view(padded, (side, side), (1, 2))  # type: ignore[call-overload]
@@ -68,22 +84,25 @@ def best_placements(
 
 
 def trace_back(root: np.ndarray, parents: np.ndarray, moves: np.ndarray, choices: np.ndarray) -> np.ndarray:
-    """Each joint's option (steps, joints), given the root's cell (steps, 2)."""
-    steps, cells, options = np.arange(len(root)), [root], np.zeros(choices.shape[:2], int)
+    """Each joint's option (steps, joints), given the root's cell (steps, 2) and what `best_placements` chose."""
+    steps = np.arange(len(root))
+    cells = [root]
+    options = np.zeros(choices.shape[:2], int)
     for joint, parent in enumerate(parents[1:], 1):
         options[:, joint] = choices[steps, joint, cells[parent][:, 0], cells[parent][:, 1]]
         cells.append(cells[parent] + moves[steps, joint, options[:, joint]])
     return options
 
 
-def coherent(seen: np.ndarray, states: np.ndarray, alpha: float) -> np.ndarray:
-    """Section 4.5: angles (steps, joints) that stay near those seen, and change as the model's do.
+def coherent(measured: np.ndarray, states: np.ndarray, alpha: float) -> np.ndarray:
+    """Section 4.5: angles (steps, joints) out of `states` that stay near those measured, and change as the model's.
 
-    All are measured from the model's own angle at each phase, so the change to expect is none.
+    All count from the model's own angle at each phase, so the change to expect is none.
     """
-    observed = alpha * (1 - np.cos(seen[..., None] - states))  # eq. 4.16
+    observed = alpha * (1 - np.cos(measured[..., None] - states))  # eq. 4.16
     changes = 1 - np.cos(states[:, None] - states)  # eq. 4.15
-    best, sources = observed[0], []
+    best = observed[0]
+    sources = []
     for costs in observed[1:]:
         options = best[:, None] + changes
         sources.append(options.argmin(-1))

@@ -15,20 +15,52 @@ from ..footage import Picture
 from ..model.features import Features
 
 SLOTS = 200
-_SHORTEST_STEP, _LONGEST_STEP = 1 / 45, 0.3  # seconds
-_OVERVIEW_SIDE, _WINDOW_PIXELS = 320, 70_000  # the background is found in the first, the features in a window
-_RANSAC_TOLERANCE, _LEAST_NOISE = 0.4, 0.03  # pixels of the overview
-_CHANGED = 9  # grey levels
-_KLT_WINDOW, _LONGEST_CORRECTION, _WORST_MATCH = (9, 9), 2.0, 22
-_LONGEST_REST = 0.8  # seconds for which a feature that has moved may rest, as on a planted foot
-_AHEAD = 5  # steps that other threads prepare
+_MIN_STEP_SECONDS = 1 / 45
+_MAX_STEP_SECONDS = 0.3
+_STEPS_AHEAD = 5  # that other threads prepare
+
+# The background's motion is found in an overview of the whole picture. Lengths are in its pixels.
+_OVERVIEW_SIDE = 320
+_CHANGED_LEVELS = 9  # of grey
+_MAX_REPEAT_CHANGES = 8  # pixels that may change in a picture that is a repeat
+_NOISE_LEVELS = 4  # of grey
+_MIN_CAMERA_CHANGE = 0.08  # the share of pixels that change by more than that, if the camera moves
+_BACKGROUND_CORNERS = 80
+_MIN_BACKGROUND_CORNERS = 8
+_BACKGROUND_QUALITY = 0.002  # as a share of the best corner's
+_BACKGROUND_GRID = 14  # corners along the longer side
+_BACKGROUND_PATCH = 13, 13
+_RANSAC_TOLERANCE = 0.4
+_MIN_NOISE = 0.03
+_MIN_CHANGED_AREA = 16
+_MARGIN_SHARE = 0.12  # of the changed region's size, around it
+_MARGIN = 3  # on top of that
+
+# Features are found in a window around what changed. Lengths are in its pixels.
+_WINDOW_AREA = 70_000
+_MIN_WINDOW_SIDE = 32
+_MAX_ZOOM = 2
+_ERROR_PATCH = 5, 5
+_FLOW_ADVANTAGE = 2  # on the foreground, the background's motion leaves this many times the flow's error
+_FLOW_ADVANTAGE_LEVELS = 2  # of grey, on top of that
+_CORNER_QUALITY = 0.001
+_AREA_PER_FEATURE = 1.6  # in squared spacings
+_MIN_SPACING = 3
+_MIN_OLD_SPACING = 0.6  # in spacings, between features that are followed
+_MIN_NEW_SPACING = 0.8  # between a new one and those
+_KLT_PATCH = 9, 9
+_MAX_KLT_CORRECTION = 2.0  # to the dense flow
+_MAX_KLT_ERROR = 22  # grey levels
+_MIN_OWN_MOTION = 0.15
+_OWN_MOTION_SIGMAS = 3  # of the noise, on top of that
+_MAX_REST_SECONDS = 0.8  # for which a feature that has moved may rest, as on a planted foot
 
 
 @dataclass(frozen=True)
 class _Frame:
     time: float
-    grey: np.ndarray
-    overview: np.ndarray
+    grey: np.ndarray  # (height, width)
+    overview: np.ndarray  # the same, shrunk
 
 
 @dataclass(frozen=True)
@@ -38,14 +70,14 @@ class Step:
     times: tuple[float, float]
     origin: np.ndarray  # (2,) of the window in the picture
     zoom: float  # the window's pixels for each of the picture's
-    before: np.ndarray
+    before: np.ndarray  # (height, width)
     after: np.ndarray
     flow: np.ndarray  # (height, width, 2)
     background: np.ndarray  # (2, 3) where the background's pixels go
-    noise: float
+    noise: float  # the standard deviation of the background's features from that
     foreground: np.ndarray  # (height, width) where the flow explains the change and the background's motion does not
     corners: np.ndarray  # (n, 2) on the foreground, best first
-    spacing: float
+    spacing: float  # between the corners
 
     def from_picture(self, pixels: np.ndarray) -> np.ndarray:
         return (pixels - self.origin + 0.5) * self.zoom - 0.5
@@ -55,6 +87,7 @@ class Step:
 
 
 def dense_flow(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """(height, width, 2), between two grey pictures."""
     dense = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
     dense.setFinestScale(1)
     dense.setPatchStride(3)
@@ -69,115 +102,151 @@ def carried(flow: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def _follow(step: Step, points: np.ndarray) -> np.ndarray:
     """Where points (n, 2) of the window go. NaN for those that are lost."""
-    points, guess = points.astype("f4"), carried(step.flow, points)
-    options = {"winSize": _KLT_WINDOW, "maxLevel": 0, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
-    after, found, error = cv2.calcOpticalFlowPyrLK(step.before, step.after, points, guess.copy(), **options)
-    near = np.linalg.norm(after - guess, axis=1) < _LONGEST_CORRECTION
-    return np.where((near & (found.ravel() > 0) & (error.ravel() < _WORST_MATCH))[:, None], after, np.nan)
+    points = points.astype("f4")
+    guess = carried(step.flow, points)
+    options = {"winSize": _KLT_PATCH, "maxLevel": 0, "flags": cv2.OPTFLOW_USE_INITIAL_FLOW}
+    after, found, errors = cv2.calcOpticalFlowPyrLK(step.before, step.after, points, guess.copy(), **options)
+    followed = (found.ravel() > 0) & (errors.ravel() < _MAX_KLT_ERROR)
+    followed &= np.linalg.norm(after - guess, axis=1) < _MAX_KLT_CORRECTION
+    return np.where(followed[:, None], after, np.nan)
 
 
 def track_features(pictures: Iterable[Picture]) -> Features | None:
     """None if nothing moves. A jump in the pictures' times ends all tracks."""
-    rows: list[tuple] = []
-    pixels, births, moved_at = np.full((SLOTS, 2), np.nan), np.zeros(SLOTS, "i4"), np.zeros(SLOTS)
+    rows: list[tuple] = []  # the fields of `Features` for each step
+    pixels = np.full((SLOTS, 2), np.nan)
+    pixels_time = None
+    births = np.zeros(SLOTS, "i4")
+    last_moved = np.zeros(SLOTS)  # the time; minus infinity for never
     for step in _steps(pictures):
-        now, points = step.times[0], step.from_picture(pixels)
-        unbroken = bool(rows) and rows[-1][0][1] == now
-        kept = unbroken & ((points >= 0) & (points <= np.array(step.before.shape[::-1]) - 1)).all(1)
-        kept &= now - moved_at < _LONGEST_REST
-        kept[kept] = _first_in_their_cells(points[kept], births[kept], 0.6 * step.spacing)
-        crowded = (np.abs(step.corners[:, None] - points[kept]).max(-1) < 0.8 * step.spacing).any(1)
-        fresh = step.corners[~crowded][: SLOTS - kept.sum()]
-        slots = np.flatnonzero(~kept)[: len(fresh)]
-        points[slots], births[slots], moved_at[slots], kept[slots] = fresh, len(rows), -np.inf, True
-        if not kept.any():
+        now = step.times[0]
+        points = step.from_picture(pixels)
+        in_window = ((points >= 0) & (points <= np.array(step.before.shape[::-1]) - 1)).all(1)
+        in_use = (pixels_time == now) & in_window & (now - last_moved < _MAX_REST_SECONDS)
+        in_use[in_use] = _oldest_in_their_cells(points[in_use], births[in_use], _MIN_OLD_SPACING * step.spacing)
+
+        crowded = (np.abs(step.corners[:, None] - points[in_use]).max(-1) < _MIN_NEW_SPACING * step.spacing).any(1)
+        new_points = step.corners[~crowded][: SLOTS - in_use.sum()]
+        new_slots = np.flatnonzero(~in_use)[: len(new_points)]
+        points[new_slots] = new_points
+        births[new_slots] = len(rows)
+        last_moved[new_slots] = -np.inf
+        in_use[new_slots] = True
+        if not in_use.any():
             continue
+
         after = np.full_like(points, np.nan)
-        after[kept] = _follow(step, points[kept])
-        unexplained = np.linalg.norm(after - points @ step.background[:, :2].T - step.background[:, 2], axis=1)
-        moving = unexplained > 0.15 + 3 * step.noise  # eq. 3.14
-        moved_at[moving] = now
+        after[in_use] = _follow(step, points[in_use])
+        own_motion = np.linalg.norm(after - points @ step.background[:, :2].T - step.background[:, 2], axis=1)
+        moving = own_motion > _MIN_OWN_MOTION + _OWN_MOTION_SIGMAS * step.noise  # eq. 3.14
+        last_moved[moving] = now
         ends = step.to_picture(np.stack([points, after], 1))
-        ends[np.isnan(after[:, 0]) | np.isinf(moved_at)] = np.nan
+        ends[np.isnan(after[:, 0]) | np.isinf(last_moved)] = np.nan
         rows.append((step.times, ends.astype("f4"), births.copy(), moving, step.noise / step.zoom))
         pixels = ends[:, 1]
+        pixels_time = step.times[1]
     return Features(*map(np.array, zip(*rows))) if rows else None
 
 
-def _first_in_their_cells(points: np.ndarray, births: np.ndarray, cell: float) -> np.ndarray:
-    """Features gather at edges that cover them. Keep the oldest of each cell of a grid."""
-    order, kept = births.argsort(kind="stable"), np.zeros(len(points), bool)
-    kept[order[np.unique(np.floor(points[order] / cell) @ [1, 4096], return_index=True)[1]]] = True
+def _oldest_in_their_cells(points: np.ndarray, births: np.ndarray, cell_size: float) -> np.ndarray:
+    """(n,): which of the points (n, 2) to keep, one in each cell of a grid. Features gather at occluding edges."""
+    oldest_first = births.argsort(kind="stable")
+    cells = np.floor(points[oldest_first] / cell_size) @ [1, 1j]
+    kept = np.zeros(len(points), bool)
+    kept[oldest_first[np.unique(cells, return_index=True)[1]]] = True
     return kept
 
 
 def _steps(pictures: Iterable[Picture]) -> Iterator[Step]:
-    pairs = (pair for pair in pairwise(_frames(pictures)) if pair[1].time - pair[0].time < _LONGEST_STEP)
-    return filter(None, in_order(lambda pair: _step(*pair), pairs, _AHEAD))
+    pairs = (pair for pair in pairwise(_frames(pictures)) if pair[1].time - pair[0].time < _MAX_STEP_SECONDS)
+    return filter(None, in_order(lambda pair: _step(*pair), pairs, _STEPS_AHEAD))
 
 
 def _frames(pictures: Iterable[Picture]) -> Iterator[_Frame]:
     """Not faster than needed, and without the repeated pictures of footage that was converted to a higher rate."""
-    due, latest = -np.inf, None
+    due = -np.inf
+    latest = None
     for picture in pictures:
-        if picture.time >= due:
-            due, grey = picture.time + _SHORTEST_STEP, picture.grey()
-            overview = cv2.resize(grey, picture.clip.shrunk(_OVERVIEW_SIDE), interpolation=cv2.INTER_AREA)
-            if latest is None or (cv2.absdiff(overview, latest) > _CHANGED).sum() > 8:
-                latest = overview
-                yield _Frame(picture.time, grey, overview)
+        if picture.time < due:
+            continue
+        due = picture.time + _MIN_STEP_SECONDS
+        grey = picture.grey()
+        overview = cv2.resize(grey, picture.clip.shrunk(_OVERVIEW_SIDE), interpolation=cv2.INTER_AREA)
+        if latest is None or (cv2.absdiff(overview, latest) > _CHANGED_LEVELS).sum() > _MAX_REPEAT_CHANGES:
+            latest = overview
+            yield _Frame(picture.time, grey, overview)
 
 
 def _step(before: _Frame, after: _Frame) -> Step | None:
+    """None if too little moves against the background."""
     background, noise = background_motion(before.overview, after.overview)
-    changed = cv2.blur(_difference(before.overview, after.overview, background), (3, 3)) > _CHANGED
+    changed = cv2.blur(_difference(before.overview, after.overview, background), (3, 3)) > _CHANGED_LEVELS
     x, y, width, height = cv2.boundingRect(cv2.medianBlur(changed.astype(np.uint8), 3))
-    if width * height < 16:
+    if width * height < _MIN_CHANGED_AREA:
         return None
-    factor, margin = before.grey.shape[1] / before.overview.shape[1], 0.12 * max(width, height) + 3
-    low = np.maximum(factor * (np.array([x, y]) - margin), 0).astype(int)
-    high = np.minimum(factor * (np.array([x + width, y + height]) + margin), before.grey.shape[::-1]).astype(int)
-    zoom = min(float(np.sqrt(_WINDOW_PIXELS / np.prod(high - low))), 2)
-    if zoom * (high - low).min() < 32:
+    scale = before.grey.shape[1] / before.overview.shape[1]  # the picture's pixels for each of the overview's
+    margin = _MARGIN_SHARE * max(width, height) + _MARGIN
+    low = np.maximum(scale * (np.array([x, y]) - margin), 0).astype(int)
+    high = np.minimum(scale * (np.array([x + width, y + height]) + margin), before.grey.shape[::-1]).astype(int)
+    zoom = min(float(np.sqrt(_WINDOW_AREA / np.prod(high - low))), _MAX_ZOOM)
+    if zoom * (high - low).min() < _MIN_WINDOW_SIDE:
         return None
-    shrink = cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR
+    interpolation = cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR
     first, second = (
-        cv2.resize(frame.grey[low[1] : high[1], low[0] : high[0]], None, fx=zoom, fy=zoom, interpolation=shrink)
+        cv2.resize(frame.grey[low[1] : high[1], low[0] : high[0]], None, fx=zoom, fy=zoom, interpolation=interpolation)
         for frame in (before, after)
     )
-    to_window = np.array([[factor * zoom, 0, -zoom * low[0]], [0, factor * zoom, -zoom * low[1]], [0, 0, 1]])
+    to_window = np.array([[scale * zoom, 0, -zoom * low[0]], [0, scale * zoom, -zoom * low[1]], [0, 0, 1]])
     background = (to_window @ np.r_[background, [[0, 0, 1]]] @ np.linalg.inv(to_window))[:2]
 
     flow = dense_flow(first, second)
-    pulled = cv2.remap(second, flow + np.indices(first.shape, "f4")[::-1].transpose(1, 2, 0), None, cv2.INTER_LINEAR)
-    by_flow, by_background = (
-        cv2.blur(miss, (5, 5)) for miss in (cv2.absdiff(first, pulled), _difference(first, second, background))
+    foreground = _foreground(first, second, flow, background)
+    spacing = max(float(np.sqrt(cv2.countNonZero(foreground) / (_AREA_PER_FEATURE * SLOTS))), _MIN_SPACING)
+    corners = cv2.goodFeaturesToTrack(first, 2 * SLOTS, _CORNER_QUALITY, spacing, mask=foreground)
+    return Step(
+        times=(before.time, after.time),
+        origin=low,
+        zoom=zoom,
+        before=first,
+        after=second,
+        flow=flow,
+        background=background,
+        noise=noise * scale * zoom,
+        foreground=foreground,
+        corners=np.zeros((0, 2), "f4") if corners is None else corners[:, 0],
+        spacing=spacing,
     )
-    foreground = cv2.compare(by_background, cv2.addWeighted(by_flow, 2, by_flow, 0, 2), cv2.CMP_GT)
-    spacing = max(float(np.sqrt(cv2.countNonZero(foreground) / (1.6 * SLOTS))), 3)
-    corners = cv2.goodFeaturesToTrack(first, 2 * SLOTS, 0.001, spacing, mask=foreground)
-    corners = np.zeros((0, 2), "f4") if corners is None else corners[:, 0]
-    times, noise = (before.time, after.time), noise * factor * zoom
-    return Step(times, low, zoom, first, second, flow, background, noise, foreground, corners, spacing)
+
+
+def _foreground(before: np.ndarray, after: np.ndarray, flow: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """A mask (height, width) of where the flow explains the change clearly better than the background's motion."""
+    grid = np.indices(before.shape, "f4")[::-1].transpose(1, 2, 0)
+    warped = cv2.remap(after, flow + grid, None, cv2.INTER_LINEAR)
+    flow_error = cv2.blur(cv2.absdiff(before, warped), _ERROR_PATCH)
+    background_error = cv2.blur(_difference(before, after, background), _ERROR_PATCH)
+    threshold = cv2.convertScaleAbs(flow_error, alpha=_FLOW_ADVANTAGE, beta=_FLOW_ADVANTAGE_LEVELS)
+    return cv2.compare(background_error, threshold, cv2.CMP_GT)
 
 
 def background_motion(before: np.ndarray, after: np.ndarray) -> tuple[np.ndarray, float]:
-    """What most features spread over the picture do, by RANSAC, and how far they stray from it (section 3.3.1)."""
-    rest = np.eye(2, 3), _LEAST_NOISE
-    if (cv2.absdiff(before, after) > 4).mean() < 0.08:
-        return rest
-    corners = cv2.goodFeaturesToTrack(before, 80, 0.002, max(before.shape) / 14)
-    if corners is None or len(corners) < 8:
-        return rest
-    moved = cv2.calcOpticalFlowPyrLK(before, after, corners, None, winSize=(13, 13))[0]
+    """The affine map (2, 3) that most corners of a grey picture follow, by RANSAC, and their sigma (section 3.3.1)."""
+    still = np.eye(2, 3), _MIN_NOISE
+    if (cv2.absdiff(before, after) > _NOISE_LEVELS).mean() < _MIN_CAMERA_CHANGE:
+        return still
+    spacing = max(before.shape) / _BACKGROUND_GRID
+    corners = cv2.goodFeaturesToTrack(before, _BACKGROUND_CORNERS, _BACKGROUND_QUALITY, spacing)
+    if corners is None or len(corners) < _MIN_BACKGROUND_CORNERS:
+        return still
+    moved = cv2.calcOpticalFlowPyrLK(before, after, corners, None, winSize=_BACKGROUND_PATCH)[0]
     motion, inliers = cv2.estimateAffine2D(corners, moved, ransacReprojThreshold=_RANSAC_TOLERANCE)
     if motion is None:
-        return rest
-    misses = (cv2.transform(corners, motion) - moved)[inliers.ravel() > 0]
-    return motion, max(float(misses.std()), _LEAST_NOISE)
+        return still
+    residuals = (cv2.transform(corners, motion) - moved)[inliers.ravel() > 0]
+    return motion, max(float(residuals.std()), _MIN_NOISE)
 
 
 def _difference(before: np.ndarray, after: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """(height, width) grey levels between two pictures, once the background's motion (2, 3) is undone."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    pulled = cv2.warpAffine(after, background, before.shape[::-1], before.copy(), flags, cv2.BORDER_TRANSPARENT)
-    return cv2.absdiff(before, pulled)
+    warped = cv2.warpAffine(after, background, before.shape[::-1], before.copy(), flags, cv2.BORDER_TRANSPARENT)
+    return cv2.absdiff(before, warped)

@@ -14,8 +14,8 @@ from footfall.core.formats.camera_json import read_camera
 from footfall.core.formats.gait_model_file import GAIT_FILE, read_gaits
 from footfall.core.formats.preview import preview_pictures
 from footfall.core.formats.takefile import TAKE_FILE
-from footfall.core.motion_engine import course
-from footfall.core.motion_engine.scene import Course
+from footfall.core.motion_engine import hypotheses
+from footfall.core.motion_engine.scene import GaitFit
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
 from support import (
@@ -93,10 +93,10 @@ def test_a_turning_walk_is_followed():
 @given(strategies.floats(2.6, 3.6), strategies.sampled_from([-1, 1]))
 def test_an_about_turn_is_also_tried_the_other_way_round(angle, way):
     headings = 0.4 + way * np.interp(np.arange(120), [50, 74], [0, angle])
-    (middle,) = course._about_turns(headings)
-    other = course._other_way_round(Course(None, None, headings, None, None, None, 0, True), middle).headings
+    (middle,) = hypotheses._about_turns(headings)
+    other = hypotheses._other_way_round(GaitFit(None, None, headings, None, None, None, 0, True), middle).headings
     assert np.allclose(other[:50], 0.4) and np.allclose(other[74:], headings[-1] - way * 2 * np.pi)
-    assert (way * np.diff(other[50:75]) < 0).all() and not course._about_turns(headings / 2)
+    assert (way * np.diff(other[50:75]) < 0).all() and not hypotheses._about_turns(headings / 2)
 
 
 def test_auto_takes_over_where_the_network_goes_blind(tmp_path):

@@ -14,7 +14,7 @@ from footfall.core.motion_engine.ground import smooth_fit, unscented
 from footfall.core.motion_engine.likelihood import MEMORY, along_tracks, motion_costs
 from footfall.core.motion_engine.phase import viterbi
 from footfall.core.motion_engine.pictorial import best_placements, coherent, trace_back
-from footfall.core.motion_engine.volumes import expected_places, pass_messages
+from footfall.core.motion_engine.volumes import expected_offsets, pass_messages
 from support import generators
 
 TREE = np.array([-1, 0, 1, 1])
@@ -65,24 +65,29 @@ def test_the_temporal_search_finds_the_best_angles(rng):
 @given(generators)
 def test_messages_give_the_roots_exact_posterior(rng):
     ticks = [np.linspace(-1, 1, count) for count in (2, 3, 2)]
-    volumes, spreads = rng.random((1, 4, 2, 3, 2)) + 0.1, rng.uniform(0.6, 2, (1, 4, 3))
+    volumes, sigmas = rng.random((1, 4, 2, 3, 2)) + 0.1, rng.uniform(0.6, 2, (1, 4, 3))
     cells = np.array(list(product(*ticks)))
-    links = np.exp(-(((cells[:, None] - cells) / spreads[0, :, None, None]) ** 2).sum(-1) / 2)
+    links = np.exp(-(((cells[:, None] - cells) / sigmas[0, :, None, None]) ** 2).sum(-1) / 2)
     links /= links.sum(2, keepdims=True)
     everything = np.einsum("a,b,c,d,ab,bc,bd->abcd", *volumes.reshape(4, -1), *links[1:])
-    posterior, beliefs = everything.sum((1, 2, 3)), pass_messages(volumes, TREE, spreads, ticks)[0, 0].ravel()
+    posterior, beliefs = everything.sum((1, 2, 3)), pass_messages(volumes, TREE, sigmas, ticks)[0, 0].ravel()
     assert beliefs / beliefs.sum() == pytest.approx(posterior / posterior.sum())
-    posterior *= np.exp(-((cells / spreads[0, 0]) ** 2).sum(1) / 2)
-    root = expected_places(volumes, TREE, spreads, ticks)[0, 0]
+    posterior *= np.exp(-((cells / sigmas[0, 0]) ** 2).sum(1) / 2)
+    root = expected_offsets(volumes, TREE, sigmas, ticks)[0, 0]
     assert root == pytest.approx(posterior @ cells / posterior.sum(), abs=1e-5)
 
 
 @given(generators)
 def test_the_distance_transform_is_the_least_cost_over_all_features(rng):
-    clues, cells = maps.Clues(rng.normal(0, 0.03, (1, 1, 5, 2)), rng.random((1, 1, 5))), rng.normal(0, 0.03, (1, 9, 2))
-    each = clues.costs[0, 0] + ((cells[0, :, None] - clues.offsets[0, 0]) ** 2).sum(-1) / (2 * maps.REACH**2)
-    expected = np.minimum(each.min(1), clues.costs.min() + maps.FLAT)
-    assert maps.distance_transform(clues, cells)[0, 0] == pytest.approx(expected, abs=1e-4)
+    candidates, cells = (
+        maps.Candidates(rng.normal(0, 0.03, (1, 1, 5, 2)), rng.random((1, 1, 5))),
+        rng.normal(0, 0.03, (1, 9, 2)),
+    )
+    each = candidates.costs[0, 0] + ((cells[0, :, None] - candidates.offsets[0, 0]) ** 2).sum(-1) / (
+        2 * maps.DISTANCE_SIGMA**2
+    )
+    expected = np.minimum(each.min(1), candidates.costs.min() + maps.MAX_EXTRA_COST)
+    assert maps.distance_transform(candidates, cells)[0, 0] == pytest.approx(expected, abs=1e-4)
 
 
 @given(generators)
@@ -102,10 +107,10 @@ def test_a_tracks_cost_remembers_the_phase_before_and_a_new_track_does_not():
 
 @given(generators)
 def test_the_unscented_transform_is_exact_for_a_linear_map(rng):
-    matrix, means, spreads = rng.normal(size=(3, 2)), rng.normal(size=(1, 3)), rng.random((1, 3))
-    mean, covariance = unscented(lambda points: points @ matrix, means, spreads)
+    matrix, means, sigmas = rng.normal(size=(3, 2)), rng.normal(size=(1, 3)), rng.random((1, 3))
+    mean, covariance = unscented(lambda points: points @ matrix, means, sigmas)
     assert mean == pytest.approx(means @ matrix)
-    assert covariance[0] == pytest.approx(matrix.T @ np.diag(spreads[0] ** 2) @ matrix)
+    assert covariance[0] == pytest.approx(matrix.T @ np.diag(sigmas[0] ** 2) @ matrix)
 
 
 def test_the_weighted_fit_ignores_an_unsure_place_and_follows_a_long_turning_path():

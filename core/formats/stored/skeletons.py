@@ -8,9 +8,11 @@ from ...model.anatomy import human_limits, human_masses
 from ...model.gait_model import PHASES, GaitModel
 from ...model.humanoid import BONES, POINTS
 from ...model.skeleton import GENERIC, HUMAN, Skeleton
-from ..schema import BOOL, FLOAT, TEXT, Array, Items, Location, Record, Scalar, Table
+from ..schema import BOOL, FLOAT, TEXT, Array, Items, Key, Location, Record, Scalar, Table
 
-_PERIODS = 0.1, 5  # seconds
+_MIN_PERIOD = 0.1  # seconds
+_MAX_PERIOD = 5
+_MAX_PERIOD_SIGMA = 2  # of its logarithm
 
 
 def _check_skeleton(skeleton: Skeleton, at: Location) -> None:
@@ -30,7 +32,8 @@ def _check_skeleton(skeleton: Skeleton, at: Location) -> None:
 
 
 def _check_gait_model(model: GaitModel, at: Location) -> None:
-    at.require(_PERIODS[0] < model.period < _PERIODS[1] and 0 <= model.period_spread < 2, "has no gait's period")
+    plausible = _MIN_PERIOD < model.period < _MAX_PERIOD and 0 <= model.period_sigma < _MAX_PERIOD_SIGMA
+    at.require(plausible, "has no gait's period")
     at.require(set(model.contact_names) <= set(model.skeleton.names), "has a contact that its skeleton lacks")
     at.require(len(model.strides), "has no mean")
     at.require_size("joints", len(model.figure.names))
@@ -57,11 +60,11 @@ GAIT_MODEL = Record(
     side_on=BOOL,
     contact_names=Items(TEXT, "contacts"),
     period=FLOAT,
-    period_spread=FLOAT,
+    period_spread=Key(FLOAT, attribute="period_sigma"),
     strides=Array("modes"),
     poses=Array(PHASES, "modes", "joints", 3),
     motion_covariances=Array(PHASES, "joints", 2, 2),
-    link_spreads=Array(PHASES, "joints", 3),
+    link_spreads=Key(Array(PHASES, "joints", 3), attribute="link_sigmas"),
     rotations=Array(PHASES, "bones", 3, 3),
     contacts=Array(PHASES, "contacts"),
     girths=Array("joints"),
