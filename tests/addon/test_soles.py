@@ -14,7 +14,7 @@ from support import distance
 # Boxes along Y and Z, and their weights.
 SHOE = [((-0.11, 0.07), (0, 0.08), {"Foot": 1}), ((-0.2, -0.12), (0, 0.04), {"ToeBase": 1})]
 BIG_BOOT = [
-    ((-0.11, 0.15), (0, 0.12), {"Foot": 9, "Leg": 1}),  # the shin stretches this sole, so it cannot all stay still
+    ((-0.11, 0.15), (0, 0.12), {"Foot": 0.75, "Leg": 0.25}),
     ((-0.32, -0.12), (0, 0.12), {"ToeBase": 1}),
     ((-0.08, 0.12), (0.15, 0.3), {"Leg": 1}),
 ]

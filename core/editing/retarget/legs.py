@@ -16,11 +16,11 @@ from .source import Source
 from .tpose import Stance
 
 _ROUNDS = 2  # a boot that is partly skinned to the shin changes its shape as the leg bends
-# In leg lengths.
-_ON_THE_FLOOR = 0.03  # a planted foot that is this near to the floor is on it
-_ON_A_STEP = 0.06  # one that is this far keeps its height
-_SWING_CLEARANCE = 0.04  # a swinging sole stays this far over the ground, wherever the performer's did
-_CONTACT_DEPTH = 0.002  # the scale of heights over the lowest vertex within which others touch too
+_ON_THE_FLOOR = 0.03  # leg lengths: a planted foot that is this near to the floor is on it
+_ON_A_STEP = 0.06  # leg lengths: one that is this far keeps its height
+_SWING_CLEARANCE = 0.04  # leg lengths that a swinging sole stays over the ground, wherever the performer's did
+_CONTACT_DEPTH = 0.002  # leg lengths over the lowest vertex within which others touch too
+_MAX_STRAIGHTENING = 0.25  # the share of its slack that a planted leg may use; a knee that locks is seen to snap
 _CROUCH_SECONDS = 0.04  # over which the hips sink to let a planted foot reach the ground
 
 
@@ -116,7 +116,9 @@ def _crouch(joints: np.ndarray, goals: np.ndarray, planted: np.ndarray, source: 
 
     `joints` are (legs, frames, 3, 3), `goals` (legs, frames, 3) and `planted` (legs, frames).
     """
-    lengths = np.linalg.norm(np.diff(joints, axis=2), axis=-1).sum(-1)
+    spans = np.linalg.norm(joints[:, :, 2] - joints[:, :, 0], axis=-1)
+    straight = np.linalg.norm(np.diff(joints, axis=2), axis=-1).sum(-1)
+    lengths = spans + _MAX_STRAIGHTENING * (straight - spans)
     to_hips = (joints[:, :, 0] - goals) @ source.axes
     highest = np.sqrt((lengths**2 - (to_hips[..., :2] ** 2).sum(-1)).clip(0))
     needed = np.where(planted, to_hips[..., 2] - highest, 0).max(0).clip(0)

@@ -60,7 +60,7 @@ def _skinned_foot(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The vertices (n, 3) that the foot moves, and their weights (n, SOLE_PARTS)."""
     hip, knee, ankle = armature.heads[[bones[side + part] for part in LEG]]
-    tolerance = _SAME_JOINT * np.linalg.norm(hip - ankle)
+    tolerance = _SAME_JOINT * float(np.linalg.norm(hip - ankle))
     parts = np.zeros(len(armature.names), int)  # for each bone; all that are not the foot's count as the shin
     for index, part in enumerate(SOLE_PARTS):
         if index and side + part in bones:
