@@ -1,38 +1,25 @@
-"""Which way is up, and how long the lens is, from a person's motion and the scenery's edges.
+"""Which way is up, and how long the lens is: the mean of what a person's motion and the scenery's edges allow.
 
-Four cues meet: the way up that the lift sees in the body; planted feet, which share a floor; the body's travel,
-which must match its change of size; and the edges.
+Edges agree sharply with several answers, some by chance, so the answers are weighed on a grid and not climbed to.
 """
 
-from typing import NamedTuple
-
 import numpy as np
+from scipy.special import logsumexp, softmax
 
-from ..base.geometry import unit
 from ..model.camera import Camera
 from ..model.evidence import Evidence
 from ..model.scenery import Scenery
 from .body_cues import BodyCues
-from .edges import EDGE_SIGMA, Edges
+from .body_fit import BodyFit, fit_body, way_up
+from .edges import Edges
 
-_UP_SIGMA = np.radians(4)
-_MOST_STRIDES = 12  # more add no certainty, as errors repeat
-_MOST_EDGES = 20
-_OVERLAP = 2  # strides overlap, and a foot has two soles: this many count as one
-_OUTLIER = 6  # the squared residual whose weight is a quarter
-_ITERATIONS = 8
-_LONGEST_STEP = 0.3
-_NUDGE = 1e-5  # for slopes by finite differences
-
-
-class _Cues(NamedTuple):
-    """Residuals (n, dimensions), each divided by its standard deviation, or their weights (n,)."""
-
-    body_up: np.ndarray
-    focal: np.ndarray
-    footprints: np.ndarray
-    strides: np.ndarray
-    edges: np.ndarray
+_ROLLS = np.radians(np.arange(-9, 9.1, 0.2))  # around the body's answer
+_PITCHES = np.radians(np.arange(-24, 24.1, 0.5))
+_LOG_ZOOMS = np.linspace(-3, 3, 31)  # likewise, in its sigmas
+_USUAL_ROLL = np.radians(1.5)  # the scale of Cauchy's distribution: most cameras are held level
+_IMPOSSIBLE = -1e6  # a score
+_OPENNESS = 0.4  # the power of their probabilities by which those are drawn, so that less likely ones get a chance
+_SAMPLES = 24  # vanishing points of the upright edges, with which the level ones are tried
 
 
 def calibrate(
@@ -42,58 +29,46 @@ def calibrate(
 
     `focal_sigma` is the prior sigma of that factor's logarithm. Footprints and strides need a camera `in_one_place`.
     """
-    body = BodyCues(evidence, camera, fps)
-    edges = Edges(scenery, camera, fps)
-    first_up = edges.upright_near(body.reprojected(1).up, _UP_SIGMA)
-    first_log_zoom, focal_sigma = edges.log_zoom(first_up, focal_sigma)
+    body = fit_body(BodyCues(evidence, camera, fps), focal_sigma, in_one_place)
+    edges = Edges(scenery, camera, fps, way_up(body.mean))
+    log_zooms = body.mean[2] + np.sqrt(body.covariance[2, 2]) * _LOG_ZOOMS
 
-    def residuals(unknowns: np.ndarray) -> _Cues:
-        up, zoom, floor = _unpacked(unknowns)
-        reprojected = body.reprojected(zoom)
-        return _Cues(
-            body_up=(reprojected.up - up)[None] / _UP_SIGMA,
-            focal=np.array([[np.log(zoom) - first_log_zoom]]) / focal_sigma,
-            footprints=reprojected.floor_residuals(up, floor),
-            strides=reprojected.stride_residuals,
-            edges=edges.lean(up, zoom)[:, None] / EDGE_SIGMA,
-        )
-
-    def weights(current: _Cues) -> _Cues:
-        footprints = body.on_level_ground * _inliers(current.footprints) / _OVERLAP
-        return _Cues(
-            body_up=np.ones(1),
-            focal=np.ones(1),
-            footprints=_at_most(footprints, body.independent_footprints if in_one_place else 0),
-            strides=_at_most(_inliers(current.strides) / _OVERLAP, _MOST_STRIDES if in_one_place else 0),
-            edges=_at_most(edges.weights * _inliers(current.edges), _MOST_EDGES),
-        )
-
-    slopes = first_up[:2] * [1, np.exp(first_log_zoom)] / max(first_up[2], 0.3)
-    heights = body.reprojected(np.exp(first_log_zoom)).footprints @ unit(np.append(slopes, 1))
-    unknowns = np.array([*slopes, first_log_zoom, np.median(heights) if len(heights) else 0])
-    for _ in range(_ITERATIONS):  # Gauss-Newton, reweighted at each step
-        current = residuals(unknowns)
-        current_weights = weights(current)
-        here = _stacked(current, current_weights)
-        nudged = [_stacked(residuals(unknowns + nudge), current_weights) for nudge in _NUDGE * np.eye(len(unknowns))]
-        jacobian = (np.array(nudged) - here).T / _NUDGE
-        unknowns -= np.linalg.lstsq(jacobian, here, rcond=None)[0].clip(-_LONGEST_STEP, _LONGEST_STEP)
-    return _unpacked(unknowns)[:2]
+    points, point_scores = _likely_vanishing_points(body, edges, log_zooms)
+    candidates = _with_zooms(points, log_zooms)
+    zoom_scores = _body_scores(body, candidates)
+    zoom_scores -= logsumexp(zoom_scores, axis=1, keepdims=True)
+    candidates = candidates.reshape(-1, 3)
+    level_scores = edges.level_scores(way_up(candidates), np.exp(candidates[:, 2]))
+    mean = softmax((point_scores[:, None] + zoom_scores).ravel() + level_scores) @ candidates
+    return way_up(mean), float(np.exp(mean[2]))
 
 
-def _unpacked(unknowns: np.ndarray) -> tuple[np.ndarray, float, float]:
-    """The way up, the zoom and the floor's height, from the way up's two slopes, the zoom's logarithm and that."""
-    return unit(np.append(unknowns[:2], 1)), float(np.exp(unknowns[2])), float(unknowns[3])
+def _likely_vanishing_points(body: BodyFit, edges: Edges, log_zooms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Of the upright edges, which fix theirs whatever the focal length: ways up (n, 2) at a zoom of 1, and scores (n,).
+
+    Pitches are drawn by importance sampling, each with its best roll for a level camera or for a tilted one.
+    """
+    rolls = body.mean[0] + _ROLLS
+    pitches = body.mean[1] / np.exp(body.mean[2]) + _PITCHES
+    grid = np.stack(np.meshgrid(rolls, pitches), -1)  # (pitches, rolls, 2)
+    scores = logsumexp(_body_scores(body, _with_zooms(grid, log_zooms[::3])), axis=-1)
+    scores -= np.log1p((rolls / _USUAL_ROLL) ** 2)
+    scores += edges.upright_scores(way_up(grid))
+
+    held_level = abs(rolls) < _USUAL_ROLL
+    options = np.concatenate([np.where(held_level == level, scores, _IMPOSSIBLE) for level in (True, False)])
+    totals = logsumexp(options, axis=1)
+    shares = np.cumsum(softmax(_OPENNESS * totals))
+    drawn, counts = np.unique(np.searchsorted(shares, (np.arange(_SAMPLES) + 0.5) / _SAMPLES), return_counts=True)
+    points = grid[drawn % len(pitches), options[drawn].argmax(1)]
+    return points, np.log(counts) + (1 - _OPENNESS) * totals[drawn]
 
 
-def _stacked(residuals: _Cues, weights: _Cues) -> np.ndarray:
-    return np.concatenate([(cue * np.sqrt(weight)[:, None]).ravel() for cue, weight in zip(residuals, weights)])
+def _with_zooms(points: np.ndarray, log_zooms: np.ndarray) -> np.ndarray:
+    """Parameters (..., zooms, 3) as in `BodyFit`, from the ways up (..., 2) at a zoom of 1."""
+    return np.stack(np.broadcast_arrays(points[..., :1], points[..., 1:] * np.exp(log_zooms), log_zooms), -1)
 
 
-def _inliers(residuals: np.ndarray) -> np.ndarray:
-    """Geman-McClure weights (n,) of `residuals` (n, dimensions)."""
-    return (1 + (residuals**2).sum(1) / _OUTLIER) ** -2
-
-
-def _at_most(weights: np.ndarray, total: float) -> np.ndarray:
-    return weights * total / max(weights.sum(), total, 1e-12)
+def _body_scores(body: BodyFit, parameters: np.ndarray) -> np.ndarray:
+    """As a density over vanishing points, of which a longer lens packs more pitches into each."""
+    return body.scores(parameters) + parameters[..., 2]

@@ -1,8 +1,9 @@
 """A new camera for footage in which only the motion engine sees anybody. Its lens is the usual one, or a pan's."""
 
 import numpy as np
+from scipy.special import softmax
 
-from ..base.geometry import UP, looking
+from ..base.geometry import UP, looking, unit
 from ..model.camera import Camera, ideal_camera
 from ..model.clip import Clip
 from ..model.scenery import Scenery
@@ -11,7 +12,9 @@ from .camera_motion import find_motion
 from .edges import Edges
 from .estimate import FORWARD, USUAL_FOCAL
 
-_PITCH_SIGMA = np.radians(8)  # about a level camera
+_PITCHES = np.radians(np.arange(-21, 21.1, 0.5))
+_ROLLS = np.radians(np.arange(-6, 6.1, 0.25))
+_TILT_SIGMA = np.radians(8)  # about a level camera
 _PITCH_BY_EDGES_SIGMA = np.radians(4)
 _CAMERA_HEIGHT = 0.75  # over the floor, in the walker's heights
 _CAMERA_HEIGHT_SIGMA = 0.4
@@ -36,7 +39,9 @@ def camera_for_walker(clip: Clip, passages: list[Passage], scenery: Scenery, sid
         return motion.camera(focal, rotation) if steady else ideal_camera(clip, focal, rotation)
 
     level = pitched(0)
-    pitch_by_edges = Edges(scenery, level, clip.fps).upright_near(UP, _PITCH_SIGMA)[1]
+    ups = unit(np.stack(np.meshgrid(_ROLLS, _PITCHES, [1]), -1)[:, :, 0])  # (pitches, rolls, 3)
+    scores = Edges(scenery, level, clip.fps, UP).upright_scores(ups) - (ups[..., :2] ** 2).sum(-1) / 2 / _TILT_SIGMA**2
+    pitch_by_edges = softmax(scores).sum(1) @ _PITCHES
     tops, bottoms = np.arcsin(level.rays(ends, times * clip.fps)[..., 2]).T
     return pitched(_pitch(tops, bottoms, pitch_by_edges)), steady
 

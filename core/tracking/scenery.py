@@ -11,6 +11,7 @@ from ..model.keypoints import Keypoints
 from ..model.scenery import STILL_PIXELS, WORKING_SIDE, Scenery
 from .bars import find_bars
 from .corners import CORNERS, KeyPicture
+from .line_segments import find_edges
 
 _BLANK = 3  # grey levels: the standard deviation of a picture that shows nothing
 _FADED_IN = 2  # times the contrast of an earlier picture, which is then worth replacing
@@ -22,7 +23,6 @@ _FARTHEST_SHIFT = 0.1  # of the long side, from the key
 _OCCLUSION_SECONDS = 2.0  # for which a resting camera's key is kept while something covers it
 _DROPOUT_SECONDS = 0.15  # for which any key is kept while none of it is found, as in a flash
 _EDGE_PICTURES = 2
-_EDGES = 200  # the longest of each picture
 _EDGE_SIDE = 900  # pixels
 _SEAM = 3  # pixels of that picture; an edge this near to a bar is the bar's own
 
@@ -140,18 +140,14 @@ class _EdgeWatcher:
         self._due = picture.time + self._step
         self._contrast = contrast
         grey, scale = _shrunk(picture, _EDGE_SIDE)
-        found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_NONE, 0.7).detect(grey)[0]
-        if found is None:
-            return
-        ends = (found.reshape(-1, 2, 2) + 0.5) * scale - 0.5
+        ends = (find_edges(grey) + 0.5) * scale - 0.5
         small, small_scale = _shrunk(picture, WORKING_SIDE)
         bars = find_bars(small) * small_scale
         margin = np.where(bars > 0, bars + _SEAM * scale, 0)
         middles = ends.mean(1)
         ends = ends[((middles >= margin) & (middles < picture.clip.size - margin)).all(1)]
-        longest = np.argsort(-np.linalg.norm(ends[:, 0] - ends[:, 1], axis=1))[:_EDGES]
-        self.ends.extend(ends[longest])
-        self.times.extend([picture.time] * len(longest))
+        self.ends.extend(ends)
+        self.times.extend([picture.time] * len(ends))
 
 
 def _shrunk(picture: Picture, side: int) -> tuple[np.ndarray, np.ndarray]:
