@@ -47,6 +47,7 @@ def test_the_pose_networks_mistakes_are_recorded_for_training(walk, tmp_path, mo
 def test_a_new_render_is_captured_as_its_truth_says(walk, tmp_path):
     from studio.filming import Shot, film
 
+    film(walk, slice(2), Shot(size=(64, 48)), tmp_path / "clip")  # an earlier one is replaced
     film(walk, slice(20, 50), Shot(seed=36, size=(480, 360), heading=140, oversampling=1), tmp_path / "clip")
     take = capture(tmp_path / "clip.mp4", read_camera(tmp_path / "clip.camera.json"))
     assert pose_error(take.motion.points(), np.load(tmp_path / "clip.truth.npz")["joints"]) < 0.08

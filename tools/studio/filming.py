@@ -84,9 +84,11 @@ def film_scene(parts: list[Part], shot: Shot, stem: Path) -> None:
     performers = [_performer(part) for part in parts]
     camera = _camera(performers[0].points[:, 0], shot, performers[0].rng)
     stem.parent.mkdir(parents=True, exist_ok=True)
+    video = Path(f"{stem}.mp4")
+    video.unlink(missing_ok=True)  # it would not match the new truth
     write_camera(camera, Path(f"{stem}.camera.json"))
     _write_truth(performers, Path(f"{stem}.truth.npz"))
-    with replacing(Path(f"{stem}.mp4")) as scratch, av.open(str(scratch), "w", format="mp4") as container:
+    with replacing(video) as scratch, av.open(str(scratch), "w", format="mp4") as container:
         stream = container.add_stream("libx264", FPS, options={"crf": str(shot.quality), "preset": "fast"})
         stream.width, stream.height = shot.size
         for picture in _pictures(performers, camera, shot):
