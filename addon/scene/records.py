@@ -115,10 +115,6 @@ def store_take(armature: bpy.types.Object, take: Take) -> None:
     Record(armature).write_take(take)
 
 
-def recorded_timing(armature: bpy.types.Object, take: Take) -> Timing:
-    return Record(armature).timing
-
-
 def recorded_camera(scene: bpy.types.Scene, armature: bpy.types.Object) -> bpy.types.Object | None:
     """None if the user has taken it out of this scene."""
     camera = Record(armature).camera
