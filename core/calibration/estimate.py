@@ -70,7 +70,7 @@ def _calibrated(motion: CameraMotion, focal: float, body: Keypoints, scenery: Sc
     fps = motion.clip.fps
     in_one_place = not motion.travels
     guesses = []
-    for picture_up, handicap in _ways_up(body).items():
+    for picture_up, handicap in _ways_up(body, scenery).items():
         rotation = looking(FORWARD, np.array(picture_up))
         camera = motion.camera(focal, rotation)
         evidence = lift(body, camera, fps, level=False, steady=in_one_place)
@@ -91,11 +91,13 @@ def _travelling(camera: Camera, body: Keypoints, clip: Clip, shows_floor: bool) 
     return replace(camera, positions=path_in_body_heights(camera, evidence, clip, shows_floor)), evidence
 
 
-def _ways_up(body: Keypoints) -> dict[tuple[int, int, int], float]:
+def _ways_up(body: Keypoints, scenery: Scenery) -> dict[tuple[int, int, int], float]:
     """Where the top of the picture may point in the world, each with a factor on the lift's sigma that it must bear.
 
     A body that lies across the picture nearly throughout may be standing, in footage that is stored sideways.
     """
+    if scenery.upright:
+        return {(0, 0, 1): 1}
     nose, hip = (body.pixels[:, body.names.index(name)] for name in ("Nose", "LeftUpLeg"))
     rightwards = unit(nose - hip)[:, 0]
     for side in (1, -1):

@@ -70,7 +70,7 @@ class Camera:
         """The same camera in the clip's pixels. It may have been calibrated at another resolution, shown or stored."""
         x_scale = clip.width / self.width
         y_scale = clip.height / self.height
-        stored_stretch = 1 / clip.stretch if clip.quarter_turns % 2 else clip.stretch
+        stored_stretch = 1 / clip.stretch if clip.turn.quarters % 2 else clip.stretch
         if all(abs(x_scale / y_scale / stretch - 1) > _SHAPE_TOLERANCE for stretch in (1, stored_stretch)):
             raise FootfallError(
                 f"{name}: it is for {self.width}x{self.height}, but {clip.path.name} is {clip.width}x{clip.height}"

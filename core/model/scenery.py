@@ -25,6 +25,7 @@ class Scenery:
     edge_times: np.ndarray  # (edges,)
     edges: np.ndarray  # (edges, 2, 2) both ends
     bars: np.ndarray | None = None  # (pictures, 2) the width of those left and right, and of those above and below
+    upright: bool = False  # sideways footage was turned before it was looked at; older takes leave that to the solve
 
     def filmed_size(self, clip: Clip) -> np.ndarray:
         """(2,): the width and height of what the camera filmed, which is the frame less its bars."""
@@ -52,7 +53,8 @@ class Scenery:
         rows = slice(*np.searchsorted(self.times, [start, stop]))
         keys = self.keys[rows] - rows.start
         edges = (self.edge_times >= start) & (self.edge_times < stop)
-        return Scenery(
+        return replace(
+            self,
             times=self.times[rows],
             keys=keys.clip(0),
             corners=np.where(keys[:, None, None, None] < 0, np.nan, self.corners[rows]),

@@ -53,6 +53,7 @@ class SceneryWatcher:
             edge_times=np.array(self._edges.times),
             edges=np.array(self._edges.ends).reshape(-1, 2, 2),
             bars=np.array(self._corners.bars),
+            upright=True,
         )
         for person in people:
             scenery = scenery.without(person.times, person.pixels)

@@ -1,5 +1,6 @@
 """The way up and the focal length of a camera that nobody measured."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,6 +10,7 @@ from hypothesis import given
 
 from footfall.core.base.geometry import UP, facing, looking, unit
 from footfall.core.calibration.edges import Edges
+from footfall.core.calibration.estimate import estimate_camera
 from footfall.core.capture import capture
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.model.camera import ideal_camera
@@ -29,6 +31,16 @@ def test_the_samples_camera_is_found(blind_take):
 
 def test_the_room_shows_the_camera_of_somebody_who_stays_on_one_spot():
     assert_like(capture(DATA / "jump.mp4").camera, read_camera(DATA / "jump.camera.json"))
+
+
+@pytest.mark.parametrize("upright", [True, False])
+def test_a_body_across_the_picture_tips_the_camera_only_in_takes_that_were_never_turned(blind_take, upright):
+    view = blind_take.observations.view
+    middle = view.clip.size / 2
+    lying = replace(view.body, pixels=(view.body.pixels - middle)[..., ::-1] * [0.8, -0.8] + middle)
+    camera, _ = estimate_camera(view.clip, lying, replace(view.scenery, upright=upright), height=1.7)
+    across, down, _ = abs(camera.rotations[0, :, 2])
+    assert (down > across) == upright
 
 
 @given(generators)

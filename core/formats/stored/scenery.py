@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...model.scenery import Scenery
-from ..schema import Array, Location, Nullable, Record, optional
+from ..schema import BOOL, Array, Location, Nullable, Record, optional
 
 
 def _check(scenery: Scenery, at: Location) -> None:
@@ -21,4 +21,5 @@ SCENERY = Record(
     edge_times=Array("edges"),
     edges=Array("edges", 2, 2),
     bars=optional(Nullable(Array("pictures", 2))),
+    upright=optional(BOOL),
 )
