@@ -6,8 +6,9 @@ import pytest
 
 from characters import FRAMES, Build, build, check_follows, direction_errors, heads, nameless, slides, unreal, vrm
 from footfall.addon import api
+from footfall.addon.blender.actions import curves_of
 from footfall.core.cli.main import main
-from footfall.core.editing.retarget.roles import ARM
+from footfall.core.editing.retarget.roles import ARM, NEEDED
 from in_blender import add_object
 from support import distance
 
@@ -97,6 +98,14 @@ def test_a_bad_mapping_is_refused(source, tmp_path, change, message):
     (tmp_path / "a.json").write_text(json.dumps(api.propose_mapping(ob).bones | change))
     with pytest.raises(api.FootfallError, match=message):
         api.retarget(source, ob, mapping=tmp_path / "a.json")
+
+
+def test_a_mapping_may_differ_from_the_bones_in_case_and_spaces(source, tmp_path):
+    ob, roles = build(Build(nameless))
+    typed = {role: f" {name.upper()} ".replace(" ", "\N{NO-BREAK SPACE}") for role, name in roles.items()}
+    (tmp_path / "a.json").write_text(json.dumps({role: typed[role] for role in NEEDED}))
+    action = api.retarget(source, ob, mapping=tmp_path / "a.json")
+    assert {curve.group.name for curve in curves_of(action)} == {roles[role] for role in NEEDED}
 
 
 def test_where_it_stands_from_another_frame_as_a_strip(source):

@@ -21,6 +21,7 @@ _ON_A_STEP = 0.06  # leg lengths: one that is this far keeps its height
 _SWING_CLEARANCE = 0.04  # leg lengths that a swinging sole stays over the ground, wherever the performer's did
 _CONTACT_DEPTH = 0.002  # leg lengths over the lowest vertex within which others touch too
 _MAX_STRAIGHTENING = 0.25  # the share of its slack that a planted leg may use; a knee that locks is seen to snap
+_MAX_CROUCH_RATIO = 2  # to the length that a leg lacks; sinking does not help a leg that lies level
 _CROUCH_SECONDS = 0.04  # over which the hips sink to let a planted foot reach the ground
 
 
@@ -121,6 +122,8 @@ def _crouch(joints: np.ndarray, goals: np.ndarray, planted: np.ndarray, source: 
     lengths = spans + _MAX_STRAIGHTENING * (straight - spans)
     to_hips = (joints[:, :, 0] - goals) @ source.axes
     highest = np.sqrt((lengths**2 - (to_hips[..., :2] ** 2).sum(-1)).clip(0))
-    needed = np.where(planted, to_hips[..., 2] - highest, 0).max(0).clip(0)
+    shortfalls = np.linalg.norm(to_hips, axis=-1) - lengths
+    drops = np.minimum(to_hips[..., 2] - highest, _MAX_CROUCH_RATIO * shortfalls)
+    needed = np.where(planted, drops, 0).max(0).clip(0)
     sigma = _CROUCH_SECONDS * source.fps
     return smooth(maximum_filter1d(needed, 2 * round(sigma) + 1), sigma)
