@@ -1,7 +1,4 @@
-"""Sampling the scene frame by frame, as Blender evaluates it."""
-
-from collections.abc import Callable, Iterable
-from typing import TypeVar
+"""Sampling an armature frame by frame, as Blender evaluates it."""
 
 import bpy
 import numpy as np
@@ -10,26 +7,10 @@ from ...core.base.geometry import nearest_rotation
 from ...core.model.armature import NO_BONE
 from ...core.model.skeleton import BoneAnimation, Skeleton
 from .armatures import rest_matrices
-from .timing import scene_fps
-
-Sample = TypeVar("Sample")
+from .timing import frame_restored, go_to_frame, scene_fps
 
 _MIN_BODY_SHARE = 0.3  # of all bones, which the hips carry
 _MIN_BODY_SHIFT = 0.01  # as a share of the armature's size; a spine that stretches a little is no travel
-
-
-def sample_frames(scene: bpy.types.Scene, frames: Iterable[float], read: Callable[[], Sample]) -> list[Sample]:
-    """What `read` gives on each of these frames. The scene's frame is put back, whatever happens."""
-    current_frame = scene.frame_current
-    current_subframe = scene.frame_subframe
-    samples = []
-    try:
-        for frame in frames:
-            scene.frame_set(int(frame // 1), subframe=float(frame % 1))
-            samples.append(read())
-    finally:
-        scene.frame_set(current_frame, subframe=current_subframe)
-    return samples
 
 
 def played(ob: bpy.types.Object, frames: np.ndarray) -> BoneAnimation:
@@ -39,7 +20,11 @@ def played(ob: bpy.types.Object, frames: np.ndarray) -> BoneAnimation:
     """
     scene = bpy.context.scene
     bones = list(ob.pose.bones)
-    posed = np.array(sample_frames(scene, frames, lambda: _posed_matrices(ob)))
+    posed = np.empty((len(frames), len(bones), 4, 4))
+    with frame_restored(scene):
+        for index, frame in enumerate(frames):
+            go_to_frame(scene, frame)
+            posed[index] = _posed_matrices(ob)
     rest = np.array(ob.matrix_world) @ rest_matrices(ob)
     heads = rest[:, :3, 3]
     head_to_tail = rest[:, :3, 1] * np.array([[bone.bone.length] for bone in bones])

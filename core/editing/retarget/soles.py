@@ -98,12 +98,13 @@ def _outline(vertices: np.ndarray, weights: np.ndarray) -> np.ndarray:
     heights = np.linspace(-1, 1, _OUTLINE_DIRECTIONS)  # a Fibonacci spiral, which starts straight down
     around = np.sqrt(1 - heights**2) * np.exp(1j * np.pi * (3 - np.sqrt(5)) * steps)
     directions = np.c_[around.real, around.imag, heights]
-    levels = np.rint(weights * (_WEIGHT_LEVELS - 1))
+    groups = np.ravel_multi_index(np.rint(weights.T * (_WEIGHT_LEVELS - 1)).astype(int), [_WEIGHT_LEVELS] * 3)
     kept = []
-    for level in np.unique(levels, axis=0):
-        members = np.flatnonzero((levels == level).all(1))
-        kept.append(members[(vertices[members] @ directions.T).argmax(0)])
-    return np.unique(np.concatenate(kept))
+    for group in np.unique(groups):
+        members = np.flatnonzero(groups == group)
+        points = vertices[members]
+        kept += [members[(points @ direction).argmax()] for direction in directions]
+    return np.unique(kept)
 
 
 def _levelling(vertices: np.ndarray) -> np.ndarray:
