@@ -48,6 +48,7 @@ def as_flags(values: dict[str, Any]) -> list[str]:
     """Values by field name, as the command line takes them. A pair is a range."""
     flags = []
     for name, value in values.items():
+        value = value.item() if hasattr(value, "item") else value  # NumPy's scalars
         word = name.replace("_", "-")
         if isinstance(value, bool):
             flags.append(f"--{word}" if value else f"--no-{word}")

@@ -83,3 +83,21 @@ def continuous_angles(angles: np.ndarray) -> np.ndarray:
 def nearest(at: np.ndarray, times: np.ndarray) -> np.ndarray:
     """For each of `at`, the index of the nearest of the ascending `times`."""
     return np.rint(np.interp(at, times, np.arange(len(times)))).astype(int)
+
+
+def weighted_mean(
+    at: np.ndarray, times: np.ndarray, values: np.ndarray, scores: np.ndarray, sigma: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The Gaussian mean around each of `at` of uneven readings (times, n, size), by their scores (times, n).
+
+    Also gives the mean score (at, n), which falls to 0 where no reading lies within about three sigma.
+    """
+    first, stop = np.searchsorted(times, [at - 4 * sigma, at + 4 * sigma])
+    rows = first[:, None] + np.arange(max((stop - first).max(), 1))
+    within = rows < stop[:, None]
+    rows = rows.clip(max=len(times) - 1)
+    kernel = within * np.exp(-0.5 * ((times[rows] - at[:, None]) / sigma) ** 2)
+    weights = kernel[..., None] * scores[rows]
+    total = weights.sum(1)
+    mean = np.einsum("arn,arni->ani", weights, values[rows]) / (total[..., None] + 1e-9)
+    return mean, total / np.maximum(kernel.sum(1, keepdims=True), np.exp(-(2.5**2) / 2))

@@ -15,6 +15,7 @@ from ..model.keypoints import LONGEST_GAP, Keypoints
 from ..model.motion import Source
 from ..model.network_specs import LANDMARKS
 from ..model.skeleton import mirror_order
+from .footfalls import with_fast_footfalls
 from .inputs import FLIP, LiftInput, VirtualCamera, aim, features
 from .network import DILATIONS, dense, forward
 from .weights import lift_weights
@@ -51,7 +52,7 @@ def lift(track: Keypoints, camera: Camera, fps: float, *, level: bool, steady: b
     )
     skeleton = humanoid(np.median(np.concatenate([offsets for _, offsets in parts]), axis=0))
     cuts = track.cuts if max(lengths) >= _SHORTEST_STRETCH else ()  # a lone glimpse is drawn out, maybe past one
-    return replace(joined([evidence for evidence, _ in parts]), skeleton=skeleton, cuts=cuts)
+    return with_fast_footfalls(replace(joined([evidence for evidence, _ in parts]), skeleton=skeleton, cuts=cuts))
 
 
 def _sight(

@@ -8,10 +8,12 @@ import scipy
 
 from ..base.geometry import rotate
 from ..base.signals import runs, smooth
-from .skeleton import Skeleton
+from .humanoid import LIMB_JOINTS
+from .skeleton import HUMAN, Skeleton
 
 WEAK = 0.5  # the confidence below which a joint is in doubt
-_SHORTEST_WEAK_SECONDS = 0.2
+HALF_CONFIDENT = 0.082  # the error to expect of a joint, in body heights, at which its confidence is 0.5
+_SHORTEST_WEAK_SECONDS = 0.1
 _WEAK_SMOOTHING_SECONDS = 0.05
 _PER_FRAME = "root", "rotations", "confidence", "contacts", "phase", "sources"
 
@@ -76,9 +78,10 @@ class Motion:
         return self.skeleton.to_world(scipy.spatial.transform.Rotation.from_quat(self.rotations).as_matrix())
 
     def weak_stretches(self) -> list[tuple[int, int]]:
-        """The start and stop frame, from 0, of each stretch in which the weaker half of the joints is in doubt."""
-        weaker_half = np.sort(self.confidence, axis=1)[:, : self.skeleton.bone_count // 2].mean(1)
-        weak = runs(smooth(weaker_half, _WEAK_SMOOTHING_SECONDS * self.fps) < WEAK)
+        """The start and stop frame, from 0, of each stretch in which any joint of a limb is in doubt."""
+        joints = self.skeleton.indices(LIMB_JOINTS if self.skeleton.kind == HUMAN else self.skeleton.bones)
+        weakest = self.confidence[:, joints].min(1)
+        weak = runs(smooth(weakest, _WEAK_SMOOTHING_SECONDS * self.fps) < WEAK)
         return [(start, stop) for start, stop in weak if stop - start >= _SHORTEST_WEAK_SECONDS * self.fps]
 
 

@@ -45,9 +45,9 @@ class Observations:
         views = (view.during(start - view.time_offset, stop - view.time_offset) for view in self.views)
         return replace(self, views=tuple(views))
 
-    def in_real_life(self, settings: Settings) -> "Observations":
-        """With slow motion and mirroring undone."""
-        views = [view.retimed(settings.slow_motion) for view in self.views]
+    def in_real_life(self, settings: Settings, recognised: float = 1) -> "Observations":
+        """With slow motion and mirroring undone. `recognised` is slow motion that the settings do not name."""
+        views = [view.retimed(settings.slow_motion * recognised) for view in self.views]
         if not settings.mirrored:
             return replace(self, views=tuple(views))
         corrections = self.corrections.mirrored([view.clip.width for view in views])

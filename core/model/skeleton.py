@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from .anatomy import FLESH
+
 HUMAN, GENERIC = "human", "generic"  # a human skeleton has at least the points of `humanoid.POINTS`
 _FLESH = 0.015  # body heights between a joint and a floor that it lies on
 _SOLE_HEIGHT = 0.05  # body heights over the floor at rest
@@ -51,7 +53,8 @@ class Skeleton:
 
     def clearances(self) -> np.ndarray:
         """(points,): how high each is when it touches the floor, in a skeleton of height 1."""
-        return np.minimum(self.rest_points()[:, 2], _FLESH)
+        flesh = FLESH if self.kind == HUMAN else {}
+        return np.minimum(self.rest_points()[:, 2], [flesh.get(split_side(name)[1], _FLESH) for name in self.names])
 
     def are_soles(self, names: Iterable[str]) -> np.ndarray:
         """Which of these points touch the floor at rest, in a skeleton of height 1."""

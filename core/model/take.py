@@ -41,6 +41,7 @@ class Take:
     labels: Labels | None = None  # where the motion engine saw a gait
     fingers: np.ndarray | None = None  # (frames or 1, finger bones, 4) local quaternions
     face: Channels | None = None
+    slow_motion: float = 1.0  # as recognised in the footage; the motion stays at the footage's speed
     provenance: Provenance = Provenance()
 
     @property
@@ -90,10 +91,15 @@ class Take:
     def remarks(self) -> list[str]:
         """What the user should know, a line each."""
         lines = [*self.observations.notes, *self.notes]
+        if self.slow_motion != 1:
+            lines.append(
+                f"the footage plays about {self.slow_motion:g} times slower than life, and so does the take; "
+                "set Slow Motion to play it at its real speed"
+            )
         if by_motion := self.engines()["motion"]:
             lines.append(f"frames {_listed_spans(by_motion)} come from the motion engine")
         if weak := self.weak_stretches():
-            lines.append(f"weak at frames {_listed_spans(weak)}: the person is hidden, absent or unclear")
+            lines.append(f"weak at frames {_listed_spans(weak)}: a limb or the whole person is hidden or unclear")
         if cuts := self.cut_frames():
             lines.append(f"cuts before frames {_listed([str(frame) for frame in cuts])}")
         return lines

@@ -47,10 +47,10 @@ def check_corrections(take: Take, corrections: tuple[Correction, ...]) -> None:
 def joints_in_the_footage(take: Take) -> np.ndarray:
     """(frames, LIMB_JOINTS, 2): the pixels at which the limbs' joints were seen, as corrected; NaN for none."""
     frames = range(take.clip.frame_count)
-    body = stages.cleaned(take.observations.in_real_life(take.settings), frames).view.body
-    if body is None:
+    view = stages.cleaned(take.observations.in_real_life(take.settings, take.slow_motion), frames).view
+    if view.body is None:
         raise FootfallError(f"{take.title}: the pose network saw nobody in it, so it has no joints to correct")
-    pixels = interpolate(np.array(frames) / take.motion.fps, body.times, body.select(LIMB_JOINTS).pixels)
+    pixels = interpolate(view.clip.times, view.body.times, view.body.select(LIMB_JOINTS).pixels)
     if take.settings.mirrored:
         pixels = flipped_pixels(pixels, take.clip.width)
     for pin in take.observations.corrections.in_view(0).pins:
@@ -79,7 +79,7 @@ def _seconds_from(take: Take, corrections: set[Correction]) -> np.ndarray:
     seconds = np.full(len(frames), np.inf)
     for one in corrections:
         own = (shots >= shots[one.first - 1]) & (shots <= shots[one.last - 1])
-        apart = np.maximum(one.first - frames, frames - one.last) / take.motion.fps
+        apart = np.maximum(one.first - frames, frames - one.last) / (take.motion.fps * take.slow_motion)
         seconds[own] = np.minimum(seconds, apart)[own]
     return seconds
 
@@ -88,13 +88,15 @@ def _seconds_from(take: Take, corrections: set[Correction]) -> np.ndarray:
 def _solved_both_ways(take: Take, corrected: Observations, frames: range) -> list[Motion]:
     """The motion on these frames with the take's own observations, then with `corrected`. Empty if nobody is there."""
     start, stop = (frames.start - 0.5) / take.clip.fps, (frames.stop - 0.5) / take.clip.fps
-    windows = [whole.during(start, stop).in_real_life(take.settings) for whole in (take.observations, corrected)]
+    windows = [whole.during(start, stop) for whole in (take.observations, corrected)]
+    windows = [window.in_real_life(take.settings, take.slow_motion) for window in windows]
     body = windows[0].view.body
     if not body or len(body.times) < _FEWEST_PICTURES:
         return []
     windows = [stages.cleaned(window, frames) for window in windows]
-    evidence = in_threads(lambda window: _lifted(take, window), windows)
-    world = _world(take, evidence[0])
+    rough = _rough_world(take)
+    evidence = in_threads(lambda window: _evidence(take, window, rough), windows)
+    world = rough.for_performer(take.motion.skeleton, float(np.mean([one.skeleton.length for one in evidence])))
 
     def solve(way: int) -> Motion:
         return stages.solved(windows[way], evidence[way], world, take.settings, frames)[0]
@@ -102,20 +104,19 @@ def _solved_both_ways(take: Take, corrected: Observations, frames: range) -> lis
     return in_threads(solve, [0, 1])
 
 
-def _lifted(take: Take, window: Observations) -> Evidence:
+def _evidence(take: Take, window: Observations, world: stages.World) -> Evidence:
     view = window.view
     assert view.body
     steady = bool(view.camera) or len(take.camera.positions) == 1
+    lifted = lift(view.body, take.camera, view.clip.fps, level=True, steady=steady, height=world.placement.height)
+    return stages.refined(window, lifted, world)
+
+
+def _rough_world(take: Take) -> stages.World:
+    """The take's own, with a guess at the person's height in it."""
     height = take.motion.skeleton.length / _HIGHEST_JOINT
-    return lift(view.body, take.camera, view.clip.fps, level=True, steady=steady, height=height)
-
-
-def _world(take: Take, evidence: Evidence) -> stages.World:
-    """The take's own, with its skeleton."""
-    height = take.motion.skeleton.length / evidence.skeleton.length
     metres = take.settings.height or float(np.clip(height, *_LIKELY_METRES))
-    world = stages.World(take.cameras, Placement(height, take.floor, metres))
-    return world.for_performer(take.motion.skeleton, evidence.skeleton)
+    return stages.World(take.cameras, Placement(height, take.floor, metres))
 
 
 def _patched(motion: Motion, frames: slice, before: Motion, after: Motion, shares: np.ndarray) -> Motion:

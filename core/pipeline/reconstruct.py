@@ -12,10 +12,12 @@ from ..model.corrections import Corrections
 from ..model.observations import Observations
 from ..model.skeleton import Skeleton
 from ..model.take import Provenance, Take
+from ..model.view import View
 from ..settings import Settings
 from . import stages
 from .correct import correct
 from .engines import EngineResult, consult_engines
+from .slow_motion import slow_motion_factor
 
 
 @single_threaded_blas
@@ -31,34 +33,46 @@ def reconstruct(observations: Observations, settings: Settings, performer: Skele
 def _uncorrected_take(observations: Observations, settings: Settings, performer: Skeleton | None) -> Take:
     real = stages.cleaned(observations.in_real_life(settings))
     result = consult_engines(real, settings.height)
-    world = _world(real, result, performer)
-    motion, fingers = stages.solved(real, result.evidence, world, settings, range(real.view.clip.frame_count))
+    fps = real.view.clip.fps
+    slowed = _recognised_slow_motion(result, fps) if settings.slow_motion == 1 else 1
+    if slowed != 1:
+        real = stages.cleaned(observations.in_real_life(settings, slowed))
+        result = consult_engines(real, settings.height)
+    world = stages.World((result.camera,), result.placement)
+    evidence = stages.refined(real, result.evidence, world)
+    world = _sized(world, real.view, result.evidence.skeleton, evidence.skeleton, performer)
+    motion, fingers = stages.solved(real, evidence, world, settings, range(real.view.clip.frame_count))
     return Take(
         observations,
         settings,
         performer,
         world.cameras,
-        motion,
+        replace(motion, fps=fps),
         floor=world.placement.floor,
         notes=world.placement.notes,
         labels=result.labels,
         fingers=fingers,
+        slow_motion=slowed,
         provenance=_provenance(observations),
     )
 
 
-def _world(observations: Observations, result: EngineResult, performer: Skeleton | None) -> stages.World:
-    world = stages.World((result.camera,), result.placement)
-    if not performer:
-        return world
-    view = observations.view
-    if performer.names != result.evidence.skeleton.names:
+def _recognised_slow_motion(result: EngineResult, fps: float) -> float:
+    evidence = result.evidence
+    origins = result.camera.positions_at(evidence.times * fps) / result.placement.height
+    return slow_motion_factor(evidence, origins[:, None] + evidence.from_camera(), result.placement.metres)
+
+
+def _sized(
+    world: stages.World, view: View, lifted: Skeleton, fitted: Skeleton, performer: Skeleton | None
+) -> stages.World:
+    """The world of a camera that was estimated just now is scaled, so that the person has the height that is wanted."""
+    if performer and performer.names != fitted.names:
         raise FootfallError(f"{view.clip.path}: the skeleton to use again has other bones than this capture")
-    world = world.for_performer(performer, result.evidence.skeleton)
-    if view.camera:
-        return world
-    growth = world.placement.height / result.placement.height  # an estimated camera's world grows with the person
-    return replace(world, cameras=tuple(camera.scaled(growth) for camera in world.cameras))
+    if not view.camera:
+        wanted = performer.length if performer else world.placement.height * lifted.length
+        world = world.scaled(wanted / (world.placement.height * fitted.length))
+    return world.for_performer(performer, fitted.length) if performer else world
 
 
 def _provenance(observations: Observations) -> Provenance:

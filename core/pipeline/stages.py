@@ -13,13 +13,19 @@ from ..model.camera import Camera
 from ..model.corrections import Contact, Pin
 from ..model.evidence import RATE, Evidence, Placement
 from ..model.keypoints import Keypoints
-from ..model.motion import Motion
+from ..model.motion import Motion, Source
 from ..model.observations import Observations
 from ..model.skeleton import HUMAN, Skeleton
+from ..priors.head import with_turned_head
+from ..priors.landmarks import on_landmarks
+from ..priors.limbs import with_skeleton
 from ..settings import Settings
-from ..solve.solve import solve
+from ..solve.proportions import fitted_skeleton
+from ..solve.solve import in_place, solve
+from .confidence import checked_against_landmarks
 from .corrected_keypoints import corrected, with_rows_at
 from .fingers import solve_hands
+from .stillness import held_still
 
 _PIN_SIGMA = 0.0005  # body heights
 _AT_THE_PIN = 0.6  # samples
@@ -31,11 +37,19 @@ class World:
 
     cameras: tuple[Camera, ...]
     placement: Placement
-    skeleton: Skeleton | None = None  # of height 1, if the performer's is known already
+    skeleton: Skeleton | None = None  # in body heights, if the performer's is known already
 
-    def for_performer(self, performer: Skeleton, guessed: Skeleton) -> "World":
-        """With a known skeleton in the world's units, in place of the one of height 1 that an engine `guessed`."""
-        height = performer.length / guessed.length
+    def origins(self, frames: np.ndarray) -> np.ndarray:
+        """(frames, views, 3): where the cameras are."""
+        return np.stack([camera.positions_at(frames) for camera in self.cameras], 1)
+
+    def scaled(self, factor: float) -> "World":
+        placement = replace(self.placement, height=factor * self.placement.height, floor=factor * self.placement.floor)
+        return replace(self, cameras=tuple(camera.scaled(factor) for camera in self.cameras), placement=placement)
+
+    def for_performer(self, performer: Skeleton, guessed_length: float) -> "World":
+        """With a known skeleton in the world's units, in place of the evidence's, which has this length."""
+        height = performer.length / guessed_length
         return World(self.cameras, replace(self.placement, height=height), performer.scaled(1 / height))
 
 
@@ -51,23 +65,39 @@ def cleaned(observations: Observations, frames: range | None = None) -> Observat
     return replace(observations, views=tuple(views))
 
 
+def refined(observations: Observations, evidence: Evidence, world: World) -> Evidence:
+    """After the engines: the lift's evidence moved onto the landmarks, and given the performer's own proportions."""
+    by_landmarks = evidence.sources == Source.LANDMARKS
+    if not by_landmarks.any():
+        return evidence
+    view = replace(observations.view, camera=world.cameras[0])
+    evidence = with_turned_head(on_landmarks(evidence, view), view, world.placement.metres)
+    seen = evidence[by_landmarks]
+    origins = world.origins(seen.times * view.clip.fps) / world.placement.height
+    return with_skeleton(evidence, fitted_skeleton(seen, origins))
+
+
 def solved(
     observations: Observations, evidence: Evidence, world: World, settings: Settings, frames: range
 ) -> tuple[Motion, np.ndarray | None]:
-    """After the engines: the body's motion on these frames from 0, and the fingers as `Take` holds them."""
-    view = observations.view
+    """Last: the body's motion on these frames from 0, and the fingers as `Take` holds them."""
+    view = replace(observations.view, camera=world.cameras[0])
     fps = view.clip.fps
-    evidence = replace(evidence, skeleton=world.skeleton or evidence.skeleton)
+    if world.skeleton:
+        evidence = with_skeleton(evidence, world.skeleton)
     for pins in observations.corrections.in_view(0).pins_by_joint():
         assert view.body
         evidence = _held_to_pins(evidence, view.body, pins, world.cameras[0], fps)
     for contact in observations.corrections.contacts:
         evidence = _with_contact(evidence, contact, fps)
-    origins = np.stack([camera.positions_at(evidence.times * fps) for camera in world.cameras], 1)
-    motion = solve(evidence, origins, world.placement, settings, fps, frames)
+    motion = solve(evidence, world.origins(evidence.times * fps), world.placement, settings, fps, frames)
+    fingers = None
     if settings.fingers and motion.skeleton.kind == HUMAN:
-        return solve_hands(motion, view.hands, world.cameras[0], frames.start)
-    return motion, None
+        motion, fingers = solve_hands(motion, view.hands, world.cameras[0], frames.start)
+    if view.body:
+        motion = checked_against_landmarks(motion, view, world.placement.height, frames)
+        motion, fingers = held_still(motion, fingers, view.body, frames)
+    return in_place(motion, evidence, frames) if settings.in_place else motion, fingers
 
 
 def _held_to_pins(evidence: Evidence, body: Keypoints, pins: list[Pin], camera: Camera, fps: float) -> Evidence:

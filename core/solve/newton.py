@@ -32,8 +32,7 @@ def minimise(pose: Pose, terms: Sequence[Term]) -> Solution:
         costs = [term(pose) for term in terms]
         values.append(sum(cost.value() for cost in costs))
         step, gain = newton_step(pose, costs)
-        step[:, ROOT_UNKNOWNS:] = step[:, ROOT_UNKNOWNS:].clip(-_LONGEST_TURN, _LONGEST_TURN)
-        pose = pose.moved(step)
+        pose = pose.moved(_limited(step))
         converged = gain <= _CONVERGED * values[-1] + 1e-9
     return Solution(pose, values, converged)
 
@@ -44,6 +43,32 @@ def newton_step(pose: Pose, costs: Iterable[Cost]) -> tuple[np.ndarray, float]:
     for cost in costs:
         equations.add(cost)
     return equations.solve()
+
+
+def shared_step(
+    pose: Pose, costs: Iterable[Cost], by_shared: np.ndarray, precision: np.ndarray, shared: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The change of each sample's unknowns, and of some (shared,) that all samples have in common.
+
+    `by_shared` (samples, points, 3, shared) is how the points move with those. They now have the values `shared`, and
+    are held to zero by `precision` (shared, shared). No cost may tie samples, so each is eliminated by itself (Schur).
+    """
+    costs = list(costs)
+    if any(len(cost.residual) < len(pose.root) for cost in costs):
+        raise ValueError("with shared unknowns, no cost may tie samples")
+    equations = _NormalEquations(np.concatenate([pose.jacobian, by_shared], -1))
+    for cost in costs:
+        equations.add(cost)
+    matrices, gradients = equations.of_each_sample()
+    own = pose.jacobian.shape[-1]
+    solved = np.linalg.solve(matrices[:, :own, :own], np.dstack([matrices[:, :own, own:], gradients[:, :own]]))
+    reduced = (np.dstack([matrices[:, own:, own:], gradients[:, own:]]) - matrices[:, own:, :own] @ solved).sum(0)
+    change = -np.linalg.solve(reduced[:, :-1] + precision, reduced[:, -1] + precision @ shared)
+    return _limited(-solved @ np.append(change, 1)), change
+
+
+def _limited(step: np.ndarray) -> np.ndarray:
+    return np.c_[step[:, :ROOT_UNKNOWNS], step[:, ROOT_UNKNOWNS:].clip(-_LONGEST_TURN, _LONGEST_TURN)]
 
 
 class _NormalEquations:
@@ -63,8 +88,9 @@ class _NormalEquations:
     def add(self, cost: Cost) -> None:
         if isinstance(cost, AngleCost):
             self._require_rows(cost, 1)
-            self._gradient[:, ROOT_UNKNOWNS:] += cost.weight * cost.residual
-            self._diagonal[:, ROOT_UNKNOWNS:] += cost.weight
+            angles = slice(ROOT_UNKNOWNS, ROOT_UNKNOWNS + cost.residual.shape[1])
+            self._gradient[:, angles] += cost.weight * cost.residual
+            self._diagonal[:, angles] += cost.weight
         elif isinstance(cost, JacobianCost):
             self._require_rows(cost, len(cost.jacobians))
             weighted = [cost.weight[..., None] * jacobian for jacobian in cost.jacobians]
@@ -80,6 +106,11 @@ class _NormalEquations:
         gradient = self._gradient.ravel()
         step = solveh_banded(self._band(), -gradient, overwrite_ab=True, lower=True, check_finite=False)
         return step.reshape(self._gradient.shape), float(-gradient @ step)
+
+    def of_each_sample(self) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix's blocks on the diagonal (samples, unknowns, unknowns), and the gradient (samples, unknowns)."""
+        self._carry_to_unknowns()
+        return self._blocks[:, :, 0] + self._diagonal[..., None] * np.eye(self._diagonal.shape[1]), self._gradient
 
     def _require_rows(self, cost: Cost, width: int) -> None:
         if not 1 <= width <= WIDEST:
@@ -125,7 +156,7 @@ class _NormalEquations:
         samples, points, _, unknowns = self._jacobian.shape
         flat = self._jacobian.reshape(samples, -1, unknowns)
         self._gradient += (self._force.reshape(samples, 1, -1) @ flat)[:, 0]
-        for apart in range(WIDEST):
+        for apart in range(min(WIDEST, samples)):
             count = samples - apart
             later = self._jacobian[apart:]
             pulled = (self._ties[apart, :count] @ later.reshape(count, points, -1)).reshape(later.shape)

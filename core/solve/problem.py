@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..model.evidence import Evidence
+from ..model.skeleton import HUMAN
 from ..settings import Settings
-from . import terms
+from . import posture, terms
+from .collisions import collisions
 from .costs import Term
 from .parameters import Parameters
 from .support import Support
@@ -24,6 +26,7 @@ class Weights:
     # Radians.
     lifted_rotations: float = 0.2
     joint_limits: float = 0.02
+    straight_knees: float = 0.08
     # Body heights; for slip, a sample; for shake and flight, a sample squared.
     on_floor: float = 0.005
     under_floor: float = 0.001
@@ -31,6 +34,11 @@ class Weights:
     root_shake: float = 0.002
     limb_shake: float = 0.006
     flight: float = 0.0002
+    upright_trunk: float = 0.015
+    hanging_arms: float = 0.025
+    balance: float = 0.015
+    hands_together: float = 0.015
+    collisions: float = 0.005
 
 
 @dataclass(frozen=True)
@@ -57,14 +65,21 @@ class Problem:
     def terms(self) -> list[Term]:
         evidence, weights, skeleton = self.evidence, self.weights, self.parameters.skeleton
         touching = skeleton.indices(evidence.contact_names)
-        built = []
-        for rays, origins in zip(evidence.views, self.origins.swapaxes(0, 1)):
-            built.append(terms.reprojection(rays.directions, origins, weights.reprojection * rays.sigma_at_body()))
-            built.append(terms.distance(rays, origins, weights.distance))
+        built = terms.each_view(evidence.views, self.origins, weights.reprojection, weights.distance)
+        lifted = self.lifted_rotations()
+        if skeleton.kind == HUMAN:
+            built += [
+                posture.upright_trunk(evidence, weights.upright_trunk),
+                posture.hanging_arms(evidence, weights.hanging_arms),
+                posture.straight_knees(self.parameters, lifted, evidence, self.support, weights.straight_knees),
+                posture.balance(evidence, self.support, weights.balance),
+                posture.hands_together(evidence, weights.hands_together),
+                collisions(skeleton, weights.collisions),
+            ]
         return [
             *built,
             terms.lifted_pose(evidence, weights.lifted_pose),
-            terms.lifted_rotations(self.lifted_rotations(), weights.lifted_rotations),
+            terms.lifted_rotations(lifted, weights.lifted_rotations),
             terms.lifted_velocity(evidence, weights.lifted_velocity),
             terms.smoothness(self.settings.smoothing, weights.root_shake, weights.limb_shake),
             terms.contact(touching, self.settings.foot_lock * self.support.planted, weights.slip),

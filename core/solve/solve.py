@@ -12,7 +12,7 @@ from ..base.signals import curve_through, interpolate, nearest, smooth, travel, 
 from ..model.anatomy import GRAVITY
 from ..model.cuts import shot_numbers
 from ..model.evidence import RATE, Evidence, Placement
-from ..model.motion import Motion, Source
+from ..model.motion import HALF_CONFIDENT, Motion, Source
 from ..settings import Settings
 from . import finish
 from .newton import minimise
@@ -23,8 +23,7 @@ from .support import find_support
 _WINDOW = 480  # samples; windows keep memory constant
 _MARGIN = 30  # samples on each side of a window, over which it fades into the next
 _FIRST_SMOOTHING = 1.5  # samples, of the root's first guess
-_HALF_CONFIDENT = 0.075  # the expected error, in body heights, at which confidence is 0.5
-_GAP_CONFIDENCE = 0.3  # the factor on it where the lift only bridges a gap
+_GAP_CONFIDENCE = 0.3  # the factor on confidence where the lift only bridges a gap
 
 _log = logging.getLogger(__name__)
 
@@ -65,6 +64,19 @@ def solve(
     return replace(motion, skeleton=motion.skeleton.scaled(placement.height), root=root)
 
 
+def in_place(motion: Motion, evidence: Evidence, frames: range) -> Motion:
+    """The motion that was solved from this evidence on these frames, without its travel along the floor."""
+    times = np.array(frames) / motion.fps
+    owners = _owning_stretches(evidence, times + 0.5 / motion.fps)
+    root = motion.root.copy()
+    for index, span in enumerate(evidence.stretches()):
+        if (own := owners == index).any():
+            samples = evidence.times[span]
+            path = travel(curve_through(samples, times[own], motion.root[own]), RATE)
+            root[own, :2] -= curve_through(times[own], samples, path)[:, :2]
+    return replace(motion, root=root)
+
+
 def _solve_stretch(problem: Problem) -> _Stretch:
     """From overlapping windows that fade into each other."""
     count = len(problem.origins)
@@ -77,8 +89,6 @@ def _solve_stretch(problem: Problem) -> _Stretch:
         quaternions *= np.where((quaternions * rotations[samples]).sum(-1, keepdims=True) < 0, -1, 1)
         root[samples] += share[:, None] * (path - root[samples])
         rotations[samples] += share[:, None, None] * (quaternions - rotations[samples])
-    if problem.settings.in_place:
-        root[:, :2] -= travel(root, RATE)[:, :2]
     return _Stretch(root, finish.without_flips(without_sign_jumps(unit(rotations))), problem.support.planted)
 
 
@@ -136,7 +146,7 @@ def _owning_stretches(evidence: Evidence, times: np.ndarray) -> np.ndarray:
 def _confidence(evidence: Evidence) -> np.ndarray:
     """(samples, bones)"""
     sigma = np.maximum(evidence.pose_sigma, evidence.rays.sigma_at_body())[:, : evidence.skeleton.bone_count]
-    return np.where(evidence.visible > 0, 1, _GAP_CONFIDENCE)[:, None] / (1 + (sigma / _HALF_CONFIDENT) ** 2)
+    return np.where(evidence.visible > 0, 1, _GAP_CONFIDENCE)[:, None] / (1 + (sigma / HALF_CONFIDENT) ** 2)
 
 
 def _phases(times: np.ndarray, evidence: Evidence) -> np.ndarray:

@@ -1,4 +1,7 @@
-"""Deciding what holds the body up at each moment: the floor, something else, or nothing."""
+"""Deciding what holds the body up at each moment: the floor, something else, or nothing.
+
+`points` are a first guess (samples, points, 3) at the body, in body heights over a floor at z = 0.
+"""
 
 from dataclasses import dataclass
 
@@ -7,56 +10,69 @@ from scipy.ndimage import binary_opening
 
 from ..base.signals import change, runs, smooth
 from ..model.evidence import RATE, Evidence
+from ..model.skeleton import split_side
+from .hops import find_hops
 
 _NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
-_A_DROP = 0.4  # body heights: somebody who ends so much lower has come down from something
+_DROP = 0.4  # body heights: somebody who ends so much lower has come down from something
 _STILL = 0.1  # body heights a second
-_SHORTEST_GRIP = 6  # samples
-_LONGEST_FLIGHT = 1.2  # seconds
+_SHORTEST_REST = 6  # samples
+_SHORTEST_FLIGHT = 6  # samples
+_LONGEST_FLIGHT = 1.2 * RATE
+_CLEAR_OF_THE_FLOOR = 0.04  # body heights
+_FREE_FALL = 0.7, 1.3  # the downward acceleration, as a share of gravity
+_CONTACT_EASING = 0.6  # samples; the sigma of a Gaussian, so that knees do not pop
+_PLANTED_PROBABILITY = 0.3, 0.8  # at which a contact starts to hold, and holds in full
+_FOOTPRINT_PROBABILITY = 0.7
+_FOOTPRINT_STEP = 4  # samples
+_WHOLLY_VISIBLE = 0.9
+_LIFTED_VELOCITY_WEIGHT = 0.05  # against a foot that is surely planted
+_RESTING_PARTS = "Hips", "Spine2", "Arm", "ForeArm", "Leg"  # the seat, the back, shoulders, elbows and knees
 
 
 @dataclass(frozen=True)
 class Support:
     planted: np.ndarray  # (samples, contacts) from 0 to 1
     on_floor: np.ndarray  # (samples, contacts) planted on the floor, and not on a stair or a bar
+    resting: np.ndarray  # (samples, points) from 0 to 1: other parts that lie on the floor
     flying: np.ndarray  # (samples,)
 
     def __getitem__(self, samples: slice) -> "Support":
-        return Support(self.planted[samples], self.on_floor[samples], self.flying[samples])
+        return Support(*(values[samples] for values in vars(self).values()))
 
 
 def find_support(evidence: Evidence, points: np.ndarray, gravity: float) -> Support:
-    """Of one unbroken stretch, from a first guess of its points (samples, points, 3) over a floor at z = 0."""
-    planted = _planted(evidence, points)
-    return Support(planted, _on_floor(evidence, planted, points), _flying(evidence, planted, points, gravity))
+    """Of one unbroken stretch."""
+    contacts = evidence.skeleton.indices(evidence.contact_names)
+    heights = points[..., 2] - evidence.skeleton.clearances()
+    still = _still_points(evidence, points)
 
+    ruled_out = evidence.contacts < 0
+    by_the_user = ruled_out | (evidence.contacts >= 1)
+    bearing_hands = _bearing_hands(evidence, points, still[:, contacts])
+    probability = np.maximum(evidence.contacts, bearing_hands * ~ruled_out)
+    for hop in find_hops(evidence, points):  # in a small hop, the lift often keeps the feet down
+        if hop.acceleration > _FREE_FALL[0] * gravity:
+            probability[hop.samples] *= by_the_user[hop.samples]
+    planted = np.interp(smooth(probability, _CONTACT_EASING), _PLANTED_PROBABILITY, (0, 1)) ** 1.5
 
-def _planted(evidence: Evidence, points: np.ndarray) -> np.ndarray:
-    """(samples, contacts) from 0 to 1, given a first guess of the points. It eases in and out, so knees do not pop."""
-    likely = np.maximum(evidence.contacts, _bearing_hands(evidence, points) * (evidence.contacts >= 0))
-    return np.clip((smooth(likely, 0.6) - 0.3) / 0.5, 0, 1) ** 1.5
-
-
-def _bearing_hands(evidence: Evidence, points: np.ndarray) -> np.ndarray:
-    """Mocap has few hand contacts to learn from. A still hand bears weight if it is on the floor, or no foot does."""
-    touching, soles = (
-        evidence.skeleton.indices(evidence.contact_names),
-        evidence.skeleton.are_soles(evidence.contact_names),
+    can_rest = [split_side(name)[1] in _RESTING_PARTS for name in evidence.skeleton.names]
+    resting = _lasting(still & can_rest & (heights < _NEAR_THE_FLOOR))
+    return Support(
+        planted,
+        on_floor=_on_floor(planted, heights[:, contacts]),
+        resting=smooth(resting.astype(float), 2) ** 2,
+        flying=_flying(evidence, planted, points, gravity),
     )
-    ends, rays = smooth(points[:, touching], 2), evidence.rays.directions[:, touching]
-    sideways = RATE * np.linalg.norm(np.cross(change(ends), rays), axis=-1)  # depth is too unsure to tell stillness
-    aloft = (evidence.contacts[:, soles].max(1) < 0.3) & (points[..., 2].min(1) > 2 * _NEAR_THE_FLOOR)
-    bearing = ~soles & (sideways < _STILL) & ((ends[..., 2] < 1.5 * _NEAR_THE_FLOOR) | aloft[:, None])
-    lasting = binary_opening(bearing & (evidence.visible > 0.5)[:, None], np.ones((_SHORTEST_GRIP, 1)))
-    return lasting.astype(float)
 
 
 def footprints(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     """Samples and points at which a sole in plain view is planted: a few for each step."""
     soles = evidence.skeleton.are_soles(evidence.contact_names)
     points = np.array(evidence.skeleton.indices(evidence.contact_names))[soles]
-    samples, columns = np.nonzero(((evidence.contacts[:, soles] > 0.7) & (evidence.visible[:, None] > 0.9))[::4])
-    return 4 * samples, points[columns]
+    planted = (evidence.contacts[:, soles] > _FOOTPRINT_PROBABILITY) & (evidence.visible[:, None] > _WHOLLY_VISIBLE)
+    rows, columns = np.nonzero(planted[::_FOOTPRINT_STEP])
+    return _FOOTPRINT_STEP * rows, points[columns]
 
 
 def own_steps(evidence: Evidence) -> np.ndarray:
@@ -64,40 +80,67 @@ def own_steps(evidence: Evidence) -> np.ndarray:
     soles = evidence.skeleton.are_soles(evidence.contact_names)
     points = evidence.from_camera()
     feet = points[:, evidence.skeleton.indices(evidence.contact_names)][:, soles] - points[:, :1]
-    firm = np.minimum(evidence.contacts[1:], evidence.contacts[:-1])[:, soles, None] ** 4
-    return (0.05 * evidence.velocity[1:] / RATE - (firm * np.diff(feet, axis=0)).sum(1)) / (0.05 + firm.sum(1))
+    weights = np.minimum(evidence.contacts[1:], evidence.contacts[:-1])[:, soles, None] ** 4
+    by_feet = -(weights * np.diff(feet, axis=0)).sum(1)
+    by_lift = _LIFTED_VELOCITY_WEIGHT * evidence.velocity[1:] / RATE
+    return (by_lift + by_feet) / (_LIFTED_VELOCITY_WEIGHT + weights.sum(1))
 
 
 def floor_level(evidence: Evidence, points: np.ndarray) -> float:
-    """The lowest level that the body keeps coming down to."""
-    above = points[..., 2] - evidence.skeleton.clearances()
-    lowest = above[evidence.visible >= 0.9 * evidence.visible.max()].min(1)
-    prints = above[footprints(evidence)]
-    if (landing := float(np.quantile(lowest, 0.03))) < np.quantile(lowest, 0.15) - _A_DROP:
+    """The lowest level that the body keeps coming down to. Here the floor may be at any z."""
+    heights = points[..., 2] - evidence.skeleton.clearances()
+    lowest = heights[evidence.visible >= _WHOLLY_VISIBLE * evidence.visible.max()].min(1)
+    landing, low, usual = np.quantile(lowest, [0.03, 0.05, 0.15]).tolist()
+    if landing < usual - _DROP:
         return landing
-    if not len(prints) or np.quantile(prints, 0.1) > np.quantile(lowest, 0.05) + 2 * _NEAR_THE_FLOOR:
-        return float(np.quantile(lowest, 0.15))
-    return float(np.median(prints[prints < np.quantile(prints, 0.1) + _NEAR_THE_FLOOR]))
+    prints = heights[footprints(evidence)]
+    if not len(prints):
+        return usual
+    lowest_print = np.quantile(prints, 0.1)
+    if lowest_print > low + 2 * _NEAR_THE_FLOOR:  # they were all made on something higher
+        return usual
+    return float(np.median(prints[prints < lowest_print + _NEAR_THE_FLOOR]))
 
 
-def _on_floor(evidence: Evidence, planted: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Judged for each whole contact, from the first guess of the points."""
-    touching = evidence.skeleton.indices(evidence.contact_names)
-    above = (points[..., 2] - evidence.skeleton.clearances())[:, touching]
+def _still_points(evidence: Evidence, points: np.ndarray) -> np.ndarray:
+    """(samples, points), judged across the ray, as depth is too unsure to tell."""
+    velocity = RATE * change(smooth(points, 2))
+    sideways = np.linalg.norm(np.cross(velocity, evidence.rays.directions), axis=-1)
+    return (sideways < _STILL) & (evidence.visible > 0.5)[:, None]
+
+
+def _lasting(flags: np.ndarray) -> np.ndarray:
+    return binary_opening(flags, np.ones((_SHORTEST_REST, 1)))
+
+
+def _bearing_hands(evidence: Evidence, points: np.ndarray, still: np.ndarray) -> np.ndarray:
+    """(samples, contacts). Mocap has few hand contacts to learn from, so they are found by rule.
+
+    A still hand bears weight if it is on the floor, or if no foot does.
+    """
+    soles = evidence.skeleton.are_soles(evidence.contact_names)
+    heights = smooth(points[:, evidence.skeleton.indices(evidence.contact_names), 2], 2)
+    no_foot = evidence.contacts[:, soles].max(1) < _PLANTED_PROBABILITY[0]
+    aloft = no_foot & (points[..., 2].min(1) > 2 * _NEAR_THE_FLOOR)
+    return _lasting(~soles & still & ((heights < 1.5 * _NEAR_THE_FLOOR) | aloft[:, None]))
+
+
+def _on_floor(planted: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Judged for each whole contact. All three are (samples, contacts)."""
     found = np.zeros(planted.shape, bool)
-    for column in range(len(touching)):
+    for column in range(planted.shape[1]):
         for start, stop in runs(planted[:, column] > 0):
-            found[start:stop, column] = np.median(above[start:stop, column]) < _NEAR_THE_FLOOR
+            found[start:stop, column] = np.median(heights[start:stop, column]) < _NEAR_THE_FLOOR
     return found
 
 
 def _flying(evidence: Evidence, planted: np.ndarray, points: np.ndarray, gravity: float) -> np.ndarray:
-    """Short stretches with no contact in which the body already falls about as it should."""
-    heights = points[..., 2] @ evidence.skeleton.mass_shares()
-    clear = (planted.max(1) == 0) & (points[..., 2].min(1) > 0.04)
+    """(samples,): short stretches with no contact, in which the body already falls about as it should."""
+    centre = points[..., 2] @ evidence.skeleton.mass_shares()
+    clear = (planted.max(1) == 0) & (points[..., 2].min(1) > _CLEAR_OF_THE_FLOOR)
     found = np.zeros(len(points), bool)
     for start, stop in runs(clear):
-        if 6 <= stop - start <= _LONGEST_FLIGHT * RATE:
-            fall = -2 * np.polyfit(np.arange(stop - start) / RATE, heights[start:stop], 2)[0]
-            found[start + 1 : stop - 1] = 0.7 < fall / gravity < 1.3
+        if _SHORTEST_FLIGHT <= stop - start <= _LONGEST_FLIGHT:
+            acceleration = -2 * np.polyfit(np.arange(stop - start) / RATE, centre[start:stop], 2)[0]
+            found[start + 1 : stop - 1] = _FREE_FALL[0] < acceleration / gravity < _FREE_FALL[1]
     return found

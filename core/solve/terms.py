@@ -10,7 +10,17 @@ from .parameters import Parameters, Pose
 from .support import Support
 
 _LEAST_POSE_SIGMA = 0.003  # body heights, added to what the engine expects
+_RESTING_FACTOR = 5  # on the sigma of planted soles, for parts whose flesh is less well known
 _FLOOR_SKIN = 0.003  # body heights over the floor within which a point is kept from sinking
+
+
+def each_view(views: tuple[Rays, ...], origins: np.ndarray, ray_factor: float, distance_factor: float) -> list[Term]:
+    """What the cameras say. `origins` (samples, views, 3) are their positions, and the factors go on their sigmas."""
+    terms = []
+    for rays, own in zip(views, origins.swapaxes(0, 1)):
+        terms.append(reprojection(rays.directions, own, ray_factor * rays.sigma_at_body()))
+        terms.append(distance(rays, own, distance_factor))
+    return terms
 
 
 def reprojection(directions: np.ndarray, origins: np.ndarray, sigma: np.ndarray) -> Term:
@@ -95,9 +105,9 @@ def contact(points: list[int], planted: np.ndarray, sigma: float) -> Term:
 
 
 def floor(skeleton: Skeleton, contacts: list[int], support: Support, on_sigma: float, under_sigma: float) -> Term:
-    """The `contacts` that are planted on the floor touch it, and no point sinks through it."""
+    """The `contacts` that are planted on the floor touch it, as do resting parts, and no point sinks through it."""
     clearances = skeleton.clearances()
-    resting = np.zeros((len(support.planted), len(clearances)))
+    resting = support.resting / (_RESTING_FACTOR * on_sigma) ** 2
     resting[:, contacts] = support.on_floor * support.planted / on_sigma**2
 
     def cost(pose: Pose) -> PointCost:

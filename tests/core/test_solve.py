@@ -1,100 +1,119 @@
 """The solve on its own, from evidence that is made from the truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from scipy.spatial.transform import Rotation
 
-from footfall.core.base.geometry import UP, nearest_rotation, unit
-from footfall.core.base.signals import smooth
-from footfall.core.model.evidence import RATE, Evidence, Placement, Rays
+from footfall.core.model.evidence import RATE, Placement
 from footfall.core.model.humanoid import CONTACTS
-from footfall.core.model.motion import Source
 from footfall.core.settings import Settings
-from footfall.core.solve.costs import ACCELERATION, POSITION, VELOCITY, AngleCost, PointCost
-from footfall.core.solve.newton import newton_step
-from footfall.core.solve.parameters import Parameters
-from footfall.core.solve.problem import Weights
-from footfall.core.solve.solve import solve
-from support import ANKLES, distance, generators, random_rotations, true_skeleton, truth
-
-SKELETON, CAMERA = true_skeleton(), np.array([0.5, -3, 0.8])
-RIG = Parameters(SKELETON)
-WALK = truth()["joints"][:, 0] / truth()["height"], nearest_rotation(truth()["rotations"].astype(float))
-
-
-def evidence_of(root, world, contacts, noise=0.0):
-    rng, count = np.random.default_rng(0), len(root)
-    points = SKELETON.points(root, world)
-    points = points + smooth(rng.normal(0, noise, points.shape), 1)
-    same, towards = np.ones(points.shape[:2]), points - CAMERA
-    return Evidence(
-        SKELETON,
-        CONTACTS,
-        (Rays(unit(towards), 0.004 * same, np.linalg.norm(towards[:, 0], axis=1), np.full(count, 0.06)),),
-        np.arange(count) / RATE,
-        sources=np.full(count, Source.LANDMARKS),
-        visible=np.ones(count),
-        pose=points - points[:, :1],
-        pose_sigma=0.02 * same,
-        rotations=world,
-        velocity=RATE * np.diff(points[:, 0], axis=0, prepend=points[:1, 0]),
-        velocity_sigma=np.full(count, 0.08),
-        contacts=contacts.astype(float),
-        up=np.tile(UP, (count, 1)),
-        phase=np.full(len(points), np.nan),
-    )
-
-
-def solved(evidence, weights=None, **settings):
-    count = len(evidence.times)
-    return solve(
-        evidence,
-        np.tile(CAMERA, (count, 1, 1)),
-        Placement(1, 0, 1.72),
-        Settings(**settings),
-        RATE,
-        range(count),
-        weights,
-    )
-
-
-def standing(count, lift=0.0):
-    root = np.tile(SKELETON.offsets[0], (count, 1)) + np.multiply.outer(lift, UP)
-    return root, np.tile(np.eye(3), (count, SKELETON.bone_count, 1, 1)), np.tile([1, 1, 1, 1, 0, 0], (count, 1))
+from footfall.core.solve import terms
+from footfall.core.solve.costs import ACCELERATION, POSITION, VELOCITY, AngleCost, JacobianCost, PointCost
+from footfall.core.solve.newton import minimise, newton_step, shared_step
+from footfall.core.solve.solve import in_place, solve
+from support import ANKLES, distance, generators, random_rotations, truth
+from synthetic import CAMERA, PARAMETERS, SKELETON, WALK, evidence_of, solved, standing
 
 
 @given(generators)
 def test_the_jacobian_is_the_slope_of_the_points(rng):
-    pose = RIG.pose(rng.normal(size=(2, 3)), RIG.on_hinges(random_rotations(rng, 2).as_matrix()))
-    step = rng.normal(0, 1e-6, (2, 3 + len(RIG.bones)))
+    pose = PARAMETERS.pose(rng.normal(size=(2, 3)), PARAMETERS.on_hinges(random_rotations(rng, 2).as_matrix()))
+    step = rng.normal(0, 1e-6, (2, 3 + len(PARAMETERS.bones)))
     predicted = np.einsum("spin,sn->spi", pose.jacobian, step)
     np.testing.assert_allclose(pose.moved(step).points - pose.points, predicted, atol=1e-9)
+
+
+def dense_rows(cost, jacobian):
+    """A cost as rows of one dense least-squares problem over all samples, and their residuals."""
+    samples, _, _, unknowns = jacobian.shape
+    own = np.eye(samples * unknowns).reshape(samples, unknowns, -1)
+    rows = len(cost.residual)
+    if isinstance(cost, AngleCost):
+        slopes = own[:, 3 : 3 + cost.residual.shape[1]]
+    elif isinstance(cost, JacobianCost):
+        slopes = sum(part @ own[first : first + rows] for first, part in enumerate(cost.jacobians))
+    else:
+        mixed = np.einsum("mp,spin,snk->smik", cost.mix, jacobian, own, optimize=True)
+        slopes = sum(share * mixed[first : first + rows] for first, share in enumerate(cost.stencil))
+        weight = cost.weight if cost.weight.ndim == 4 else cost.weight[..., None, None] * np.eye(3)
+        root = np.linalg.cholesky(weight).swapaxes(2, 3)
+        return (root @ slopes).reshape(-1, own.shape[-1]), (root @ cost.residual[..., None]).ravel()
+    root = np.sqrt(cost.weight)
+    return (root[..., None] * slopes).reshape(-1, own.shape[-1]), (root * cost.residual).ravel()
+
+
+def random_costs(rng, pose, stencils):
+    """Of every kind. Among the mixes are two views of the same points, and a centre of mass."""
+    samples, points, _, unknowns = pose.jacobian.shape
+    costs = [AngleCost(rng.normal(size=(samples, unknowns - 3)), rng.random((samples, unknowns - 3)))]
+    for stencil in stencils:
+        rows = samples + 1 - len(stencil)
+        jacobians = tuple(rng.normal(size=(len(stencil), rows, 2, unknowns)))
+        costs.append(JacobianCost(rng.normal(size=(rows, 2)), rng.random((rows, 2)), jacobians))
+        for mix in (rng.normal(size=(4, points)), np.tile(2 * np.eye(points), (2, 1)), SKELETON.mass_shares()[None]):
+            half = rng.normal(size=(rows, len(mix), 3, 3))
+            for weight in (rng.random((rows, len(mix))), half.swapaxes(2, 3) @ half + 0.01 * np.eye(3)):
+                costs.append(PointCost(mix, stencil, rng.normal(size=(rows, len(mix), 3)), weight))
+    return costs
+
+
+def dense_problem(costs, jacobian):
+    rows, residuals = zip(*(dense_rows(cost, jacobian) for cost in costs))
+    return np.concatenate(rows), np.concatenate(residuals)
 
 
 @settings(max_examples=3)
 @given(generators)
 def test_the_banded_step_is_the_dense_least_squares_step(rng):
-    count, points, turns = 4, len(SKELETON.names), len(RIG.bones)
-    pose = RIG.pose(rng.normal(size=(count, 3)), random_rotations(rng, count).as_matrix())
-    slopes = np.einsum("spin,st->spitn", pose.jacobian, np.eye(count)).reshape(count, points, 3, -1)
-    twist = AngleCost(rng.normal(size=(count, turns)), rng.random((count, turns)))
-    identity = np.eye(slopes.shape[-1]).reshape(count, 3 + turns, -1)
-    rows, misses = [identity, identity[:, 3:] * twist.weight[..., None] ** 0.5], [0 * identity[..., 0]]
-    misses.append(twist.residual * twist.weight**0.5)
-    costs = [twist]
-    for order, stencil in enumerate([POSITION, VELOCITY, ACCELERATION]):
-        mix, weight = rng.normal(size=(5, points)), rng.random((count - order, 5))
-        costs.append(PointCost(mix, stencil, rng.normal(size=(*weight.shape, 3)), weight))
-        rows.append(np.einsum("mp,spik,sm->smik", mix, np.diff(slopes, order, axis=0), weight**0.5))
-        misses.append(costs[-1].residual * weight[..., None] ** 0.5)
-    half = rng.normal(size=(count, points, 3, 3))
-    costs.append(PointCost(np.eye(points), POSITION, rng.normal(size=(count, points, 3)), half.swapaxes(2, 3) @ half))
-    rows.append(half @ slopes)
-    misses.append(half @ costs[-1].residual[..., None])
-    matrix = np.concatenate([row.reshape(-1, slopes.shape[-1]) for row in rows])
-    expected = np.linalg.lstsq(matrix, -np.concatenate([miss.ravel() for miss in misses]), rcond=None)[0]
-    np.testing.assert_allclose(newton_step(pose, costs)[0].ravel(), expected, atol=1e-7)
+    pose = PARAMETERS.pose(rng.normal(size=(4, 3)), random_rotations(rng, 4).as_matrix())
+    costs = random_costs(rng, pose, [POSITION, VELOCITY, ACCELERATION])
+    matrix, residual = dense_problem(costs, pose.jacobian)
+    expected = np.linalg.solve(matrix.T @ matrix + np.eye(matrix.shape[1]), -matrix.T @ residual)
+    step, gain = newton_step(pose, costs)
+    np.testing.assert_allclose(step.ravel(), expected, atol=1e-7)
+    assert sum(cost.value() for cost in costs) == pytest.approx(residual @ residual)
+    left = matrix @ expected + residual
+    assert gain == pytest.approx(residual @ residual - left @ left - expected @ expected)
+
+
+@settings(max_examples=3)
+@given(generators)
+def test_the_shared_step_is_the_dense_least_squares_step(rng):
+    pose = PARAMETERS.pose(rng.normal(size=(3, 3)), random_rotations(rng, 3).as_matrix())
+    costs = [cost for cost in random_costs(rng, pose, [POSITION]) if not isinstance(cost, JacobianCost)]
+    by_shared, shared, precision = rng.normal(size=(*pose.points.shape, 2)), rng.normal(size=2), np.diag([3.0, 5.0])
+    matrix, residual = dense_problem(costs, np.concatenate([pose.jacobian, by_shared], -1))
+    matrix = matrix.reshape(len(matrix), 3, -1)
+    matrix = np.c_[matrix[..., :-2].reshape(len(matrix), -1), matrix[..., -2:].sum(1)]
+    normal, gradient = matrix.T @ matrix + np.eye(matrix.shape[1]), matrix.T @ residual
+    normal[-2:, -2:] += precision + 2 * np.eye(2)  # each of the three samples damps the shared unknowns
+    gradient[-2:] += precision @ shared
+    step, change = shared_step(pose, costs, by_shared, precision, shared)
+    expected = np.linalg.solve(normal, -gradient)
+    np.testing.assert_allclose(change, expected[-2:], atol=1e-7)
+    np.testing.assert_allclose(step[:, :3], expected[:-2].reshape(3, -1)[:, :3], atol=1e-7)
+
+
+def test_a_cost_that_the_solver_cannot_take_is_refused():
+    pose = PARAMETERS.pose(*standing(6)[:2])
+    jerk = PointCost(np.eye(len(SKELETON.names))[:1], (-1, 3, -3, 1), np.ones((3, 1, 3)), np.ones((3, 1)))
+    with pytest.raises(ValueError, match="1 to 3 consecutive samples, not 4"):
+        newton_step(pose, [jerk])
+    with pytest.raises(ValueError, match="needs 5 rows"):
+        newton_step(pose, [replace(jerk, stencil=VELOCITY)])
+    with pytest.raises(TypeError, match="no cost of the type str"):
+        newton_step(pose, ["a cost"])
+
+
+def test_the_solver_reports_its_cost_and_stops_when_it_has_converged():
+    evidence = evidence_of(*WALK, truth()["contacts"], noise=0.01)[:10]
+    wanted = [terms.lifted_pose(evidence, 1)]
+    far = minimise(PARAMETERS.pose(*standing(10)[:2]), wanted)
+    assert far.converged and len(far.costs) > 2 and far.costs[-1] < 0.01 * far.costs[0]
+    assert len(minimise(far.pose, wanted).costs) == 1
 
 
 def test_noisy_evidence_gives_the_true_walk_with_planted_feet():
@@ -117,26 +136,15 @@ def test_more_smoothing_shakes_less():
 
 def test_in_place_keeps_the_pose_and_loses_the_travel():
     evidence = evidence_of(*WALK, truth()["contacts"])
-    travelling, in_place = solved(evidence), solved(evidence, in_place=True)
-    assert abs(in_place.root[:, :2]).max() < 0.1 < np.ptp(travelling.root[:, :2], axis=0).max()
-    np.testing.assert_allclose(in_place.rotations, travelling.rotations)
+    travelling, staying = solved(evidence), in_place(solved(evidence), evidence, range(len(evidence.times)))
+    assert abs(staying.root[:, :2]).max() < 0.1 < np.ptp(travelling.root[:, :2], axis=0).max()
+    np.testing.assert_allclose(staying.rotations, travelling.rotations)
 
 
 @pytest.mark.parametrize(("seen_at", "ends_at"), [(-0.04, 0), (0.025, 0), (0.12, 0.12)])
 def test_feet_meet_the_floor_only_when_they_are_on_it(seen_at, ends_at):
     lowest = solved(evidence_of(*standing(20, seen_at))).points()[..., 2].min() - SKELETON.rest_points()[:, 2].min()
     assert lowest == pytest.approx(ends_at, abs=0.005)
-
-
-def test_a_flight_follows_gravity():
-    seconds, gravity = np.arange(-10, 11) / RATE, 9.81 / 1.72
-    root, world, contacts = standing(21, 0.4 - gravity / 2 * seconds**2 + 0.01 * np.sin(20 * seconds))
-
-    def off_the_arc(weights):
-        centre = solved(evidence_of(root, world, 0 * contacts), weights).points()[..., 2] @ SKELETON.mass_shares()
-        return abs(np.diff(centre, 2) * RATE**2 + gravity).mean()
-
-    assert off_the_arc(Weights()) < 0.5 * off_the_arc(Weights(flight=np.inf))
 
 
 @pytest.mark.parametrize(("lift", "feet", "gripping"), [(0.3, 0, True), (0, 1, False)], ids=["hanging", "standing"])

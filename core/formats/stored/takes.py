@@ -32,6 +32,7 @@ def _check_take(take: Take, at: Location) -> None:
     frames = take.clip.frame_count
     at.require(len(take.motion.root) == frames, "has motion of another length than its clip")
     at.require(len(take.cameras) == len(take.observations.views), "needs a camera for each view")
+    at.require(take.slow_motion >= 1, "has a slow motion that is none")
     if take.fingers is not None:
         at.require(len(take.fingers) in (1, frames) and _are_rotations(take.fingers), "has fingers that do not fit")
         at.require(take.motion.skeleton.kind == HUMAN, "has fingers and no hands")
@@ -84,5 +85,6 @@ TAKE = Record(
     labels=optional(Nullable(LABELS)),
     fingers=optional(Nullable(Array("poses", len(FINGER_BONES), 4))),
     face=optional(Nullable(CHANNELS)),
+    slow_motion=optional(FLOAT),
     provenance=optional(PROVENANCE),
 )
