@@ -20,9 +20,9 @@ from footfall.core.formats.gait_model_file import read_gaits
 from footfall.core.model.evidence import RATE
 from footfall.core.model.gait_model import GaitModel
 from footfall.core.model.humanoid import LIMB_JOINTS
-from footfall.core.motion_engine.course import find_course
 from footfall.core.motion_engine.engine import find_passages
-from footfall.core.motion_engine.scene import Course, FeatureView, sight_of
+from footfall.core.motion_engine.hypotheses import best_fit
+from footfall.core.motion_engine.scene import FeatureView, GaitFit, feature_view
 from footfall.core.motion_engine.volumes import search_volumes
 from footfall.core.tracking.optical_flow import track_features
 from measuring.body import HIPS, limb_joints, pose_mm
@@ -32,7 +32,7 @@ _LEAST_STEP = 0.15  # m
 _SHORTEST_CYCLE = 15  # samples
 
 
-def fit(video: Path, models: tuple[GaitModel, ...]) -> tuple[FeatureView, Course, np.ndarray]:
+def fit(video: Path, models: tuple[GaitModel, ...]) -> tuple[FeatureView, GaitFit, np.ndarray]:
     """The engine's fit to the clip's longest passage, and the true joints (samples, LIMB_JOINTS, 3) during it."""
     clip = open_clip(video)
     truth = np.load(video.with_suffix(".truth.npz"))
@@ -42,18 +42,18 @@ def fit(video: Path, models: tuple[GaitModel, ...]) -> tuple[FeatureView, Course
     if not passages:
         raise FootfallError(f"{video}: no walk or jog found")
     passage = max(passages, key=lambda passage: len(passage.ends))
-    view = sight_of(passage.features, passage.ends, camera, clip.fps, float(truth["height"]), passage.aspect)
-    course = find_course(view, models, floor_known=True, steady=True)
-    times = passage.features.times[0, 0] + np.arange(len(course.phases)) / RATE
+    view = feature_view(passage.features, passage.ends, camera, clip.fps, float(truth["height"]), passage.aspect)
+    gait_fit = best_fit(view, models, floor_known=True, steady=True)
+    times = passage.features.times[0, 0] + np.arange(len(gait_fit.phases)) / RATE
     frames = np.rint(times * clip.fps).astype(int)
-    return view, course, limb_joints(truth["names"].tolist(), truth["joints"][frames])
+    return view, gait_fit, limb_joints(truth["names"].tolist(), truth["joints"][frames])
 
 
-def pose_scores(view: FeatureView, fitted: Course, truth: np.ndarray) -> dict[str, float]:
+def pose_scores(view: FeatureView, fitted: GaitFit, truth: np.ndarray) -> dict[str, float]:
     """The pose error with each of the engine's two refinements, and whether it has the right foot in front."""
 
-    def error(course: Course, own_joints: np.ndarray) -> float:
-        return pose_mm(course.in_the_world(own_joints)[:, course.model.figure.indices(LIMB_JOINTS)], truth)
+    def error(gait_fit: GaitFit, own_joints: np.ndarray) -> float:
+        return pose_mm(gait_fit.in_the_world(own_joints)[:, gait_fit.model.figure.indices(LIMB_JOINTS)], truth)
 
     mean = replace(fitted, style=np.zeros_like(fitted.style), swings=np.ones(len(truth)))
     styled = error(fitted, fitted.own_joints())
@@ -88,10 +88,10 @@ def main() -> None:
     rows = []
     errors_by_gait = defaultdict(list)
     for video in videos:
-        view, course, truth = fit(video, models)
-        gait = course.model.name
-        rows.append(pose_scores(view, course, truth) | {"walk or jog, %": 100 if gait in video.stem else 0})
-        errors_by_gait[gait].append(phase_errors(course.phases, truth))
+        view, gait_fit, truth = fit(video, models)
+        gait = gait_fit.model.name
+        rows.append(pose_scores(view, gait_fit, truth) | {"walk or jog, %": 100 if gait in video.stem else 0})
+        errors_by_gait[gait].append(phase_errors(gait_fit.phases, truth))
     for name in rows[0]:
         print(f"{name}: {np.mean([row[name] for row in rows]):.1f}")
     for gait, parts in errors_by_gait.items():

@@ -106,13 +106,17 @@ def _check_contents(
 
 
 def _keyed_range(armatures: list[bpy.types.Object]) -> tuple[int, int]:
-    spans = [span for ob in armatures for span in _spans(ob)] or [needed_action(armatures[0]).frame_range]
+    spans = [span for ob in armatures for span in _spans(ob)] or [_frame_range(needed_action(armatures[0]))]
     return round(min(first for first, _ in spans)), round(max(last for _, last in spans))
+
+
+def _frame_range(action: bpy.types.Action) -> tuple[float, float]:
+    return action.frame_range[0], action.frame_range[1]
 
 
 def _spans(ob: bpy.types.Object) -> list[tuple[float, float]]:
     if action := active_action(ob):
-        return [tuple(action.frame_range)]
+        return [_frame_range(action)]
     tracks = ob.animation_data.nla_tracks if ob.animation_data else ()
     return [(strip.frame_start, strip.frame_end) for track in tracks if not track.mute for strip in track.strips]
 

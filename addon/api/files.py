@@ -17,12 +17,14 @@ from ..blender.cameras import frame_aspect, new_camera_object, read_camera_objec
 from ..blender.paths import full_path
 from ..blender.timing import Timing, plan_timing, scene_fps
 from ..scene.records import stored_take
+from ..scene.saving import watch_files
 from .staging import Result, stage_takes
 
 
 def import_take(filepath: Path | str) -> Result:
     scene = bpy.context.scene
     take = read_take(full_path(filepath))
+    watch_files()  # also for a script that has not registered the add-on
     return stage_takes(scene, [take], plan_timing(scene, take.motion.fps, None, take.clip.path), None)
 
 

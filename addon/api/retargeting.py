@@ -81,7 +81,8 @@ def refresh_characters(source: bpy.types.Object, take: Take) -> list[str]:
     for target in bpy.context.scene.objects:
         if target.type != "ARMATURE" or not target.animation_data or target.library:
             continue
-        for action in {player.action for player in (target.animation_data, *_strips(target))}:
+        players: list[bpy.types.AnimData | bpy.types.NlaStrip] = [target.animation_data, *_strips(target)]
+        for action in {player.action for player in players}:
             if _origin(action).get("source") != source_id:
                 continue
             if is_edited(action):
@@ -158,7 +159,7 @@ def _key_character(
     if home := _origin(active_action(target)).get("home"):
         target.location = home  # that action has carried the object away
         armature = read_armature(target)
-    home = list(target.location)
+    home = list(target.location[:])
     character = Character(armature, bones, read_skins(target))
     posing, path = transfer(motion, np.array(source.matrix_world), take.floor, character, options, first)
 
@@ -177,9 +178,9 @@ def _key_character(
         )
         if index in posing.positions:
             keys.add(bone.path_from_id("location"), frames, locations, bone.name)
-        elif any(bone.location):
+        elif any(bone.location[:]):
             keys.add(bone.path_from_id("location"), frames, np.zeros_like(locations), bone.name)
-        if index in limb_carriers and not np.allclose(bone.scale, 1):  # the soles were placed by the lengths at rest
+        if index in limb_carriers and not np.allclose(bone.scale[:], 1):  # the soles were placed by the lengths at rest
             keys.add(bone.path_from_id("scale"), frames, np.ones_like(locations), bone.name)
     if path is not None:
         keys.add("location", frames, home + path[keyed] @ np.array(target.matrix_basis)[:3, :3].T)

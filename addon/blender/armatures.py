@@ -35,7 +35,7 @@ def read_armature(ob: bpy.types.Object) -> Armature:
                 continue
             elif _follows(constraint, rest[index], rest[other]):
                 carriers[index] = other
-            elif constraint.type == "DAMPED_TRACK" and constraint.track_axis == "TRACK_Y" and not constraint.head_tail:
+            elif _aims(constraint):
                 aim_targets[index] = other
     return Armature(
         names=tuple(indices),
@@ -57,8 +57,8 @@ def _target_bone(constraint: bpy.types.Constraint, ob: bpy.types.Object) -> str:
     """The bone of `ob` by which a constraint acts, in the armature's or the world's space. Empty if there is none."""
     if not constraint.enabled or constraint.influence <= 0 or constraint.owner_space not in ("WORLD", "POSE"):
         return ""
-    link = constraint
-    if constraint.type == "ARMATURE":
+    link: object = constraint
+    if isinstance(constraint, bpy.types.ArmatureConstraint):
         link = max(constraint.targets, key=lambda target: target.weight, default=None)
         if link is None or link.weight <= _MAIN_INFLUENCE:
             return ""
@@ -70,3 +70,10 @@ def _follows(constraint: bpy.types.Constraint, rest: np.ndarray, targets_rest: n
     if constraint.type == "COPY_TRANSFORMS":
         return np.allclose(rest, targets_rest, atol=_SAME_REST)
     return constraint.type == "ARMATURE"
+
+
+def _aims(constraint: bpy.types.Constraint) -> bool:
+    """It points its bone at the other's head."""
+    if not isinstance(constraint, bpy.types.DampedTrackConstraint):
+        return False
+    return constraint.track_axis == "TRACK_Y" and not constraint.head_tail

@@ -1,5 +1,7 @@
 """A bone's rotation in whichever mode it has. Our own quaternions are x y z w."""
 
+from typing import Any
+
 import bpy
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -33,7 +35,8 @@ def from_matrices(matrices: np.ndarray, mode: str) -> np.ndarray:
     """A channel's values (frames, components) for rotations (frames, 3, 3), without jumps between frames."""
     rotations = Rotation.from_matrix(matrices, assume_valid=True)
     if mode not in _CHANNELS:
-        angles = continuous_angles(rotations.as_euler(mode.lower(), degrees=True, suppress_warnings=True))
+        order: Any = mode.lower()  # SciPy's stubs list the orders
+        angles = continuous_angles(rotations.as_euler(order, degrees=True, suppress_warnings=True))
         return np.radians(angles)[:, np.argsort(_euler_order(mode))]
     quaternions = without_sign_jumps(rotations.as_quat(canonical=True, scalar_first=True))
     if mode == "QUATERNION":

@@ -24,7 +24,7 @@ def read_skins(armature: bpy.types.Object) -> list[Skin]:
 
 
 def _is_skinned(ob: bpy.types.Object, armature: bpy.types.Object) -> bool:
-    by_modifier = any(modifier.type == "ARMATURE" and modifier.object == armature for modifier in ob.modifiers)
+    by_modifier = any(isinstance(one, bpy.types.ArmatureModifier) and one.object == armature for one in ob.modifiers)
     return by_modifier or (ob.parent == armature and ob.parent_type == "ARMATURE")
 
 
@@ -51,7 +51,7 @@ def _read_skin(ob: bpy.types.Object, armature: bpy.types.Object, depsgraph: bpy.
             ]
     finally:
         evaluated.to_mesh_clear()
-    to_armature = np.linalg.inv(armature.matrix_world) @ np.array(evaluated.matrix_world)
+    to_armature = np.linalg.inv(np.array(armature.matrix_world)) @ np.array(evaluated.matrix_world)
     return Skin(vertices @ to_armature[:3, :3].T + to_armature[:3, 3], weights)
 
 

@@ -47,7 +47,7 @@ def _learn_gait_model(blend: str, source: str, output: str) -> None:
     if source:
         found = [block for block in candidates if block.name == source]
     else:
-        found = armatures or [clip for clip in bpy.data.movieclips if clip.tracking.tracks]
+        found = [*armatures] or [clip for clip in bpy.data.movieclips if clip.tracking.tracks]
     if len(found) != 1:
         names = ", ".join(block.name for block in candidates) or "it has none"
         raise FootfallError(f"{blend}: name one animated armature or tracked movie clip with --source ({names})")

@@ -62,7 +62,7 @@ class _Scene:
             _lay_out_as_strips(self._player, self._actions)
         if not character and (options.loop or options.trimmed):
             scene = bpy.context.scene
-            scene.frame_start, scene.frame_end = map(round, self._actions[0].frame_range)
+            scene.frame_start, scene.frame_end = map(round, self._actions[0].frame_range[:])
 
     def as_bytes(self, path: Path) -> bytes:
         ending = path.suffix.lower()

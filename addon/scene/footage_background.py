@@ -9,9 +9,10 @@ from ...core.base.errors import FootfallError
 from ...core.model.clip import Clip, Turn
 from ...core.model.take import Take
 from ...core.pipeline.orientation import turned_camera
-from ..blender.cameras import fits_width, frame_aspect
+from ..blender.cameras import camera_data, fits_width, frame_aspect
 from ..blender.keys import Keys
-from ..blender.movie_tracking import OURS, shows, write_distortion
+from ..blender.movie_tracking import shows, write_distortion
+from ..blender.paths import OURS
 from ..blender.timing import Timing
 
 _READS_ROTATION = 4, 4  # the first Blender that applies a video's rotation tag
@@ -64,7 +65,7 @@ def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, t
     backgrounds = camera.data.background_images
     for other in backgrounds:
         other.show_background_image = False
-    ours = (other for other in backgrounds if other.clip and OURS in other.clip and shows(other.clip, clip.path))
+    ours = (other for other in backgrounds if other.clip and other.clip.get(OURS) and shows(other.clip, clip.path))
     background = next(ours, None) or backgrounds.new()
     replaced = background.clip
     background.source = "MOVIE_CLIP"
@@ -72,7 +73,7 @@ def show_footage(scene: bpy.types.Scene, camera: bpy.types.Object, take: Take, t
     background.alpha = 1
     if replaced and not replaced.users:
         bpy.data.movieclips.remove(replaced)
-    _fit(background, take, camera.data, frame_aspect(scene))
+    _fit(background, take, camera_data(camera), frame_aspect(scene))
     if take.camera.distortion.any():
         unturned = turned_camera(take.camera, turn_left_to_us(clip).inverse())
         write_distortion(movie, unturned.intrinsics[0], unturned.distortion)

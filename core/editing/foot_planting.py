@@ -17,7 +17,7 @@ def sole_shifts(soles: np.ndarray, wanted: np.ndarray, planted: np.ndarray) -> n
 
     Heights are taken as they are. Along the floor only the motion counts, so the foot lands where the leg puts it.
     """
-    down = planted.any(1)
+    down = np.asarray(planted.any(1))
     if not down.any():
         return np.zeros((len(soles), 3))
     errors = wanted - soles

@@ -51,7 +51,7 @@ def vote_for_period(times: np.ndarray, paths: np.ndarray) -> float | None:
         products = np.einsum("tpi,tpi->p", swings[lag:], swings[:-lag])
         return 2 * products / ((energies[lag:] + energies[:-lag]).sum(0) + 1e-9)
 
-    correlations = np.array([correlation(lag) for lag in lags])  # (lags, points)
+    correlations = np.array([correlation(lag) for lag in lags.tolist()])  # (lags, points)
     best = (correlations - _LAG_PENALTY * step * lags[:, None]).argmax(0)
     is_peak = (best > 0) & (best < len(lags) - 1)
     weights = np.where(is_peak, correlations.max(0).clip(0) ** 4 * np.sqrt(energies.mean(0)), 0)
@@ -73,7 +73,7 @@ def closed_curves(phases: np.ndarray, paths: np.ndarray, on_walker: np.ndarray) 
 
     ticks = np.arange(LENGTH + 1)
     points = np.arange(paths.shape[1])[:, None]
-    starts = np.random.default_rng(0).integers(0, len(grid) - LENGTH, paths.shape[1])[:, None]
+    starts = np.random.default_rng(0).integers(0, len(grid) - LENGTH, size=(paths.shape[1], 1))
     cycles = paths[starts + ticks, points]  # (points, LENGTH + 1, 2)
     connected = on_walker[starts + ticks, points].mean(1) > _CONNECTED
 

@@ -1,6 +1,7 @@
 """What an engine believes about a body, and how firmly. It is all that the solve knows of the footage."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -90,7 +91,7 @@ class Placement:
 
 def joined(parts: list[Evidence]) -> Evidence:
     """In the order of time, with the first part's skeleton."""
-    sampled = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _SAMPLED}
+    sampled: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in _SAMPLED}
     views = tuple(map(_joined_rays, zip(*(part.views for part in parts))))
     whole = replace(parts[0], views=views, **sampled)
     return whole if (np.diff(whole.times) > 0).all() else whole[whole.times.argsort()]

@@ -115,10 +115,11 @@ class Keypoints:
 
 def inside_picture(pixels: np.ndarray, size: np.ndarray) -> np.ndarray:
     """Flags (...) for `pixels` (..., 2), in a picture whose `size` (2,) is its width and height."""
-    return ((pixels >= 0) & (pixels < size)).all(-1)
+    return np.asarray(((pixels >= 0) & (pixels < size)).all(-1))
 
 
 def joined_keypoints(parts: list[Keypoints]) -> Keypoints:
     """The parts follow each other in time."""
     names = "times", "missed", *PER_LANDMARK
-    return replace(parts[0], **{name: np.concatenate([getattr(part, name) for part in parts]) for name in names})
+    arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+    return replace(parts[0], **arrays)

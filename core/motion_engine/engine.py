@@ -64,7 +64,7 @@ def find_passages(features: Features, models: tuple[GaitModel, ...], cuts: tuple
     times = np.arange(first_sample, features.times[-1, 1] * RATE + _TIME_TOLERANCE) / RATE
     steps = features.between(times[:-1], times[1:])
     moving = np.pad(steps.moving.sum(1) >= _MIN_MOVING_FEATURES, _MAX_PAUSE_STEPS)
-    moving = binary_closing(moving, np.ones(_MAX_PAUSE_STEPS))[_MAX_PAUSE_STEPS:-_MAX_PAUSE_STEPS]
+    moving = binary_closing(moving, np.ones(_MAX_PAUSE_STEPS, bool))[_MAX_PAUSE_STEPS:-_MAX_PAUSE_STEPS]
     moving &= ~maximum_filter1d(np.diff(shot_numbers(times, cuts)) > 0, _STEPS_AT_A_CUT)
     aspect = float(np.mean([_BOX_LENGTH * model.extent[0] / model.extent[1] for model in models]))
     parts = [steps[start:stop] for start, stop in runs(moving) if stop - start >= _MIN_PASSAGE_STEPS]

@@ -145,7 +145,8 @@ def _smoothness_prior(samples: int, travels: bool) -> sparse.csr_array:
     if not travels:
         velocity_sigmas[_HEADING] *= _TREADMILL_TURNING
     by_order = enumerate((_VALUE_SIGMAS, velocity_sigmas, _ACCELERATION_SIGMAS))
-    return sum(sparse.kron(roughness(samples, order), np.diag(sigmas**-2), "csr") for order, sigmas in by_order)
+    terms = [sparse.kron(roughness(samples, order), np.diag(sigmas**-2), "csr") for order, sigmas in by_order]
+    return sum(terms[1:], terms[0])
 
 
 def _newton_step(fit: GaitFit, floor: FloorPrior, hessians: np.ndarray, gradients: np.ndarray) -> np.ndarray:

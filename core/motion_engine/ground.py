@@ -72,7 +72,7 @@ def roughness(count: int, order: int) -> sparse.csr_array:
     differences = sparse.eye_array(count, format="csr")
     for _ in range(order):
         differences = differences[1:] - differences[:-1]
-    return differences.T @ differences
+    return (differences.T @ differences).tocsr()
 
 
 def _slopes(rays: np.ndarray) -> np.ndarray:

@@ -148,8 +148,3 @@ def squared_distances(points: np.ndarray) -> np.ndarray:
 def per_sample(values: np.ndarray) -> np.ndarray:
     """Values (steps, ...) as (samples, ...). The last sample starts no step, so it repeats the one before."""
     return np.r_[values, values[-1:]]
-
-
-# The names by which `tools/score_gaits.py` imports these.
-Course = GaitFit
-sight_of = feature_view

@@ -38,7 +38,7 @@ _STARTING = threading.Lock()  # two threads that make a process's first inferenc
 
 class _Compiled(NamedTuple):
     model: Any
-    numbers: dict[str, np.ndarray]  # the arrays that its `Trim` gave
+    numbers: dict[str, Any]  # the arrays that its `Trim` gave
 
 
 def fastest_precision() -> str:

@@ -125,8 +125,8 @@ def _patched(motion: Motion, frames: slice, before: Motion, after: Motion, share
     root[frames] += shares[:, None] * (after.root - before.root)
 
     rotations = motion.rotations.copy()
-    turns = (Rotation.from_quat(after.rotations) * Rotation.from_quat(before.rotations).inv()).as_rotvec()
-    turns = Rotation.from_rotvec(shares[:, None, None] * turns)
+    differences = (Rotation.from_quat(after.rotations) * Rotation.from_quat(before.rotations).inv()).as_rotvec()
+    turns = Rotation.from_rotvec(shares[:, None, None] * differences)
     rotations[frames] = (turns * Rotation.from_quat(rotations[frames])).as_quat()
 
     confidence = motion.confidence.copy()

@@ -11,6 +11,7 @@ import shutil
 import zipfile
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 import cv2
@@ -192,7 +193,8 @@ def test_a_failed_save_leaves_the_paths_as_they_were(footage, tmp_path):
 def test_saving_keeps_a_ranking_and_other_movie_clips(scene, footage, tmp_path):
     other = bpy.data.movieclips.load(str(DATA / "jump.mp4"))
     scene.footfall.gait.gallery = str(tmp_path / "cast.gallery")
-    scene.footfall.gait.match = "Ada"
-    saved(tmp_path / "a.blend", relative_remap=False)
+    scene.footfall.gait.show(SimpleNamespace(match="Ada", ranking=[("Ada", 1)]), scene.footfall.gait.question())
+    assert str(footage).encode() not in saved(tmp_path / "a.blend", relative_remap=False)
+    assert scene.footfall.gait.has_answer()
     assert (scene.footfall.gait.gallery, scene.footfall.gait.match) == ("//cast.gallery", "Ada")
     assert other.filepath == str(DATA / "jump.mp4")

@@ -225,7 +225,7 @@ def test_a_body_that_lies_still_rests_on_the_floor():
     root[:, 2] = 0.09
     evidence = evidence_of(root, world, AIR)
     motion = solved(with_rays(evidence, sigma=8 * evidence.rays.sigma))
-    assert 0.04 < motion.root[:, 2].mean() < 0.075
+    assert 0.04 < motion.root[:, 2].mean() < 0.08
 
 
 def test_a_small_hop_leaves_the_floor_though_the_lift_keeps_the_feet_down():

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable
 from functools import wraps
-from types import ModuleType
 from typing import Any, TypeVar
 
 import bpy
@@ -12,7 +11,6 @@ from bpy.types import Context, Operator
 from ....core.base.errors import FootfallError
 from ... import api
 from ...scene.record_summary import is_capture
-from ..properties import ONCE as ONCE
 from .bases import Status
 from .logs import logged
 
@@ -21,10 +19,6 @@ AnyOperator = TypeVar("AnyOperator")
 Value = TypeVar("Value")
 
 _NO_CAPTURE = "Capture some footage first, and select its armature"
-
-
-def load_api() -> ModuleType:
-    return api
 
 
 def reporting(method: Callable[[AnyOperator, Context], Any]) -> Callable[[AnyOperator, Context], Any]:

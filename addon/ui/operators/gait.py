@@ -1,14 +1,17 @@
 """Enrolling and identifying walkers."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ....core.base.errors import FootfallError
-from ..properties import PATH
+from ... import api
+from ..properties import ONCE, PATH
+from ..properties.capture import panel_values
 from ..properties.gait import METHODS, WHICH_WALKER
-from .common import ONCE, argument, load_api, needed_capture, poll_captured, reporting, told
+from .bases import OperatorMixin, Status
+from .common import argument, needed_capture, poll_captured, reporting, told
 from .modal import InTheBackground
 
 if TYPE_CHECKING:
@@ -28,7 +31,7 @@ class _OnFootage(InTheBackground):
 
     def files(self, context: Context) -> tuple[str, str]:
         """The gallery and the video."""
-        panel = context.scene.footfall.gait
+        panel = panel_values(context).gait
         gallery = argument(self, "gallery", panel.gallery)
         video = argument(self, "filepath", panel.video())
         if not gallery:
@@ -39,7 +42,7 @@ class _OnFootage(InTheBackground):
 
     def walker(self, context: Context) -> int | None:
         """The panel's number is for the panel's video alone."""
-        panel = context.scene.footfall.gait
+        panel = panel_values(context).gait
         on_its_video = argument(self, "filepath", panel.video()) == panel.video()
         return argument(self, "person", panel.walker if on_its_video else 0) or None
 
@@ -54,11 +57,11 @@ class FOOTFALL_OT_gait_enrol(_OnFootage, Operator):
 
     def start(self, context: Context) -> "Search[Enrolment]":
         self._gallery, video = self.files(context)
-        name = self.properties.name or context.scene.footfall.gait.person
-        return load_api().start_enrolling(self._gallery, name, video, self.walker(context))
+        name = self.properties.name or panel_values(context).gait.person
+        return api.start_enrolling(self._gallery, name, video, self.walker(context))
 
-    def show(self, context: Context, result: "Enrolment") -> set[str]:
-        context.scene.footfall.gait.gallery = self._gallery  # which also lists it again
+    def show(self, context: Context, result: "Enrolment") -> Status:
+        panel_values(context).gait.gallery = self._gallery  # which also lists it again
         return told(self, result.person.describe())
 
 
@@ -72,25 +75,25 @@ class FOOTFALL_OT_gait_identify(_OnFootage, Operator):
     preview: StringProperty(name="Preview", description="An .mp4 file for the curves over the footage", options=ONCE)
 
     def start(self, context: Context) -> "Search[Identification]":
-        panel = context.scene.footfall.gait
+        panel = panel_values(context).gait
         self._question = panel.question()  # it may change while the worker runs
-        return load_api().start_identifying(
+        return api.start_identifying(
             *self.files(context),
             method=argument(self, "method", panel.method),
             preview=argument(self, "preview", panel.preview),
             person=self.walker(context),
         )
 
-    def show(self, context: Context, result: "Identification") -> set[str]:
-        context.scene.footfall.gait.show(result, self._question)
+    def show(self, context: Context, result: "Identification") -> Status:
+        panel_values(context).gait.show(result, self._question)
         return told(self, result.describe())
 
 
-class _OnAPerson:
+class _OnAPerson(OperatorMixin):
     @classmethod
-    def poll(cls: Any, context: Context) -> bool:
+    def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select somebody in the gallery's list")
-        return context.scene.footfall.gait.selected() is not None
+        return panel_values(context).gait.selected() is not None
 
 
 class FOOTFALL_OT_gait_rename(_OnAPerson, Operator):
@@ -101,14 +104,14 @@ class FOOTFALL_OT_gait_rename(_OnAPerson, Operator):
 
     new_name: StringProperty(name="Name", description="Their new name", options=ONCE)
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        self.new_name = context.scene.footfall.gait.selected()
+    def invoke(self, context: Context, event: Event) -> Status:
+        self.new_name = panel_values(context).gait.selected()
         return context.window_manager.invoke_props_dialog(self)
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        panel = context.scene.footfall.gait
-        load_api().rename_enrolled(panel.gallery, panel.selected(), self.new_name)
+    def execute(self, context: Context) -> Status:
+        panel = panel_values(context).gait
+        api.rename_enrolled(panel.gallery, panel.selected(), self.new_name)
         panel.list_people(context)
         return {"FINISHED"}
 
@@ -119,14 +122,14 @@ class FOOTFALL_OT_gait_remove(_OnAPerson, Operator):
     bl_idname = "footfall.gait_remove"
     bl_label = "Remove"
 
-    def invoke(self, context: Context, event: Event) -> set[str]:
-        question = f"Remove {context.scene.footfall.gait.selected()} for good?"
+    def invoke(self, context: Context, event: Event) -> Status:
+        question = f"Remove {panel_values(context).gait.selected()} for good?"
         return context.window_manager.invoke_confirm(self, event, title=question, translate=False)
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        panel = context.scene.footfall.gait
-        load_api().remove_enrolled(panel.gallery, panel.selected())
+    def execute(self, context: Context) -> Status:
+        panel = panel_values(context).gait
+        api.remove_enrolled(panel.gallery, panel.selected())
         panel.list_people(context)
         return {"FINISHED"}
 
@@ -139,9 +142,8 @@ class FOOTFALL_OT_gait_show_curves(_OnAPerson, Operator):
     bl_options = {"UNDO"}
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        api = load_api()
-        panel = context.scene.footfall.gait
+    def execute(self, context: Context) -> Status:
+        panel = panel_values(context).gait
         person = next((one for one in api.enrolled(panel.gallery) if one.name == panel.selected()), None)
         if not person:
             raise FootfallError(f"{panel.gallery}: {panel.selected()} is no longer in it")
@@ -158,10 +160,10 @@ class FOOTFALL_OT_gait_name_capture(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Nobody has been matched yet")
-        panel = context.scene.footfall.gait
+        panel = panel_values(context).gait
         return panel.has_answer() and bool(panel.match) and poll_captured(cls, context)
 
     @reporting
-    def execute(self, context: Context) -> set[str]:
-        load_api().name_capture(needed_capture(context), context.scene.footfall.gait.match)
+    def execute(self, context: Context) -> Status:
+        api.name_capture(needed_capture(context), panel_values(context).gait.match)
         return {"FINISHED"}

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Context, Panel, UILayout, UIList
 
 from ....core.identify.methods import count_walks
+from ..properties.capture import panel_values
 from .layout import Folded, draw_progress
 
 _RANKED = 5  # people whose scores are shown
@@ -21,7 +22,7 @@ class FOOTFALL_PT_gait(Folded, Panel):
     bl_label = "Who Is Walking"
 
     def draw(self, context: Context) -> None:
-        values = context.scene.footfall.gait
+        values = panel_values(context).gait
         column = self.layout.column()
         column.prop(values, "gallery", text="", placeholder="Gallery file, new or old")
         column.prop(values, "filepath", text="", placeholder="Video, if not the capture's")
@@ -44,7 +45,7 @@ class FOOTFALL_PT_gallery(Folded, Panel):
     bl_parent_id = "FOOTFALL_PT_gait"
 
     def draw(self, context: Context) -> None:
-        values = context.scene.footfall.gait
+        values = panel_values(context).gait
         column = self.layout.column()
         column.template_list("FOOTFALL_UL_walkers", "", values, "people", values, "active_person", rows=3)
         row = column.row(align=True)

@@ -1,12 +1,15 @@
 """What the gait panel takes and shows."""
 
 import logging
-from typing import TYPE_CHECKING
+import os
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
 
 from ....core.base.errors import FootfallError
+from ....core.base.privacy import digest
+from ... import api
 from . import FIXED, PATH
 
 if TYPE_CHECKING:
@@ -63,10 +66,13 @@ class GaitProperties(bpy.types.PropertyGroup):
     answered: StringProperty(name="Answered", description="The video and walker that the match is about")
 
     def video(self) -> str:
-        return self.filepath or self.id_data.footfall.filepath
+        scene: Any = self.id_data
+        return self.filepath or scene.footfall.filepath
 
     def question(self) -> str:
-        return f"{self.walker} {self.video()}"
+        """It is saved with the scene, so it shows no path, and stays the same when the path is made relative."""
+        video = os.path.normpath(bpy.path.abspath(self.video()))
+        return f"{self.walker} {digest(os.fsencode(video))}"
 
     def has_answer(self) -> bool:
         """For the video and the walker that are chosen now."""
@@ -81,8 +87,6 @@ class GaitProperties(bpy.types.PropertyGroup):
         self.walker = 0
 
     def list_people(self, context: bpy.types.Context) -> None:
-        from ... import api
-
         self.forget_answer()
         self.people.clear()
         try:

@@ -40,7 +40,7 @@ class _Repeat(NamedTuple):
 def find_cycles(motion: Motion) -> list[tuple[int, int]]:
     """The first frame of each and of the one after it, from 0. The best comes first; its neighbours in time follow."""
     poses = _poses(motion)
-    usable = motion.confidence.any(1)
+    usable = np.asarray(motion.confidence.any(1))
     for start, stop in motion.weak_stretches():
         usable[start:stop] = False
     shortest = max(round(_MIN_PERIOD_SECONDS * motion.fps), _MIN_PERIOD_FRAMES)

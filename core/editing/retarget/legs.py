@@ -62,7 +62,7 @@ def _ankle_goal(posing: Posing, source: Source, stance: Stance, bones: Bones, si
     our_points = np.stack([source.points[name] for name in names], 1) @ source.axes
     our_heights = our_points[..., 2] - source.floor - [source.rest[name][2] for name in names]
     clearance = our_heights.min(1)
-    down = planted.any(1)
+    down = np.asarray(planted.any(1))
     shifts = np.zeros_like(ankle)
     ground = np.zeros(len(ankle))  # the height of what the foot stands on, or passes over
     if down.any():
