@@ -64,15 +64,6 @@ def find_support(evidence: Evidence, points: np.ndarray, gravity: float) -> Supp
         resting=smooth(resting.astype(float), 2) ** 2,
         flying=_flying(evidence, planted, points, gravity),
     )
-<<<<<<< ours
-=======
-    ends, rays = smooth(points[:, touching], 2), evidence.rays.directions[:, touching]
-    sideways = RATE * np.linalg.norm(np.cross(change(ends), rays), axis=-1)  # depth is too unsure to tell stillness
-    aloft = (evidence.contacts[:, soles].max(1) < 0.3) & (points[..., 2].min(1) > 2 * _NEAR_THE_FLOOR)
-    bearing = ~soles & (sideways < _STILL) & ((ends[..., 2] < 1.5 * _NEAR_THE_FLOOR) | aloft[:, None])
-    lasting = binary_opening(bearing & (evidence.visible > 0.5)[:, None], np.ones((_SHORTEST_GRIP, 1), bool))
-    return lasting.astype(float)
->>>>>>> theirs
 
 
 def footprints(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
@@ -119,7 +110,7 @@ def _still_points(evidence: Evidence, points: np.ndarray) -> np.ndarray:
 
 
 def _lasting(flags: np.ndarray) -> np.ndarray:
-    return binary_opening(flags, np.ones((_SHORTEST_REST, 1)))
+    return binary_opening(flags, np.ones((_SHORTEST_REST, 1), bool))
 
 
 def _bearing_hands(evidence: Evidence, points: np.ndarray, still: np.ndarray) -> np.ndarray:
