@@ -51,5 +51,5 @@ BLAZEPOSE_FULL = NetworkSpec(
     lift="blazepose",
     coarsest_gain=1.25,
 )
-BLAZEPOSE_HEAVY = replace(BLAZEPOSE_FULL, name="blazepose_heavy")  # its readings come on the same scale of sharpness
+BLAZEPOSE_HEAVY = replace(BLAZEPOSE_FULL, name="blazepose_heavy")  # its readings come on the same scales
 NETWORK_SPECS = {spec.name: spec for spec in (BLAZEPOSE_FULL, BLAZEPOSE_HEAVY)}
