@@ -3,9 +3,11 @@
 import numpy as np
 
 UP = np.array([0.0, 0.0, 1.0])
+_SKEW = np.array([0.6, 0.48, 0.64])  # a unit vector along no axis
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
+    """Vectors (..., n) of length 1. Zero stays zero."""
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-18)[..., None]
 
 
@@ -22,34 +24,38 @@ def facing(angles: np.ndarray) -> np.ndarray:
     return np.stack([cos, -sin, zero, sin, cos, zero, zero, zero, zero + 1], -1).reshape(*cos.shape, 3, 3)
 
 
-def rotate(turns: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    return np.einsum("...ij,...j->...i", turns, vectors)
+def rotate(rotations: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Matrices (..., 3, 3) times vectors (..., 3)."""
+    return np.einsum("...ij,...j->...i", rotations, vectors)
 
 
 def from_axes(x: np.ndarray, z: np.ndarray) -> np.ndarray:
-    """The rotations whose X and Z axes are nearest to these, favouring neither."""
-    middle, across = unit(unit(x) + unit(z)), unit(unit(x) - unit(z))
-    x, z = (middle + across) / np.sqrt(2), (middle - across) / np.sqrt(2)
+    """The rotations (..., 3, 3) whose X and Z axes are nearest to these (..., 3), favouring neither."""
+    middle = unit(unit(x) + unit(z))
+    across = unit(unit(x) - unit(z))
+    x = (middle + across) / np.sqrt(2)
+    z = (middle - across) / np.sqrt(2)
     return np.stack([x, np.cross(z, x), z], -1)
 
 
 def nearest_rotation(matrices: np.ndarray) -> np.ndarray:
+    """For each of the matrices (..., 3, 3)."""
     u, _, vt = np.linalg.svd(matrices)
     u[..., 2] *= np.sign(np.linalg.det(u @ vt))[..., None]
     return u @ vt
 
 
 def arc(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """The shortest rotations (..., 3, 3) that take directions to others: two reflections."""
+    """The shortest rotations (..., 3, 3) that take directions (..., 3) to others: two reflections."""
     start = unit(start)
-    middle = unit(start + unit(end) + 1e-7 * np.cross(start, [0.6, 0.48, 0.64]))
+    middle = unit(start + unit(end) + 1e-7 * np.cross(start, _SKEW))  # defined for opposite directions too
     first, second = (np.eye(3) - 2 * axis[..., None] * axis[..., None, :] for axis in (start, middle))
     return second @ first
 
 
-def heading(turns: np.ndarray) -> np.ndarray:
+def heading(rotations: np.ndarray) -> np.ndarray:
     """The angle about Z by which rotations (..., 3, 3) have turned a body's left, which is +X."""
-    return np.arctan2(turns[..., 1, 0], turns[..., 0, 0])
+    return np.arctan2(rotations[..., 1, 0], rotations[..., 0, 0])
 
 
 def flipped_pixels(pixels: np.ndarray, width: int) -> np.ndarray:

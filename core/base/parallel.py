@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise, repeat
+from math import ceil
 from typing import TypeVar
 
 import numpy as np
@@ -23,7 +24,7 @@ def windows(count: int, longest: int, margin: int) -> list[tuple[slice, slice]]:
 
     The cuts do not depend on the machine. Their number suits two threads.
     """
-    parts = 2 * -(-count // (2 * longest)) if count > longest else 1
+    parts = 2 * ceil(count / (2 * longest)) if count > longest else 1
     edges = pairwise(np.linspace(0, count, parts + 1).astype(int).tolist())
     return [(slice(max(start - margin, 0), stop + margin), slice(start, stop)) for start, stop in edges]
 

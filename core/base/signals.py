@@ -3,9 +3,14 @@
 import numpy as np
 import scipy
 
+_DENSE = 1.4  # values for each new step, from which they are averaged
+_ANTIALIASING = 0.35  # the sigma of that average, in new steps
+_LONGEST_CURVE = 3.5  # new steps between two values; across a longer gap a curve could overshoot
+_SWAY_SECONDS = 0.45  # the sigma of a Gaussian that takes out the sway of steps
+
 
 def interpolate(at: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Linear interpolation that holds the first and last values."""
+    """Values (times, ...) at other times (at,), by linear interpolation that holds the first and last values."""
     position = np.interp(at, times, np.arange(len(times)))
     before = position.astype(int)
     share = (position - before).reshape(-1, *[1] * (values.ndim - 1))
@@ -17,13 +22,12 @@ def curve_through(at: np.ndarray, times: np.ndarray, values: np.ndarray, longest
     straight = interpolate(at, times, values)
     if len(times) < 3:
         return straight
-    position, steps = np.interp(at, times, np.arange(len(times))), np.diff(times)
-    before, shape = position.astype(int).clip(max=len(times) - 2), (-1, *[1] * (values.ndim - 1))
-    slopes, share, step = (
-        np.gradient(values, times, axis=0),
-        (position - before).reshape(shape),
-        steps[before].reshape(shape),
-    )
+    position = np.interp(at, times, np.arange(len(times)))
+    before = position.astype(int).clip(max=len(times) - 2)
+    column = (-1, *[1] * (values.ndim - 1))
+    share = (position - before).reshape(column)
+    step = np.diff(times)[before].reshape(column)
+    slopes = np.gradient(values, times, axis=0)
     chord = values[before + 1] - values[before]
     bend = (1 - share) * (step * slopes[before] - chord) - share * (step * slopes[before + 1] - chord)
     return straight + (step <= longest) * share * (1 - share) * bend
@@ -31,15 +35,20 @@ def curve_through(at: np.ndarray, times: np.ndarray, values: np.ndarray, longest
 
 def resample(at: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Interpolation onto even steps that averages where the values are denser than the steps."""
-    density = (at[1] - at[0]) / np.median(np.diff(times)) if len(times) > 1 else 1
-    return curve_through(at, times, smooth(values, 0.35 * density) if density > 1.4 else values, 3.5 * (at[1] - at[0]))
+    step = at[1] - at[0]
+    density = step / np.median(np.diff(times)) if len(times) > 1 else 1
+    if density > _DENSE:
+        values = smooth(values, _ANTIALIASING * density)
+    return curve_through(at, times, values, _LONGEST_CURVE * step)
 
 
 def fill_gaps(times: np.ndarray, values: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Values (times, ...), interpolated where they are not `known` (times,)."""
     return interpolate(times, times[known], values[known])
 
 
 def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
+    """By a Gaussian, whose sigma is in steps."""
     return scipy.ndimage.gaussian_filter1d(values, sigma, axis=0, mode="nearest", truncate=3)
 
 
@@ -55,7 +64,7 @@ def runs(flags: np.ndarray) -> list[tuple[int, int]]:
 
 
 def without_sign_jumps(quaternions: np.ndarray) -> np.ndarray:
-    """The same rotations, each in the hemisphere of the one before."""
+    """The same rotations (times, ..., 4), each in the hemisphere of the one before."""
     signs = np.where((quaternions[1:] * quaternions[:-1]).sum(-1, keepdims=True) < 0, -1, 1)
     return np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(signs, 0)])
 
@@ -66,14 +75,14 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def travel(path: np.ndarray, fps: float) -> np.ndarray:
-    """The path without the sway of single steps. Its ends continue straight, so they sway no more than the rest."""
+    """A path (frames, n) without the sway of single steps. Its ends continue straight, so they sway no more."""
     margin = int(2 * fps) + 1
     extended = np.pad(path, [(margin, margin), (0, 0)], "reflect", reflect_type="odd")
-    return smooth(extended, 0.45 * fps)[margin:-margin]
+    return smooth(extended, _SWAY_SECONDS * fps)[margin:-margin]
 
 
 def continuous_angles(angles: np.ndarray) -> np.ndarray:
-    """A rotation has two sets of Euler angles, in degrees. Take the nearer to the frame before, to interpolate."""
+    """A rotation has two sets of Euler angles (frames, ..., 3), in degrees. Take the nearer to the frame before."""
     other = angles * [1, -1, 1] + 180
     stay, switch = (abs((options[1:] - angles[:-1] + 180) % 360 - 180).sum(-1) for options in (angles, other))
     switched = np.cumsum(np.insert(switch < stay, 0, False, axis=0), 0) % 2

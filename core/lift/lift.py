@@ -1,6 +1,6 @@
-"""From a track and a camera to evidence."""
+"""From keypoints and a camera to evidence."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,63 +21,81 @@ from .network import DILATIONS, dense, forward
 from .weights import lift_weights
 
 _SHORTEST_STRETCH = 0.3  # seconds; a glimpse is more likely a mistake than a person
-_CHUNK, _MARGIN = 1024, sum(DILATIONS) + 50  # samples; the margin also covers the smoothing before and after
+_FEWEST_SAMPLES = 3
+_CHUNK = 1024  # samples that are lifted at once
+_MARGIN = sum(DILATIONS) + 50  # samples around a chunk: the network's reach, and the smoothing before and after it
+_CONTEXT_SECONDS = 2  # of keypoints around a chunk's samples, to interpolate them from
+_SLACK = 0.01  # samples, against rounding
+# Sigmas in samples, for smoothing the bones' axes.
+_AXIS_SMOOTHING = 0.7
+_AMBIGUITY_SMOOTHING = 2
+_AMBIGUOUS_AXIS_SMOOTHING = 3
 
 
-def lift(track: Keypoints, camera: Camera, fps: float, *, level: bool, steady: bool, height: float = 1) -> Evidence:
+@dataclass(frozen=True)
+class _Chunk:
+    body: Keypoints
+    times: np.ndarray  # (samples,) with the margins
+    kept: slice  # the samples without them
+
+
+def lift(body: Keypoints, camera: Camera, fps: float, *, level: bool, steady: bool, height: float = 1) -> Evidence:
     """`level`: the camera's world is upright. `steady`: its motion is known, in units in which `height` is given."""
-    track = track.select(LANDMARKS)
-    weights = lift_weights(track.spec.lift).arrays
-    spans = stretches(track.times, LONGEST_GAP, track.cuts)
-    lengths = [np.ptp(track.times[span]) for span in spans]
-    kept = [span for span, length in zip(spans, lengths) if length >= min(_SHORTEST_STRETCH, max(lengths))]
+    body = body.select(LANDMARKS)
+    weights = lift_weights(body.spec.lift).arrays
 
-    def sample_times(span: slice) -> np.ndarray:
-        start, end = track.times[span][[0, -1]]
-        at_a_cut = np.diff(shot_numbers(np.array([end, end + 1 / RATE]), track.cuts)).any()
-        steps = np.floor((end - start) * RATE + 0.01) if at_a_cut else np.ceil((end - start) * RATE - 0.01)
-        return start + np.arange(max(int(steps) + 1, 3)) / RATE
+    def lifted(chunk: _Chunk) -> tuple[Evidence, np.ndarray]:
+        inputs = _inputs(chunk, camera, fps, level, steady, height)
+        view = aim(inputs)
+        outputs = _mirror_averaged(weights, inputs, view)
+        return _in_the_world(chunk.times, inputs, view, outputs)[chunk.kept], outputs["offsets"][chunk.kept]
 
-    def lifted(piece: tuple[slice, np.ndarray, slice, slice]) -> tuple[Evidence, np.ndarray]:
-        span, times, window, bare = piece
-        start, end = np.clip(times[window][[0, -1]] + [-2, 2], *track.times[span][[0, -1]])
-        sight = _sight(track.during(start - 1e-6, end + 1e-6), camera, fps, times[window], level, steady, height)
-        view, own = aim(sight), slice(bare.start - window.start, bare.stop - window.start)
-        outputs = _mirror_averaged(weights, sight, view)
-        return _in_the_world(times[window], sight, view, outputs)[own], outputs["offsets"][own]
-
-    sampled_spans = [(span, sample_times(span)) for span in kept]
-    parts = in_threads(
-        lifted, [(span, times, *part) for span, times in sampled_spans for part in windows(len(times), _CHUNK, _MARGIN)]
-    )
-    skeleton = humanoid(np.median(np.concatenate([offsets for _, offsets in parts]), axis=0))
-    cuts = track.cuts if max(lengths) >= _SHORTEST_STRETCH else ()  # a lone glimpse is drawn out, maybe past one
-    return with_fast_footfalls(replace(joined([evidence for evidence, _ in parts]), skeleton=skeleton, cuts=cuts))
+    spans = stretches(body.times, LONGEST_GAP, body.cuts)
+    seconds = [np.ptp(body.times[span]) for span in spans]
+    long_enough = [span for span, length in zip(spans, seconds) if length >= min(_SHORTEST_STRETCH, max(seconds))]
+    parts, offsets = zip(*in_threads(lifted, [chunk for span in long_enough for chunk in _chunks(body, span)]))
+    skeleton = humanoid(np.median(np.concatenate(offsets), axis=0))
+    cuts = body.cuts if max(seconds) >= _SHORTEST_STRETCH else ()  # a lone glimpse is drawn out, maybe past a cut
+    return with_fast_footfalls(replace(joined(list(parts)), skeleton=skeleton, cuts=cuts))
 
 
-def _sight(
-    track: Keypoints, camera: Camera, fps: float, at: np.ndarray, level: bool, steady: bool, height: float
-) -> LiftInput:
-    times, pixels = track.times, track.pixels
-    cues = np.stack([track.visibility, track.sharpness, track.depth], -1)
-    inside = ((pixels >= 0) & (pixels < [camera.width, camera.height])).all(-1)
-    looked = np.r_[times, track.missed]
+def _chunks(body: Keypoints, span: slice) -> list[_Chunk]:
+    """Of one unbroken stretch. Its samples reach its last picture, unless they would pass a cut by that."""
+    start, end = body.times[span][[0, -1]]
+    steps = (end - start) * RATE
+    ends_at_a_cut = np.diff(shot_numbers(np.array([end, end + 1 / RATE]), body.cuts)).any()
+    whole_steps = int(np.floor(steps + _SLACK) if ends_at_a_cut else np.ceil(steps - _SLACK))
+    times = start + np.arange(max(whole_steps + 1, _FEWEST_SAMPLES)) / RATE
+    chunks = []
+    for wide, bare in windows(len(times), _CHUNK, _MARGIN):
+        first = max(times[wide][0] - _CONTEXT_SECONDS, start)
+        last = min(times[wide][-1] + _CONTEXT_SECONDS, end)
+        kept = slice(bare.start - wide.start, bare.stop - wide.start)
+        chunks.append(_Chunk(body.during(first - 1e-6, last + 1e-6), times[wide], kept))
+    return chunks
+
+
+def _inputs(chunk: _Chunk, camera: Camera, fps: float, level: bool, steady: bool, height: float) -> LiftInput:
+    body, times = chunk.body, chunk.times
+    inside = ((body.pixels >= 0) & (body.pixels < [camera.width, camera.height])).all(-1)
+    looked = np.r_[body.times, body.missed]
     by_time = looked.argsort()
-    found = interpolate(at, looked[by_time], (by_time < len(times)).astype(float))
+    found = interpolate(times, looked[by_time], (by_time < len(body.times)).astype(float))
     return LiftInput(
-        rays=unit(resample(at, times, camera.rays(pixels, times * fps))),
-        cues=resample(at, times, cues),
-        shown=(interpolate(at, times, inside.astype(float)) * found[:, None] > 0.5).astype(float),
-        camera_velocity=RATE * change(camera.positions_at(at * fps)) / height,
-        level=np.full(len(at), float(level)),
-        steady=np.full(len(at), float(steady)),
+        rays=unit(resample(times, body.times, camera.rays(body.pixels, body.times * fps))),
+        cues=resample(times, body.times, np.stack([body.visibility, body.sharpness, body.depth], -1)),
+        shown=(interpolate(times, body.times, inside.astype(float)) * found[:, None] > 0.5).astype(float),
+        camera_velocity=RATE * change(camera.positions_at(times * fps)) / height,
+        level=np.full(len(times), float(level)),
+        steady=np.full(len(times), float(steady)),
     )
 
 
-def _mirror_averaged(weights: dict[str, np.ndarray], sight: LiftInput, view: VirtualCamera) -> dict[str, np.ndarray]:
-    """The network's answer, averaged with its answer to the mirror image."""
-    mirrored = sight.mirrored()
-    outputs = forward(weights, np.stack([features(sight, view), features(mirrored, aim(mirrored))], 1), dense, _context)
+def _mirror_averaged(weights: dict[str, np.ndarray], inputs: LiftInput, view: VirtualCamera) -> dict[str, np.ndarray]:
+    """The network's outputs, averaged with those for the mirror image."""
+    mirrored = inputs.mirrored()
+    both = np.stack([features(inputs, view), features(mirrored, aim(mirrored))], 1)
+    outputs = forward(weights, both, dense, _context)
     other = {name: values[:, 1] for name, values in outputs.items()}
     for name in ("pose", "pose_sigma", "image", "image_sigma", "offsets"):
         other[name] = other[name][:, MIRROR]
@@ -88,37 +106,47 @@ def _mirror_averaged(weights: dict[str, np.ndarray], sight: LiftInput, view: Vir
     return {name: (values[:, 0].astype(float) + other[name]) / 2 for name, values in outputs.items()}
 
 
-def _context(x: np.ndarray, dilation: int) -> np.ndarray:
-    x = x / np.sqrt((x * x).mean(-1, keepdims=True) + 1e-6)
-    padded = np.pad(x, [(dilation, dilation), (0, 0), (0, 0)])
-    return np.concatenate([padded[: len(x)], x, padded[2 * dilation :]], -1)
+def _context(state: np.ndarray, dilation: int) -> np.ndarray:
+    """As `forward` needs it, for a state (samples, batch, channels)."""
+    state = state / np.sqrt((state * state).mean(-1, keepdims=True) + 1e-6)
+    padded = np.pad(state, [(dilation, dilation), (0, 0), (0, 0)])
+    return np.concatenate([padded[: len(state)], state, padded[2 * dilation :]], -1)
 
 
-def _in_the_world(times: np.ndarray, sight: LiftInput, view: VirtualCamera, out: dict[str, np.ndarray]) -> Evidence:
-    distance = np.exp(out["distance"]) / view.size
-    # Axes come out short where the network is torn between rotations. There their neighbours in time decide.
-    axes = out["axes"] @ view.turn[:, None]
-    sureness = np.linalg.norm(np.cross(axes[:, :, 0], axes[:, :, 1]), axis=-1).clip(0, 1)[..., None, None]
-    axes = smooth(axes * sureness**2, 0.7) + (1 - smooth(sureness, 2)) * smooth(axes, 3)
+def _in_the_world(
+    times: np.ndarray, inputs: LiftInput, view: VirtualCamera, outputs: dict[str, np.ndarray]
+) -> Evidence:
+    distance = np.exp(outputs["distance"]) / view.size
     rays = Rays(
-        directions=view.unproject(out["image"]),
-        sigma=np.exp(out["image_sigma"]) * view.size[:, None],
+        directions=view.unproject(outputs["image"]),
+        sigma=np.exp(outputs["image_sigma"]) * view.size[:, None],
         distance=distance,
-        distance_sigma=np.exp(out["distance_sigma"]) * distance,
+        distance_sigma=np.exp(outputs["distance_sigma"]) * distance,
     )
     return Evidence(
-        humanoid(out["offsets"].mean(0)),
+        humanoid(outputs["offsets"].mean(0)),
         CONTACTS,
         (rays,),
         times,
         sources=np.full(len(times), Source.LANDMARKS, "u1"),
-        visible=sight.shown.mean(1),
-        pose=(out["pose"] - out["pose"][:, :1]) @ view.turn,
-        pose_sigma=np.exp(out["pose_sigma"]),
-        rotations=from_axes(axes[:, :, 0], axes[:, :, 1]),
-        velocity=(out["velocity"][:, None] @ view.turn)[:, 0],
-        velocity_sigma=np.exp(out["velocity_sigma"]),
-        contacts=sigmoid(out["contacts"]),
-        up=unit(out["up"][:, None] @ view.turn)[:, 0],
+        visible=inputs.shown.mean(1),
+        pose=(outputs["pose"] - outputs["pose"][:, :1]) @ view.turn,
+        pose_sigma=np.exp(outputs["pose_sigma"]),
+        rotations=_rotations(outputs["axes"] @ view.turn[:, None]),
+        velocity=(outputs["velocity"][:, None] @ view.turn)[:, 0],
+        velocity_sigma=np.exp(outputs["velocity_sigma"]),
+        contacts=sigmoid(outputs["contacts"]),
+        up=unit(outputs["up"][:, None] @ view.turn)[:, 0],
         phase=np.full(len(times), np.nan),
     )
+
+
+def _rotations(axes: np.ndarray) -> np.ndarray:
+    """(samples, bones, 3, 3) from each bone's X and Z (samples, bones, 2, 3).
+
+    Those come out short where the network is torn between rotations. There their neighbours in time decide.
+    """
+    score = np.linalg.norm(np.cross(axes[:, :, 0], axes[:, :, 1]), axis=-1).clip(0, 1)[..., None, None]
+    ambiguity = 1 - smooth(score, _AMBIGUITY_SMOOTHING)
+    axes = smooth(axes * score**2, _AXIS_SMOOTHING) + ambiguity * smooth(axes, _AMBIGUOUS_AXIS_SMOOTHING)
+    return from_axes(axes[:, :, 0], axes[:, :, 1])

@@ -8,7 +8,7 @@ from ..model.humanoid import BONES, CONTACTS, POINTS
 
 DILATIONS = (1, 2, 4, 8, 16, 1, 3, 9)
 
-# Each output's shape and typical size. Lengths are in body heights, axes the virtual camera's, spreads logarithms.
+# Each output's shape and typical size. Lengths are in body heights, axes the virtual camera's, sigmas logarithms.
 OUTPUTS: dict[str, tuple[tuple[int, ...], float]] = {
     "pose": ((len(POINTS), 3), 0.15),  # from the hips
     "pose_sigma": ((len(POINTS),), 1),
@@ -36,7 +36,8 @@ def forward(weights: Mapping[str, Any], inputs: Any, linear: Callable, context: 
         hidden = linear(context(state, dilation), weights[f"mix{block}"], weights[f"mix{block}_bias"])
         state = state + linear(hidden.clip(0), weights[f"back{block}"], weights[f"back{block}_bias"])
     flat = dense(state, weights["leave"], weights["leave_bias"])
-    outputs, start = {}, 0
+    outputs = {}
+    start = 0
     for name, (shape, size) in OUTPUTS.items():
         outputs[name] = size * flat[..., start : start + prod(shape)].reshape((*flat.shape[:-1], *shape))
         start += prod(shape)

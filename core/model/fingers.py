@@ -21,12 +21,14 @@ _OFFSETS = np.concatenate([ROOTS[:, None], _TAILS[:, :2]], 1)
 
 def with_fingers(motion: Motion, fingers: np.ndarray) -> Motion:
     """`fingers` are local quaternions (frames or 1, FINGER_BONES, 4). The new bones come after the body's."""
-    body, count = motion.skeleton, motion.skeleton.bone_count
+    body = motion.skeleton
+    count = body.bone_count
     hands = np.repeat(body.indices(f"{side}Hand" for side in SIDES), len(FINGER_BONES) // 2)
-    parents = np.where(np.arange(len(hands)) % 3, count + np.arange(len(hands)) - 1, hands)
+    numbers = np.arange(len(hands))
+    parents = np.where(numbers % 3 == 0, hands, count + numbers - 1)
     offsets, tails = (body.length * np.r_[left, left * [-1, 1, 1]].reshape(-1, 3) for left in (_OFFSETS, _TAILS))
     own_tails = body.tails.copy()
-    own_tails[hands] *= body.length * ROOTS[2, 0] / np.linalg.norm(body.tails[hands], axis=1, keepdims=True)
+    own_tails[hands] = body.length * ROOTS[FINGERS.index("Middle"), 0] * unit(body.tails[hands])  # up to the knuckles
     skeleton = replace(
         body,
         names=(*body.bones, *FINGER_BONES, *body.names[count:]),
