@@ -45,7 +45,7 @@ class BodyCues:
         self._to_root = evidence.rays.directions[:, 0]
         self._to_root_in_camera = rotate(self._rotations, self._to_root)
         self._aimed_at_root = looking(self._to_root)
-        self._up_weights = evidence.visible**2 + 1e-6
+        self._up_weights = (evidence.visible**2 + 1e-6) / evidence.pose_sigma.mean(1) ** 2
         self._stride_starts = np.concatenate(
             [np.arange(span.start, span.stop - _STRIDE, _STRIDE // 2) for span in evidence.stretches()]
         )
