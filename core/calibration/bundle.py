@@ -10,9 +10,8 @@ from scipy.ndimage import median_filter
 from scipy.spatial.transform import Rotation
 
 from ..base.geometry import rotate
-from .consensus import quantiles
+from .consensus import quantiles, typical_errors
 
-_CORNER_SIGMA = 0.3  # working pixels
 _INDEPENDENT_PICTURES = 4  # a corner's errors repeat, so more pictures than these add no certainty
 _TRANSLATION_SIGMA = 1.0  # in the unit of depth
 _ROTATION_SIGMA = 1.0  # radians in one step
@@ -21,7 +20,7 @@ _RESTART = 6  # the iteration at which each pose is taken from its neighbours in
 _NEIGHBOURS = 15  # pictures
 # Working pixels of error beyond which a corner counts as an outlier, for each iteration. It starts wide, or else a
 # flat wall settles on a wrong pose that makes outliers of the few corners in front of it.
-_OUTLIER_SCALES = np.geomspace(16, 0.5, 14)
+_OUTLIER_SCALES = np.geomspace(8, 0.3, 14)
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Bundle:
     rotations: np.ndarray  # (pictures, 3, 3) R
     translations: np.ndarray  # (pictures, 3) t
     inverse_depths: np.ndarray  # (corners,)
-    errors: np.ndarray  # (pictures,) the upper quartile of the reprojection errors, in focal lengths
+    errors: np.ndarray  # (pictures, 2) as `typical_errors` gives them, in focal lengths
 
     def directions(self, rays: np.ndarray) -> np.ndarray:
         """(pictures, corners, 3): the corners in each picture's axes, times their inverse depths in the key."""
@@ -49,8 +48,8 @@ def adjust(rays: np.ndarray, observed: np.ndarray, rotations: np.ndarray, prior:
     is a working pixel's width, it is in focal lengths.
     """
     known = np.isfinite(observed[..., 0])
-    bundle = Bundle(rotations, np.zeros((len(observed), 3)), prior.mean, np.zeros(len(observed)))
-    information = min(_INDEPENDENT_PICTURES / len(observed), 1) / (_CORNER_SIGMA * pixel) ** 2
+    bundle = Bundle(rotations, np.zeros((len(observed), 3)), prior.mean, np.zeros((len(observed), 2)))
+    independence = min(_INDEPENDENT_PICTURES / len(observed), 1)
     pose_prior = np.repeat([_ROTATION_SIGMA**-2, _TRANSLATION_SIGMA**-2], 3) / len(observed)
     for iteration, outlier_scale in enumerate(_OUTLIER_SCALES):
         if iteration == _RESTART:
@@ -58,7 +57,7 @@ def adjust(rays: np.ndarray, observed: np.ndarray, rotations: np.ndarray, prior:
         residuals, by_pose, by_depth = _linearised(bundle, rays, observed)
         errors = np.linalg.norm(residuals, axis=-1)
         scales = outlier_scale * pixel + quantiles(errors, known, 0.5)[:, None]
-        weights = (information * known / (1 + (errors / scales) ** 2))[..., None]  # Cauchy's
+        weights = (2 * independence * known / (scales**2 + errors**2))[..., None]  # Cauchy's
 
         weighted = (weights[..., None] * by_pose).reshape(len(observed), -1, 6).swapaxes(1, 2)
         pose_covariance = np.linalg.inv(weighted @ by_pose.reshape(len(observed), -1, 6) + np.diag(pose_prior))
@@ -81,7 +80,7 @@ def adjust(rays: np.ndarray, observed: np.ndarray, rotations: np.ndarray, prior:
             rotations=Rotation.from_rotvec(pose_step[:, :3]).as_matrix() @ bundle.rotations,
             translations=bundle.translations + pose_step[:, 3:],
             inverse_depths=(bundle.inverse_depths + depth_step).clip(0),
-            errors=quantiles(errors, known, 0.75),
+            errors=typical_errors(errors, known),
         )
     return bundle
 

@@ -14,6 +14,9 @@ _AGREEMENT = 0.6  # of its shift: how far a corner may lie from where the common
 _PLAIN_SHIFT = 4  # times `STILL_PIXELS`; a corner that rests while the background shifts this far is an overlay
 _LAGGING = 0.15  # of the background's shift; an overlay's corner is dragged this far by what passes behind it
 _CELLS = 8  # across the picture
+_NEIGHBOURS = 6  # corners
+_FEWEST_ALIKE = 2  # of those
+_LIKENESS = 0.25  # of its shift, by which a corner may differ from a neighbour at another depth
 _VOTERS = 5  # pictures in a row
 _ITERATIONS = 5
 
@@ -33,6 +36,8 @@ def background_corners(scenery: Scenery, width: float, pixel: float) -> np.ndarr
     telling = moving | (resting >= np.maximum(_FEWEST_AT_REST, counts / 4))
     corners[~moving, 1] = corners[~moving, 0]
     corners[~telling] = np.nan
+    for picture in np.flatnonzero(moving):
+        corners[picture, :, _strays(corners[picture], pixel)] = np.nan
     return corners
 
 
@@ -53,6 +58,16 @@ def _vote(corners: np.ndarray, width: float, pixel: float) -> tuple[np.ndarray, 
     moving &= median_filter(moving, _VOTERS, mode="mirror") | (resting.sum(1) < _FEWEST_AT_REST)
     lagging = resting | (abs(shifts) < _LAGGING * abs(common))
     return moving, lagging & (abs(common) > _PLAIN_SHIFT * STILL_PIXELS * pixel)
+
+
+def _strays(pairs: np.ndarray, pixel: float) -> np.ndarray:
+    """Indices of the corners that shift unlike their neighbours, as false matches do. `pairs` are (2, corners, 2)."""
+    found = np.flatnonzero(np.isfinite(pairs[0, :, 0]))
+    places, ends = pairs[:, found] @ [1, 1j]
+    shifts = ends - places
+    neighbours = abs(places[:, None] - places).argsort(1)[:, 1 : _NEIGHBOURS + 1]
+    alike = abs(shifts[neighbours] - shifts[:, None]) < pixel + _LIKENESS * abs(shifts[:, None])
+    return found[alike.sum(1) < _FEWEST_ALIKE]
 
 
 def _area(places: np.ndarray, flags: np.ndarray, width: float) -> np.ndarray:
@@ -86,6 +101,11 @@ def robust_weights(errors: np.ndarray, used: np.ndarray, pixel: float) -> np.nda
     """Geman-McClure weights for `errors` (pictures, corners), at a scale that each picture's median error sets."""
     scale = 1.5 * quantiles(errors, used, 0.5)[:, None] + 0.2 * pixel
     return used / (1 + (errors / scale) ** 2) ** 2
+
+
+def typical_errors(errors: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """(pictures, 2): the median and the upper quartile of reprojection `errors` (pictures, corners)."""
+    return np.c_[quantiles(errors, used, 0.5), quantiles(errors, used, 0.75)]
 
 
 def quantiles(values: np.ndarray, used: np.ndarray, share: float) -> np.ndarray:

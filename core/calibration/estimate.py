@@ -37,11 +37,11 @@ def estimate_camera(clip: Clip, body: Keypoints, scenery: Scenery, height: float
     usual_focal = USUAL_FOCAL * max(scenery.filmed_size(clip))
     motion = find_motion(scenery, clip, usual_focal)
     camera = _calibrated(motion, motion.focal or usual_focal, body, scenery)
-    if motion.travels:
+    if motion.shows_path:
         camera, evidence = _travelling(camera, body, clip, motion.shows_floor)
-    else:
-        evidence = lift(body, camera, clip.fps, level=True, steady=True)
-    return _over_the_floor(camera, evidence, clip, height), evidence
+        return _over_the_floor(camera, evidence, clip, height), evidence
+    evidence = lift(body, camera, clip.fps, level=True, steady=not motion.travels)
+    return stand_on_the_floor(camera, evidence, clip, height, motion.travels), evidence
 
 
 def zoom_notes(camera: Camera) -> tuple[str, ...]:

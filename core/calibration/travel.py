@@ -12,6 +12,7 @@ _FAR_WALL = 0.15  # the inverse depth to expect of what is not floor
 _DEPTH_SIGMA = 0.5  # of an inverse depth that is guessed
 _INHERITED_SIGMA = 0.15  # of one that the key before has measured
 _STEEP = 0.25  # the slope of a ray, beyond which it most likely ends on the floor
+_FLOOR_TOLERANCE = 0.15  # of the camera's height
 _FEWEST_ON_THE_FLOOR = 5  # corners a key
 
 
@@ -21,7 +22,7 @@ class Travel:
 
     rotations: np.ndarray  # (pictures, 3, 3)
     positions: np.ndarray  # (pictures, 3)
-    errors: np.ndarray  # (pictures,) pixels: the upper quartile of the corners' reprojection errors
+    errors: np.ndarray  # (pictures, 2) pixels, as `typical_errors` gives them
     shows_floor: bool  # else the unit of length is a guess
 
 
@@ -29,7 +30,7 @@ def fit_travel(corners: np.ndarray, keys: np.ndarray, focal: float, pixel: float
     """`corners` and `keys` are as in `Scenery`, from the principal point. `down` (3,) is in the first key's axes."""
     rotations = fit_turns(corners, focal, pixel, zooming=False).rotations
     positions = np.zeros((len(keys), 3))
-    errors = np.zeros(len(keys))
+    errors = np.zeros((len(keys), 2))
     shows_corners = np.isfinite(corners).any((1, 2, 3))
     measured: dict[complex, float] = {}  # inverse depths in the coming key, by pixel
     drops = []  # how far below their key the corners lie that are likely on the floor
@@ -48,9 +49,16 @@ def fit_travel(corners: np.ndarray, keys: np.ndarray, focal: float, pixel: float
         inverse_depths = bundle.inverse_depths / bundle.directions(rays)[-1, :, 2].clip(0.1)
         measured = dict(zip(observed[-1] @ [1, 1j], inverse_depths))
         down = bundle.rotations[-1] @ down
-    shows_floor = len(drops) >= _FEWEST_ON_THE_FLOOR * max(len(set(keys)), 1)
+    shows_floor = _are_one_floor(np.array(drops), keys=len(set(keys)))
     height = np.median(drops) if shows_floor else 1
     return Travel(rotations, positions / height, errors, shows_floor)
+
+
+def _are_one_floor(drops: np.ndarray, keys: int) -> bool:
+    """Whether most of the corners that lie this far (n,) below their keys lie about equally far below."""
+    if len(drops) < _FEWEST_ON_THE_FLOOR * keys:
+        return False
+    return bool(np.median(abs(drops - np.median(drops))) < _FLOOR_TOLERANCE * np.median(drops))
 
 
 def _tracks(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

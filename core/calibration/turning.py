@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.geometry import nearest_rotation, unit
-from .consensus import quantiles, robust_weights
+from .consensus import quantiles, robust_weights, typical_errors
 
 _ITERATIONS = 6
 
@@ -14,7 +14,7 @@ _ITERATIONS = 6
 class Turns:
     rotations: np.ndarray  # (pictures, 3, 3) from the key's axes into the picture's
     zooms: np.ndarray  # (pictures,) the picture's focal length over the key's
-    errors: np.ndarray  # (pictures,) pixels: the upper quartile of the corners' reprojection errors
+    errors: np.ndarray  # (pictures, 2) pixels, as `typical_errors` gives them
 
 
 def fit_turns(corners: np.ndarray, key_focals: np.ndarray | float, pixel: float, zooming: bool) -> Turns:
@@ -35,7 +35,7 @@ def fit_turns(corners: np.ndarray, key_focals: np.ndarray | float, pixel: float,
         errors = focals[..., 0] * np.linalg.norm(rays - turned, axis=-1)
         if zooming:
             zooms = _magnification(turned[..., :2] / turned[..., 2:].clip(0.1), after, weights)
-    return Turns(rotations, zooms, quantiles(errors, known, 0.75))
+    return Turns(rotations, zooms, typical_errors(errors, known))
 
 
 def homogeneous(points: np.ndarray) -> np.ndarray:

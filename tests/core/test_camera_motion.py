@@ -1,5 +1,6 @@
 """A camera's motion comes from the background, and from nothing else."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -18,9 +19,10 @@ from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.model.camera import spliced
 from footfall.core.model.clip import Clip
+from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.tracking.bars import find_bars
 from footfall.core.tracking.scenery import SceneryWatcher
-from support import DATA, SAMPLE, as_pictures, generators, sample_pictures, truth, video_pictures, write_video
+from support import DATA, SAMPLE, as_pictures, distance, generators, sample_pictures, truth, video_pictures, write_video
 
 PAN = DATA / "pan.mp4"
 FOLLOW = DATA / "follow.mp4"
@@ -31,6 +33,11 @@ CROSSING = DATA / "crossing.mp4"
 @cache
 def true_camera(video):
     return read_camera(video.with_suffix(".camera.json"))
+
+
+@pytest.fixture(scope="module")
+def following_take():
+    return capture(FOLLOW)
 
 
 def motion_in(pictures, video=None, offset=(0, 0)):
@@ -151,10 +158,11 @@ def test_a_blank_background_is_a_camera_at_rest():
         (list, 0),
         (captioned, 0),
         (flashed, 0),
+        (with_waves, 0),
         (lambda pictures: between_bars(pictures, blurred=True), 320),
         (lambda pictures: between_bars(pictures, blurred=False), 320),
     ],
-    ids=["as it is", "captions", "flashes", "blurred bars", "black bars"],
+    ids=["as it is", "captions", "flashes", "waves", "blurred bars", "black bars"],
 )
 def test_a_pan_shows_its_turn_and_its_lens(edit, offset):
     motion = motion_in(edit(video_pictures(PAN)), PAN, (0, offset))
@@ -171,6 +179,26 @@ def test_a_following_camera_shows_its_path(edit):
     true = true_camera(FOLLOW).positions
     assert worst_degrees(camera, FOLLOW) < 0.6
     np.testing.assert_allclose(camera.positions * true[0, 2], true - true[0], atol=0.1)  # of 2.9 m
+
+
+def test_a_car_in_a_pan_is_no_parallax():
+    assert not motion_in(passed_by(video_pictures(PAN), size=(400, 150), start=0, speed=3), PAN).travels
+
+
+@pytest.mark.parametrize(("share", "sigma", "shows_path"), [(0.25, 0.5, True), (1, 0.15, False)])
+def test_a_following_shot_survives_false_matches_as_older_takes_hold_them(following_take, share, sigma, shows_path):
+    """With a few, the others show the path. With nothing else, the walker's steps have to."""
+    observations = following_take.observations
+    corners = observations.view.scenery.corners.copy()
+    rng = np.random.default_rng(0)
+    false = rng.random(corners[:, 1, :, :1].shape) < share
+    shifts = np.linalg.norm(corners[:, 1] - corners[:, 0], axis=-1, keepdims=True)
+    corners[:, 1] += false * shifts * rng.normal(0, sigma, corners[:, 1].shape)
+    scenery = replace(observations.view.scenery, corners=corners)
+    assert find_motion(scenery, observations.view.clip, usual_focal=554).shows_path == shows_path
+    hips = reconstruct(observations.with_view(scenery=scenery), following_take.settings).motion.points()[:, 0]
+    true_hips = truth(FOLLOW)["joints"][:, 0]
+    assert distance(hips[0], hips[-1]) == pytest.approx(distance(true_hips[0], true_hips[-1]), rel=0.15)
 
 
 def test_a_zoom_is_no_travel_and_is_said(tmp_path):
