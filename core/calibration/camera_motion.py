@@ -138,7 +138,7 @@ def _with_zoom(motion: CameraMotion, focal: float) -> CameraMotion:
 
 
 def _turning_errors(motion: CameraMotion, rows: np.ndarray, focal: float) -> np.ndarray:
-    """(rows, 2): the median and upper quartile of the pixels that are left unexplained if the camera stays in one place."""
+    """(rows, 2) pixels, as `typical_errors` gives them, if the camera stays in one place."""
     key_focals = motion.key_focals(focal)[rows]
     return fit_turns(motion.corners[rows], key_focals, motion.pixel, motion.zooms is not None).errors
 
