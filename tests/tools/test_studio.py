@@ -29,6 +29,8 @@ def test_varied_bodies_have_peoples_proportions_and_some_are_children():
     ratios = offsets[:, POINTS.index("LeftFoot"), 2] / offsets[:, POINTS.index("LeftLeg"), 2]
     assert (ratios.min(), ratios.max()) == pytest.approx(SHIN_OVER_THIGH, abs=0.025)
     assert np.ptp(offsets[:, 0, 2]) > 0.04
+    arms = offsets[:, POINTS.index("LeftForeArm"), 0] / offsets[:, POINTS.index("LeftHand"), 0]
+    assert 1.05 < np.median(arms) < 1.25
     for body in bodies:  # the mesh's knees have moved with the skeleton's
         assert np.allclose(joint(body.vertices, "l-knee"), body.heads[POINTS.index("LeftLeg")], atol=0.003)
 
@@ -41,6 +43,7 @@ def test_the_pose_networks_mistakes_are_recorded_for_training(walk, tmp_path, mo
     record_mistakes.record_clips(tmp_path, tmp_path, range(4))
     clips = load_recordings(tmp_path, "train")
     assert (len(clips), len(load_recordings(tmp_path, "validation"))) == (3, 1)
+    assert [clip.network for clip in clips] == ["blazepose_full", "blazepose_full", "blazepose_heavy"]
     assert np.median([clip.error() for clip in clips]) < 0.04
 
 

@@ -19,6 +19,10 @@ _JOINTS = _TRUNK_JOINTS | {
 }
 
 SHIN_OVER_THIGH = 0.83, 1.04  # the range over people; MakeHuman's own is about 1.08
+# By how much the bone that ends at each point is stretched. MakeHuman's arms are on the short side, and its upper arm
+# is no longer than its forearm, as people's is.
+_EVEN_ARMS = {"ForeArm": (0.98, 1.1), "Hand": (0.98, 1.1)}
+_PEOPLES_ARMS = {"ForeArm": (1.02, 1.2), "Hand": (0.94, 1.08)}
 _CHILD_CHANCE = 0.12
 _CHILD_SHARE = 0.5, 1.0  # of the way from a young adult to a ten-year-old
 _MOST_STATURE = 0.3  # of the way to MakeHuman's tallest or shortest
@@ -39,13 +43,13 @@ class Body:
 
 
 def random_body(rng: np.random.Generator) -> Body:
-    """An adult with MakeHuman's own legs."""
+    """An adult in MakeHuman's own proportions."""
     vertices, female = _random_shape(rng, child=0, most_stature=_MOST_STATURE)
-    return _rigged(vertices, _joint_positions(vertices, rng), female, rng)
+    return _rigged(vertices, _joint_positions(vertices, rng), female, _EVEN_ARMS, rng)
 
 
 def varied_body(rng: np.random.Generator) -> Body:
-    """A child or an adult, tall or short, with legs in the proportions that people have."""
+    """A child or an adult, tall or short, with limbs in the proportions that people have."""
     child = rng.uniform(*_CHILD_SHARE) if rng.random() < _CHILD_CHANCE else 0
     vertices, female = _random_shape(rng, child, _MOST_STATURE_VARIED)
     points = _joint_positions(vertices, rng)
@@ -54,7 +58,7 @@ def varied_body(rng: np.random.Generator) -> Body:
     new_knee = ankle + (hip - ankle) * ratio / (1 + ratio)
     for positions in (vertices, points):
         positions[:, 2] += np.interp(positions[:, 2], [ankle, knee, hip - _CROTCH_BELOW_HIPS], [0, new_knee - knee, 0])
-    return _rigged(vertices, points, female, rng)
+    return _rigged(vertices, points, female, _PEOPLES_ARMS, rng)
 
 
 def _random_shape(rng: np.random.Generator, child: float, most_stature: float) -> tuple[np.ndarray, bool]:
@@ -95,12 +99,18 @@ def _joint_positions(vertices: np.ndarray, rng: np.random.Generator) -> np.ndarr
     return points
 
 
-def _rigged(vertices: np.ndarray, points: np.ndarray, female: bool, rng: np.random.Generator) -> Body:
+def _rigged(
+    vertices: np.ndarray,
+    points: np.ndarray,
+    female: bool,
+    arms: dict[str, tuple[float, float]],
+    rng: np.random.Generator,
+) -> Body:
     to_rest = _to_rest(vertices, dict(zip(POINTS, points)))
     parents = humanoid(points).parents
     offsets = np.einsum("pij,pj->pi", to_rest[parents], points - points[parents])
-    for name in ("ForeArm", "Hand"):  # MakeHuman's arms are on the short side
-        offsets[[POINTS.index(side + name) for side in SIDES]] *= rng.uniform(0.98, 1.1)
+    for name, stretch in arms.items():
+        offsets[[POINTS.index(side + name) for side in SIDES]] *= rng.uniform(*stretch)
     root_to_ankle = sum(offsets[POINTS.index(f"Left{name}"), 2] for name in ("UpLeg", "Leg", "Foot"))
     offsets[0] = 0, 0, points[POINTS.index("LeftFoot"), 2] - root_to_ankle
     return Body(humanoid(offsets), vertices, heads=points[: len(BONES)], to_rest=to_rest, female=female)

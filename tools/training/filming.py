@@ -7,7 +7,7 @@ import numpy as np
 
 from footfall.core.base.geometry import looking, unit
 from footfall.core.model.humanoid import BONES
-from footfall.core.networks.protocol import PoseNetwork
+from footfall.core.networks.protocol import Landmarker
 from studio import textures
 from studio.body import varied_body
 from studio.stage import Stage
@@ -56,7 +56,7 @@ class _Sensor:
         return cv2.imdecode(packed, cv2.IMREAD_COLOR)
 
 
-def record(repertoire: Repertoire, network: PoseNetwork, rng: np.random.Generator) -> dict[str, np.ndarray]:
+def record(repertoire: Repertoire, network: Landmarker, rng: np.random.Generator) -> dict[str, np.ndarray]:
     """The arrays of one clip, as `recordings.load_recordings` reads them."""
     body = varied_body(rng)
     performance = repertoire.perform(body.skeleton, FRAMES, rng)
