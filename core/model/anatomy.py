@@ -4,9 +4,7 @@ from math import radians
 
 GRAVITY = 9.81  # metres a second squared
 # Body heights between a joint and a floor that it lies on, where that is more than at a wrist.
-FLESH = dict(
-    Hips=0.045, Spine=0.045, Spine1=0.045, Spine2=0.045, Neck=0.035, Head=0.04, Arm=0.03, UpLeg=0.04, Leg=0.025
-)
+FLESH = dict(Hips=0.06, Spine=0.06, Spine1=0.06, Spine2=0.06, Neck=0.045, Head=0.045, Arm=0.035, UpLeg=0.05, Leg=0.025)
 
 # Degrees, least and most. A ball joint has a pair for each of X, Y and Z, on the left side. A hinge has one.
 _CENTRAL_LIMITS = {

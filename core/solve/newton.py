@@ -13,32 +13,39 @@ from .parameters import ROOT_UNKNOWNS, Pose
 WIDEST = 3  # consecutive samples that one cost may tie
 _DAMPING = 1.0
 _LONGEST_TURN = 0.5  # radians in one step, past which its linear model means little
-_MOST_STEPS = 8
-_CONVERGED = 0.01  # the share of the cost that a step is expected to remove
+_MOST_STEPS = 10
+_STEP_SHARES = 1, 0.5, 0.2
+_CONVERGED = 0.03  # the share by which a step changes the cost
 
 
 @dataclass(frozen=True)
 class Solution:
     pose: Pose
-    costs: list[float]  # before each step
+    costs: list[float]  # at first, and after each step
     converged: bool
 
 
 def minimise(pose: Pose, terms: Sequence[Term]) -> Solution:
     """From a first guess. Robust weights and active limits are found anew at each step."""
-    values: list[float] = []
-    converged = False
-    while not converged and len(values) < _MOST_STEPS:
-        costs = [term(pose) for term in terms]
-        values.append(sum(cost.value() for cost in costs))
-        step, gain = newton_step(pose, costs)
-        pose = pose.moved(_limited(step))
-        converged = gain <= _CONVERGED * values[-1] + 1e-9
-    return Solution(pose, values, converged)
+    costs = [term(pose) for term in terms]
+    values = [_total(costs)]
+    for _ in range(_MOST_STEPS):
+        step = _limited(newton_step(pose, costs))
+        # A step knows nothing of the floor and the limits that it will cross. Shorten it until it does some good.
+        for share in _STEP_SHARES:
+            moved = pose.moved(share * step)
+            costs = [term(moved) for term in terms]
+            if _total(costs) < values[-1]:
+                break
+        pose = moved
+        values.append(_total(costs))
+        if abs(values[-2] - values[-1]) <= _CONVERGED * values[-1] + 1e-9:
+            return Solution(pose, values, converged=True)
+    return Solution(pose, values, converged=False)
 
 
-def newton_step(pose: Pose, costs: Iterable[Cost]) -> tuple[np.ndarray, float]:
-    """The change of the unknowns (samples, unknowns) that minimises the linearised costs, and what it gains."""
+def newton_step(pose: Pose, costs: Iterable[Cost]) -> np.ndarray:
+    """The change of the unknowns (samples, unknowns) that minimises the linearised costs."""
     equations = _NormalEquations(pose.jacobian)
     for cost in costs:
         equations.add(cost)
@@ -65,6 +72,10 @@ def shared_step(
     reduced = (np.dstack([matrices[:, own:, own:], gradients[:, own:]]) - matrices[:, own:, :own] @ solved).sum(0)
     change = -np.linalg.solve(reduced[:, :-1] + precision, reduced[:, -1] + precision @ shared)
     return _limited(-solved @ np.append(change, 1)), change
+
+
+def _total(costs: Iterable[Cost]) -> float:
+    return sum(cost.value() for cost in costs)
 
 
 def _limited(step: np.ndarray) -> np.ndarray:
@@ -101,11 +112,11 @@ class _NormalEquations:
         else:
             raise TypeError(f"the solver takes no cost of the type {type(cost).__name__}")
 
-    def solve(self) -> tuple[np.ndarray, float]:
+    def solve(self) -> np.ndarray:
         self._carry_to_unknowns()
         gradient = self._gradient.ravel()
         step = solveh_banded(self._band(), -gradient, overwrite_ab=True, lower=True, check_finite=False)
-        return step.reshape(self._gradient.shape), float(-gradient @ step)
+        return step.reshape(self._gradient.shape)
 
     def of_each_sample(self) -> tuple[np.ndarray, np.ndarray]:
         """The matrix's blocks on the diagonal (samples, unknowns, unknowns), and the gradient (samples, unknowns)."""

@@ -97,7 +97,7 @@ def _solve_window(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     root = smooth(problem.origins[:, 0] + problem.evidence.from_camera()[:, 0], _FIRST_SMOOTHING)
     solution = minimise(problem.parameters.pose(root, problem.lifted_rotations()), problem.terms())
     _log.debug(
-        "solved %d samples from %.2f s; cost before each step: %s; %s",
+        "solved %d samples from %.2f s; cost at each step: %s; %s",
         len(root),
         problem.evidence.times[0],
         ", ".join(f"{cost:.0f}" for cost in solution.costs),

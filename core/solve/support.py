@@ -10,7 +10,7 @@ from scipy.ndimage import binary_opening
 
 from ..base.signals import change, runs, smooth
 from ..model.evidence import RATE, Evidence
-from ..model.skeleton import split_side
+from ..model.skeleton import HUMAN, split_side
 from .hops import find_hops
 
 _NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
@@ -27,6 +27,11 @@ _FOOTPRINT_PROBABILITY = 0.7
 _FOOTPRINT_STEP = 4  # samples
 _WHOLLY_VISIBLE = 0.9
 _LIFTED_VELOCITY_WEIGHT = 0.05  # against a foot that is surely planted
+_DRAWN_UP = 0.7  # the share of its standing height that a body spans
+_FEWEST_WELL_PLACED = 8  # samples
+_TILTED = np.sin(np.radians(30))  # the upward part of an axis that is no longer level
+_LOW_TRUNK = 0.2  # body heights; less than a bed or a bench
+_NEAR_REST = 0.4  # how firmly a part rests that is merely still and near the floor
 _RESTING_PARTS = "Hips", "Spine2", "Arm", "ForeArm", "Leg"  # the seat, the back, shoulders, elbows and knees
 
 
@@ -58,10 +63,11 @@ def find_support(evidence: Evidence, points: np.ndarray, gravity: float) -> Supp
 
     can_rest = [split_side(name)[1] in _RESTING_PARTS for name in evidence.skeleton.names]
     resting = _lasting(still & can_rest & (heights < _NEAR_THE_FLOOR))
+    resting = np.maximum(_NEAR_REST * resting, _lasting(_lying(evidence, heights)))
     return Support(
         planted,
         on_floor=_on_floor(planted, heights[:, contacts]),
-        resting=smooth(resting.astype(float), 2) ** 2,
+        resting=smooth(resting, 3) ** 2,
         flying=_flying(evidence, planted, points, gravity),
     )
 
@@ -71,6 +77,7 @@ def footprints(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     soles = evidence.skeleton.are_soles(evidence.contact_names)
     points = np.array(evidence.skeleton.indices(evidence.contact_names))[soles]
     planted = (evidence.contacts[:, soles] > _FOOTPRINT_PROBABILITY) & (evidence.visible[:, None] > _WHOLLY_VISIBLE)
+    planted &= _well_placed(evidence)[:, None]
     rows, columns = np.nonzero(planted[::_FOOTPRINT_STEP])
     return _FOOTPRINT_STEP * rows, points[columns]
 
@@ -89,7 +96,8 @@ def own_steps(evidence: Evidence) -> np.ndarray:
 def floor_level(evidence: Evidence, points: np.ndarray) -> float:
     """The lowest level that the body keeps coming down to. Here the floor may be at any z."""
     heights = points[..., 2] - evidence.skeleton.clearances()
-    lowest = heights[evidence.visible >= _WHOLLY_VISIBLE * evidence.visible.max()].min(1)
+    visible = evidence.visible * _well_placed(evidence)
+    lowest = heights[visible >= _WHOLLY_VISIBLE * visible.max()].min(1)
     landing, low, usual = np.quantile(lowest, [0.03, 0.05, 0.15]).tolist()
     if landing < usual - _DROP:
         return landing
@@ -100,6 +108,33 @@ def floor_level(evidence: Evidence, points: np.ndarray) -> float:
     if lowest_print > low + 2 * _NEAR_THE_FLOOR:  # they were all made on something higher
         return usual
     return float(np.median(prints[prints < lowest_print + _NEAR_THE_FLOOR]))
+
+
+def _well_placed(evidence: Evidence) -> np.ndarray:
+    """(samples,): those in which the body is drawn up or crouches on its feet; or all, if it hardly ever does.
+
+    Size in the picture tells the distance of a lying body poorly, and with that its height over the floor.
+    """
+    drawn_up = np.ptp(evidence.pose[..., 2], axis=1) > _DRAWN_UP * evidence.skeleton.length
+    on_its_feet = (
+        evidence.contacts[:, evidence.skeleton.are_soles(evidence.contact_names)].max(1) > _FOOTPRINT_PROBABILITY
+    )
+    reclines = evidence.rotations[:, 0, 2, 1] < -_TILTED  # the body faces -Y
+    well_placed = drawn_up | (on_its_feet & ~reclines)
+    return well_placed if well_placed.sum() >= _FEWEST_WELL_PLACED else np.ones(len(well_placed), bool)
+
+
+def _lying(evidence: Evidence, heights: np.ndarray) -> np.ndarray:
+    """(samples, points): the seat and the back, where the body lies low and does not face the floor."""
+    skeleton = evidence.skeleton
+    lying = np.zeros(heights.shape, bool)
+    if skeleton.kind == HUMAN:
+        trunk = skeleton.indices(["Hips", "Spine2"])
+        chest = evidence.rotations[:, trunk[1]]
+        is_level = abs(chest[:, 2, 2]) < _TILTED
+        faces_down = chest[:, 2, 1] > _TILTED  # as in a plank; the body faces -Y
+        lying[:, trunk] = (is_level & ~faces_down & (heights[:, trunk].max(1) < _LOW_TRUNK))[:, None]
+    return lying
 
 
 def _still_points(evidence: Evidence, points: np.ndarray) -> np.ndarray:

@@ -72,11 +72,9 @@ def test_the_banded_step_is_the_dense_least_squares_step(rng):
     costs = random_costs(rng, pose, [POSITION, VELOCITY, ACCELERATION])
     matrix, residual = dense_problem(costs, pose.jacobian)
     expected = np.linalg.solve(matrix.T @ matrix + np.eye(matrix.shape[1]), -matrix.T @ residual)
-    step, gain = newton_step(pose, costs)
+    step = newton_step(pose, costs)
     np.testing.assert_allclose(step.ravel(), expected, atol=1e-7)
     assert sum(cost.value() for cost in costs) == pytest.approx(residual @ residual)
-    left = matrix @ expected + residual
-    assert gain == pytest.approx(residual @ residual - left @ left - expected @ expected)
 
 
 @settings(max_examples=3)
@@ -113,7 +111,7 @@ def test_the_solver_reports_its_cost_and_stops_when_it_has_converged():
     wanted = [terms.lifted_pose(evidence, 1)]
     far = minimise(PARAMETERS.pose(*standing(10)[:2]), wanted)
     assert far.converged and len(far.costs) > 2 and far.costs[-1] < 0.01 * far.costs[0]
-    assert len(minimise(far.pose, wanted).costs) == 1
+    assert len(minimise(far.pose, wanted).costs) == 2
 
 
 def test_noisy_evidence_gives_the_true_walk_with_planted_feet():
