@@ -91,6 +91,7 @@ def start_capture(
 
 def start_adding_person(armature: bpy.types.Object, person: int, gallery: Path | str = "") -> Capture:
     """Capture another of the people in an armature's footage. It is looked at as before, through the same camera."""
+    from ...core.model.turned_cameras import unturned_camera
     from ..scene.records import Record
 
     record = Record(armature)
@@ -106,7 +107,7 @@ def start_adding_person(armature: bpy.types.Object, person: int, gallery: Path |
         }
     )
     settings = replace(take.settings, height=None)
-    camera = _unturned(take.camera, take.clip.rotate)
+    camera = unturned_camera(take.camera, take.clip)
     job = CaptureJob(take.clip.path, camera, None, _job_options(person, settings, options))
     return Capture(job, options, beside=armature.name)
 
@@ -129,20 +130,11 @@ def _job_options(person: int | str, settings: Settings, options: CaptureOptions)
 def _read_camera(camera: bpy.types.Object, video: Path, settings: Settings, options: CaptureOptions) -> "Camera":
     """The scene's camera, on each frame of this footage. It matches the background, which `rotate` turns."""
     from ...core.footage import open_clip
+    from ...core.model.turned_cameras import unturned_camera
     from ..blender.cameras import read_camera_object
 
     scene = bpy.context.scene
     clip = open_clip(video, options.fps).rotated(options.rotate or 0)
     timing = plan_timing(scene, clip.fps * settings.slow_motion, camera, video)
     turned = read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
-    return _unturned(turned, clip.rotate)
-
-
-def _unturned(camera: "Camera", rotate: int) -> "Camera":
-    """For the picture as players show it, which is how the worker takes a camera."""
-    if not rotate:
-        return camera
-    from ...core.model.clip import Turn
-    from ...core.pipeline.orientation import turned_camera
-
-    return turned_camera(camera, Turn.clockwise(rotate).inverse())
+    return unturned_camera(turned, clip)

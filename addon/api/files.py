@@ -5,18 +5,20 @@ from pathlib import Path
 
 import bpy
 
-from ...core.base.files import backup_of, check_writable, protecting, replacing
+from ...core.base.files import protecting
 from ...core.editing.retarget import mappings
 from ...core.editing.retarget.roles import Mapping
 from ...core.footage import open_clip
 from ...core.formats.camera_json import read_camera, write_camera
 from ...core.formats.outputs import write_output
 from ...core.formats.takefile import read_take
+from ...core.model.turned_cameras import unturned_camera
 from ...core.pipeline.reconstruct import reconstruct
 from ..blender.cameras import frame_aspect, new_camera_object, read_camera_object, write_camera_object
 from ..blender.paths import full_path
 from ..blender.timing import Timing, plan_timing, scene_fps
-from ..scene.records import stored_take
+from ..scene.record_summary import is_capture
+from ..scene.records import Record, stored_take
 from ..scene.saving import watch_files
 from .staging import Result, stage_takes
 
@@ -55,17 +57,25 @@ def import_camera(filepath: Path | str, footage: Path | str = "") -> bpy.types.O
 def export_camera(camera: bpy.types.Object, filepath: Path | str, footage: Path | str = "") -> None:
     """Write a camera as JSON: for `footage` as a capture would use it, else for the scene's resolution and range."""
     scene = bpy.context.scene
-    if footage:
-        clip = open_clip(full_path(footage), scene_fps(scene))
-        size = clip.width, clip.height
-        frame_count = clip.frame_count
-        timing = plan_timing(scene, clip.fps, camera, clip.path)
-    else:
+    path = full_path(filepath)
+    if not footage:
         size = scene.render.resolution_x, scene.render.resolution_y
-        frame_count = scene.frame_end + 1 - scene.frame_start
         timing = Timing(scene.frame_start, step=1, adopts=False)
-    with protecting([full_path(footage)] if footage else []):
-        write_camera(read_camera_object(scene, camera, size, frame_count, timing), full_path(filepath))
+        write_camera(read_camera_object(scene, camera, size, scene.frame_end + 1 - scene.frame_start, timing), path)
+        return
+    clip = open_clip(full_path(footage), scene_fps(scene))
+    clip = clip.rotated(_rotation_seen_through(camera, clip.path))
+    timing = plan_timing(scene, clip.fps, camera, clip.path)
+    turned = read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
+    with protecting([clip.path]):
+        write_camera(unturned_camera(turned, clip), path)
+
+
+def _rotation_seen_through(camera: bpy.types.Object, footage: Path) -> int:
+    """The degrees by which a capture of the footage with this camera has turned it."""
+    records = (Record(ob) for ob in bpy.context.scene.objects if is_capture(ob))
+    clips = (record.read_take().clip for record in records if record.camera == camera)
+    return next((clip.rotate for clip in clips if clip.path.resolve() == footage.resolve()), 0)
 
 
 def read_mapping(filepath: Path | str) -> Mapping:
@@ -74,9 +84,4 @@ def read_mapping(filepath: Path | str) -> Mapping:
 
 def write_mapping(mapping: Mapping, filepath: Path | str) -> Path | None:
     """Another mapping that is there may have been corrected by hand. Returns where it is kept."""
-    path = full_path(filepath)
-    check_writable(path)
-    with replacing(path, backup=True) as scratch:
-        mappings.write_mapping(mapping, scratch)
-        differs = path.exists() and path.read_bytes() != scratch.read_bytes()
-    return backup_of(path) if differs else None
+    return mappings.write_mapping(mapping, full_path(filepath))

@@ -8,7 +8,7 @@ import numpy as np
 from ...core.base.errors import FootfallError
 from ...core.model.clip import Clip, Turn
 from ...core.model.take import Take
-from ...core.pipeline.orientation import turned_camera
+from ...core.model.turned_cameras import turned_camera
 from ..blender.cameras import camera_data, fits_width, frame_aspect
 from ..blender.keys import Keys
 from ..blender.movie_tracking import shows, write_distortion

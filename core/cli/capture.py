@@ -53,6 +53,7 @@ def _capture(args: argparse.Namespace) -> None:
     from ..formats.outputs import Outputs
     from ..formats.takefile import read_take
     from ..jobs.batch.ledger import Ledger
+    from ..model.turned_cameras import camera_for
 
     everybody = args.person == "all"
     outputs = Outputs(
@@ -67,7 +68,9 @@ def _capture(args: argparse.Namespace) -> None:
         _check_summary(args.summary, args.output)
 
     clip = open_clip(args.source, args.fps)
-    camera = read_camera(args.camera).fitted_to(clip, args.camera) if args.camera else None
+    camera = read_camera(args.camera) if args.camera else None
+    if camera:
+        camera_for(clip.rotated(args.rotate or 0), camera, args.camera)  # refuses, by its file, one that does not fit
     performer = read_take(args.skeleton).motion.skeleton if args.skeleton else None
     with progress("Capturing", "frames", args.progress_lines) as show:
         takes = capture_people(

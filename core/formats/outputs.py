@@ -13,6 +13,7 @@ from ..base.errors import FootfallError
 from ..base.files import check_folder, check_replaceable, write_bytes
 from ..model.camera import Camera
 from ..model.take import Take
+from ..model.turned_cameras import unturned_camera
 from .blend import check_blender, check_character, export_in_blender
 from .bvh import bvh_bytes
 from .camera_json import camera_bytes
@@ -181,7 +182,7 @@ def _as_bytes(subject: _Subject, path: Path, options: ExportOptions, remarks: li
         return TAKE_FILE.to_bytes(take, path.parent)
     first, last = take.frames if options.trimmed else (1, take.clip.frame_count)
     if ending_of(path) == CAMERA:
-        return camera_bytes(on_frames(subject.camera, np.arange(first - 1, last)))
+        return camera_bytes(unturned_camera(on_frames(subject.camera, np.arange(first - 1, last)), take.clip))
     motion = take.whole_motion()[first - 1 : last]
     if not options.loop:
         return bvh_bytes(motion)

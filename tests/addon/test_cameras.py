@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import bpy
 import numpy as np
 import pytest
@@ -5,8 +7,9 @@ import pytest
 from footfall.addon import api
 from footfall.addon.blender.movie_tracking import read_distortion, write_distortion
 from footfall.core.formats.camera_json import read_camera
+from footfall.core.formats.takefile import write_take
 from in_blender import add_object, go_to, pixels
-from support import DATA, SAMPLE, distance
+from support import DATA, SAMPLE, distance, write_video
 
 POINTS = np.random.default_rng(0).normal(0, 0.5, (6, 3))
 
@@ -78,3 +81,17 @@ def test_an_orthographic_camera_is_refused(tmp_path):
     ob.data.type = "ORTHO"
     with pytest.raises(api.FootfallError, match="camera: not a perspective camera"):
         api.export_camera(ob, tmp_path / "a.json")
+
+
+def test_a_turned_captures_camera_is_exported_for_the_footage_as_it_is_shown(take, tmp_path):
+    footage = write_video(tmp_path / "sideways.mp4", [np.zeros((960, 540, 3), "u1")] * 2)
+    clip = replace(take.clip, path=footage, rotate=90)
+    write_take(replace(take, observations=take.observations.with_view(clip=clip)), tmp_path / "a.take")
+    result = api.import_take(tmp_path / "a.take")
+    api.export_camera(result.camera, tmp_path / "scene.json", footage)
+    api.export_take(result.armature, tmp_path / "take.camera.json")
+    x, y = take.camera.project(POINTS[None], np.zeros(1))[0].T
+    for name in ("scene.json", "take.camera.json"):
+        assert (
+            distance(read_camera(tmp_path / name).project(POINTS[None], np.zeros(1))[0], np.c_[y, 959 - x]).max() < 0.1
+        )

@@ -8,12 +8,14 @@ from hypothesis import given, strategies
 from scipy.spatial.transform import Rotation
 
 from footfall.core.capture import capture
+from footfall.core.cli.main import main
 from footfall.core.footage import open_clip
 from footfall.core.footage.way_up import guess_rotation
 from footfall.core.formats.camera_json import read_camera
+from footfall.core.formats.takefile import read_take
 from footfall.core.model.camera import Camera
 from footfall.core.model.clip import Turn
-from footfall.core.pipeline.orientation import turned_camera
+from footfall.core.model.turned_cameras import turned_camera
 from support import SAMPLE_CAMERA, generators, pose_error, sample_pictures, truth, write_video
 
 FRAMES = 45
@@ -52,6 +54,24 @@ def test_a_given_camera_keeps_its_world(turned, degrees, rotate, as_shown):
     take = capture(turned[degrees], camera, rotate=rotate)
     assert take.clip.rotate == (rotate or 0)
     assert pose_error(take.motion.points(), truth()["joints"][:FRAMES]) < 0.04
+
+
+@pytest.mark.parametrize("degrees", [90, 180])
+def test_a_turned_takes_camera_file_serves_the_next_capture(turned, degrees, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = ["capture", str(turned[degrees]), f"--rotate={degrees}", "--frames=1-10", "--quality=fast"]
+    assert main([*command, "-oa.take", "-oa.camera.json"]) == 0
+    assert main([*command, "-ob.take", "--camera=a.camera.json"]) == 0
+    first, second = read_take("a.take").camera, read_take("b.take").camera
+    np.testing.assert_allclose(second.rotations[0], first.rotations[0], atol=1e-4)
+    np.testing.assert_allclose(second.intrinsics[0], first.intrinsics[0], atol=0.01)
+
+
+def test_a_camera_of_the_turned_shape_is_refused_by_name_unless_the_footage_is_turned(turned, tmp_path, capfd):
+    command = ["capture", str(turned[90]), f"--camera={SAMPLE_CAMERA}", "--frames=1-10", f"-o{tmp_path}/a.take"]
+    assert main(command) == 1
+    assert "walk.camera.json: it is for 960x540" in capfd.readouterr().err
+    assert main([*command, "--rotate=90"]) == 0
 
 
 def standing_still(take):

@@ -1,5 +1,6 @@
 """Mappings as files, and the checks that any mapping must pass."""
 
+import filecmp
 import json
 import re
 import unicodedata
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...base.errors import FootfallError
-from ...base.files import read_json, replacing
+from ...base.files import backup_of, read_json, replacing
 from ...model.armature import Armature
 from .rigify import MACHINERY, has_constraints, is_rigify, torso_control
 from .roles import LIMBS, NEEDED, ROLES, Bones, Mapping
@@ -44,11 +45,13 @@ def read_mapping(path: Path) -> Mapping:
     return Mapping(bones)
 
 
-def write_mapping(mapping: Mapping, path: Path) -> None:
-    with replacing(path) as scratch:
-        scratch.write_text(
-            json.dumps({"version": VERSION, "bones": mapping.bones}, indent=2, ensure_ascii=False) + "\n", "utf-8"
-        )
+def write_mapping(mapping: Mapping, path: Path) -> Path | None:
+    """Another mapping that is there may have been corrected by hand. Returns where it is kept."""
+    text = json.dumps({"version": VERSION, "bones": mapping.bones}, indent=2, ensure_ascii=False) + "\n"
+    with replacing(path, backup=True) as scratch:
+        scratch.write_text(text, "utf-8")
+        differs = path.is_file() and not filecmp.cmp(path, scratch, shallow=False)
+    return backup_of(path) if differs else None
 
 
 def mapped_bones(mapping: Mapping, armature: Armature, who: str) -> Bones:
