@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import FootfallError
+from ...core.base.files import check_writable, protecting
 from ...core.formats.gait_model_file import GAIT_FILE
 from ...core.model.gait_model import GaitModel
 from ...core.motion_engine.learning.marks import marked_cycles
@@ -20,8 +21,11 @@ _FEWEST_TRACKS = 3
 def learn_gait(source: bpy.types.Object | bpy.types.MovieClip | list[Path], filepath: Path | str) -> GaitModel:
     """Write a `.gait` model, from an armature's action, a movie clip's tracks, or files: BVH, or marked joints."""
     path = full_path(filepath)
+    files = [full_path(file) for file in source] if isinstance(source, list) else []
+    with protecting(files):
+        check_writable(path)
     if isinstance(source, list):
-        model = learn_from_files(path.stem, [full_path(file) for file in source])
+        model = learn_from_files(path.stem, files)
     elif isinstance(source, bpy.types.MovieClip):
         model = _from_tracks(path.stem, source)
     else:

@@ -111,10 +111,6 @@ def stored_take(armature: bpy.types.Object | None) -> Take:
     return Record(armature).read_take()
 
 
-def store_take(armature: bpy.types.Object, take: Take) -> None:
-    Record(armature).write_take(take)
-
-
 def recorded_camera(scene: bpy.types.Scene, armature: bpy.types.Object) -> bpy.types.Object | None:
     """None if the user has taken it out of this scene."""
     camera = Record(armature).camera

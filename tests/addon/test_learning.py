@@ -5,6 +5,7 @@ import pytest
 from footfall.addon import api
 from footfall.core.cli.main import main
 from footfall.core.formats.gait_model_file import GAIT_FILE, read_gaits
+from footfall.core.formats.outputs import write_output
 from support import dotted_walker, walking
 
 
@@ -53,3 +54,11 @@ def test_tracks_on_a_movie_clip_teach_a_model(animal, tmp_path):
     learned = GAIT_FILE.read(tmp_path / "a.gait")
     assert learned.side_on and len(learned.contact_names) == 4
     assert learned.period == pytest.approx(model.period, rel=0.05)
+
+
+def test_a_model_never_replaces_what_it_is_learned_from(take, tmp_path):
+    write_output(take, tmp_path / "a.bvh")
+    before = (tmp_path / "a.bvh").read_bytes()
+    with pytest.raises(api.FootfallError, match="would overwrite an input"):
+        api.learn_gait([tmp_path / "a.bvh"], tmp_path / "a.bvh")
+    assert (tmp_path / "a.bvh").read_bytes() == before

@@ -34,3 +34,11 @@ def test_why_a_gallery_lists_nobody_is_logged(scene, tmp_path, caplog):
     with caplog.at_level(logging.INFO):
         scene.footfall.gait.gallery = str(shutil.copy(DATA / "ada.mp4", tmp_path / "a.gallery"))
     assert not scene.footfall.gait.people and "not a gallery" in caplog.text
+
+
+@pytest.mark.parametrize(("own_video", "walker"), [("", 0), ("walk.mp4", 2)])
+def test_a_walkers_number_is_forgotten_with_its_video(scene, own_video, walker):
+    scene.footfall.gait.filepath = own_video
+    scene.footfall.gait.walker = 2
+    scene.footfall.filepath = "other.mp4"
+    assert scene.footfall.gait.walker == walker

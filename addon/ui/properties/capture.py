@@ -24,7 +24,11 @@ OPTIONS = {name: declaration for name, declaration in declarations(CaptureOption
 @with_properties(SETTINGS | OPTIONS)
 class FootfallProperties(bpy.types.PropertyGroup):
     filepath: StringProperty(
-        name="Footage", description="A video, or the first file of an image sequence", subtype="FILE_PATH", options=PATH
+        name="Footage",
+        description="A video, or the first file of an image sequence",
+        subtype="FILE_PATH",
+        options=PATH,
+        update=lambda self, context: self.gait.follow_footage(),
     )
     camera: PointerProperty(
         name="Camera",

@@ -86,6 +86,11 @@ class GaitProperties(bpy.types.PropertyGroup):
         self.forget_answer()
         self.walker = 0
 
+    def follow_footage(self) -> None:
+        """The capture's footage has changed, which is the video unless another is chosen."""
+        if not self.filepath:
+            self.forget_video()
+
     def list_people(self, context: bpy.types.Context) -> None:
         self.forget_answer()
         self.people.clear()
