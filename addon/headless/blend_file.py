@@ -10,11 +10,11 @@ from typing import Any
 import bpy
 
 from ...core.base.files import hidden_sibling
+from ...core.base.folders import places_folder
 from ...core.base.privacy import nearby_path
 from ...core.base.worker import report_remark
 from ..api.exporting import refusing_failed_operators
-
-_LONGEST_PATH = 1023  # bytes, in Blender
+from ..blender.paths import LONGEST_PATH, OURS, overwrite_path, under_stand_in
 
 _log = logging.getLogger(__name__)
 
@@ -44,10 +44,10 @@ def _forget_folders() -> None:
     """The user's home, which file browsers show, and the temporary folder, into which a new scene renders."""
     for space in _spaces():
         if isinstance(space, bpy.types.SpaceFileBrowser) and space.params:
-            space.params.directory = b"_" * _LONGEST_PATH  # as in `_overwrite`
+            space.params.directory = b"_" * LONGEST_PATH  # as in `overwrite_path`
             space.params.directory = b"//"
     if not bpy.data.filepath:
-        _overwrite(bpy.context.scene.render, "filepath", "//")
+        overwrite_path(bpy.context.scene.render, "filepath", "//")
 
 
 @contextmanager
@@ -61,18 +61,19 @@ def _relative_paths(blend: Path) -> Iterator[None]:
             relative = _path_from(blend, block)
             attribute = "filepath_raw" if isinstance(block, bpy.types.Image) else "filepath"  # that one reloads it
             undo.callback(setattr, block, attribute, block.filepath)
-            _overwrite(block, attribute, relative)
+            overwrite_path(block, attribute, relative)
+            for packed in getattr(block, "packed_files", ()):
+                overwrite_path(packed, "filepath", relative)
         yield
 
 
 def _path_from(blend: Path, block: Any) -> str:
-    """A file that is not near the `.blend` is named as if beside it, if it is footage or can be packed."""
-    path = Path(block.filepath)
+    """A distant image is packed. Any other distant file of the user's own keeps its whole path."""
+    path = Path(os.path.normpath(block.filepath))
     if nearby := nearby_path(path, blend.parent):
         return f"//{nearby}"
-    if isinstance(block, bpy.types.MovieClip):
-        report_remark(f"{blend.name}: the footage is in a distant folder; for a background, put {path.name} beside it")
-        return f"//{path.name}"
+    if isinstance(block, bpy.types.MovieClip) and block.get(OURS):
+        return _footage_path(blend, path)
     if isinstance(block, bpy.types.Image) and path.is_file() and not block.packed_file:
         try:
             block.pack()
@@ -84,9 +85,14 @@ def _path_from(blend: Path, block: Any) -> str:
     return block.filepath
 
 
-def _overwrite(block: Any, attribute: str, text: str) -> None:
-    """Blender saves a path's whole buffer, in which the end of a longer, earlier path would stay."""
-    owners = [(block, attribute), *((packed, "filepath") for packed in getattr(block, "packed_files", ()))]
-    for owner, name in owners:
-        setattr(owner, name, "_" * _LONGEST_PATH)
-        setattr(owner, name, text)
+def _footage_path(blend: Path, footage: Path) -> str:
+    """For distant footage. The command line has put links under its stand-in, where the system allows that."""
+    named = under_stand_in(footage, blend.parent)
+    if named == footage:
+        report_remark(f"{blend.name}: it holds the footage's whole path, as {places_folder()} cannot be written")
+        return str(footage)
+    if named.is_file():
+        report_remark(f"{blend.name}: its footage is distant, and plays through a link in {named.parent.name}")
+    elif footage.is_file():
+        report_remark(f"{blend.name}: its footage is distant, and plays in a Blender that has Footfall enabled")
+    return f"//{named.parent.name}/{named.name}"

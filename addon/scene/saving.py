@@ -16,14 +16,13 @@ import bpy
 from bpy.app.handlers import persistent
 
 from ...core.base.errors import FootfallError
-from ..blender.paths import OURS, movie_path, unquoted
-from ..blender.stand_ins import real_path, share_a_folder, stand_in
+from ...core.base.privacy import nearby_path
+from ..blender.paths import OURS, behind_stand_in, movie_path, overwrite_path, under_stand_in, unquoted
 from . import RECORD
 from .record_summary import RECORD_VERSION, is_capture, record_version
 
 log = logging.getLogger(__name__)
 
-_PATH_BUFFER = 1023  # bytes
 _PANEL_VALUES = "footfall"  # on a scene
 
 
@@ -51,9 +50,7 @@ class _PathField:
         if isinstance(self.owner, bpy.types.PropertyGroup):
             self.owner[self.name] = text  # the same file, so without the property's update
             return
-        # Blender saves the field's whole buffer, with the end of any longer path that was in it before.
-        setattr(self.owner, self.name, "_" * _PATH_BUFFER)
-        setattr(self.owner, self.name, text)
+        overwrite_path(self.owner, self.name, text)
 
 
 _changed: list[tuple[_PathField, str]] = []  # during a save: each field, with the absolute path that it stood for
@@ -100,8 +97,8 @@ def _after_saving(*_: object) -> None:
 @persistent
 def _after_loading(*_: object) -> None:
     for field in (*_movie_fields(), *_panel_fields()):
-        if path := real_path(field.text):
-            field.write(path)
+        if path := behind_stand_in(field.text):
+            field.write(str(path))
 
 
 _HANDLERS: tuple[tuple[Any, Any], ...] = (
@@ -145,10 +142,10 @@ def _make_relative(field: _PathField, folder: str, base: str) -> None:
     if not absolute:
         return
     named = absolute
-    if not share_a_folder(absolute, folder):
+    if not nearby_path(Path(absolute), Path(folder)):
         if not field.is_ours:
             return
-        named = stand_in(absolute, folder)
+        named = str(under_stand_in(Path(absolute), Path(folder)))
     on_one_drive = Path(named).anchor == Path(base).anchor
     text = "//" + os.path.relpath(named, base) if on_one_drive else named
     _changed.append((field, absolute))

@@ -15,6 +15,13 @@ def cache_folder() -> Path:
     return user_cache_path("footfall")
 
 
+def places_folder() -> Path:
+    """For the notes of where footage lies. They cannot be made again, and must outlast an upgrade of Blender."""
+    from platformdirs import user_data_path
+
+    return user_data_path("footfall") / "places"
+
+
 def last_log() -> Path:
     """The log of the latest job that the add-on started."""
     return cache_folder() / "last-capture.log"

@@ -18,6 +18,7 @@ from .blend import check_blender, check_character, export_in_blender
 from .bvh import bvh_bytes
 from .camera_json import camera_bytes
 from .export_options import ExportOptions
+from .footage_links import link_footage, remove_links
 from .output_names import CAMERA, ENDINGS, FOR_MANY_TAKES, FOR_ONE_TAKE, ending_of, labelled, numbered_files
 from .take_camera import Solve, lined_up_camera, on_frames
 from .takefile import TAKE_FILE
@@ -165,14 +166,28 @@ def _write_files(subjects: list[_Subject], paths: list[Path], outputs: Outputs, 
                 store(path, _as_bytes(subjects[0], path, outputs.options, written.remarks))
 
     if for_blender := [path for path in paths if outputs.needs_blender(path)]:
-        with written.keeping_refusals():
-            results, remarks = export_in_blender([subject.take for subject in subjects], for_blender, outputs.options)
+        takes = [subject.take for subject in subjects]
+        with _footage_linked(takes, for_blender, written), written.keeping_refusals():
+            results, remarks = export_in_blender(takes, for_blender, outputs.options)
             written.remarks += remarks
             for path, result in zip(for_blender, results):
                 with written.keeping_refusals():
                     if isinstance(result, FootfallError):
                         raise result
                     store(path, result)
+
+
+@contextmanager
+def _footage_linked(takes: list[Take], paths: list[Path], written: Written) -> Iterator[None]:
+    """Blender must find the footage while it saves. The links stay only beside a `.blend` that is then written."""
+    blends = [path for path in paths if ending_of(path) == ".blend"]
+    links = {path: [link for take in takes for link in link_footage(take.clip, path.parent)] for path in blends}
+    try:
+        yield
+    finally:
+        for path in blends:
+            if not any(other.parent == path.parent and other in written.files for other in blends):
+                remove_links(links[path])
 
 
 def _as_bytes(subject: _Subject, path: Path, options: ExportOptions, remarks: list[str]) -> bytes:

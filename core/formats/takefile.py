@@ -2,19 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
-from typing import cast
+from pathlib import Path
 
 from ..base.files import read_bytes, write_bytes
-from ..base.privacy import file_name, nearby_path, without_folders
+from ..base.privacy import without_folders
+from ..model.clip import Clip
 from ..model.take import Take
-from ..model.view import View
 from .archive import MAX_BYTES, Archive
-from .footage_index import find_footage, remember_footage
+from .footage_paths import as_found, as_stored
 from .stored.take_migrations import from_format_1, from_format_2
 from .stored.takes import TAKE
-
-_MOST_NAMED_FOLDERS = 3  # on the way to the footage; beyond that, only the index knows it
 
 
 class TakeArchive(Archive[Take]):
@@ -27,13 +24,10 @@ class TakeArchive(Archive[Take]):
         return self.from_bytes(read_bytes(Path(path), MAX_BYTES), path, Path(path).parent)
 
     def to_bytes(self, value: Take, folder: Path | None = None) -> bytes:
-        for view in value.observations.views:
-            remember_footage(view, folder)
-        shareable = _with_footage(_with_shareable_notes(value), lambda view: _shareable_path(view.clip.path, folder))
-        return super().to_bytes(shareable)
+        return super().to_bytes(_with_clips(_with_shareable_notes(value), lambda clip: as_stored(clip, folder)))
 
     def from_bytes(self, data: bytes, name: object, folder: Path | None = None) -> Take:
-        return _with_footage(super().from_bytes(data, name), lambda view: find_footage(view, folder))
+        return _with_clips(super().from_bytes(data, name), lambda clip: as_found(clip, folder))
 
     def to_private_bytes(self, take: Take) -> bytes:
         """With the footage's path as it is, for another process of ours."""
@@ -45,16 +39,8 @@ read_take = TAKE_FILE.read
 write_take = TAKE_FILE.write
 
 
-def _shareable_path(footage: Path, folder: Path | None) -> Path:
-    """It is only stored, and has forward slashes on every system."""
-    nearby = nearby_path(footage, folder) if folder and footage.is_absolute() else None
-    path = PurePosixPath(nearby or file_name(footage))
-    named_folders = [part for part in path.parent.parts if part != ".."]
-    return cast(Path, path if len(named_folders) <= _MOST_NAMED_FOLDERS else PurePosixPath(path.name))
-
-
-def _with_footage(take: Take, path_of: Callable[[View], Path]) -> Take:
-    views = tuple(replace(view, clip=replace(view.clip, path=path_of(view))) for view in take.observations.views)
+def _with_clips(take: Take, change: Callable[[Clip], Clip]) -> Take:
+    views = tuple(replace(view, clip=change(view.clip)) for view in take.observations.views)
     return replace(take, observations=replace(take.observations, views=views))
 
 

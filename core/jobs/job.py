@@ -5,6 +5,7 @@ Nothing heavy is imported until the results are read.
 
 import tempfile
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,7 @@ class CaptureJob(Job):
     ) -> None:
         """`options` are those of `footfall capture`. The capture is made on the skeleton of `performer`, if given."""
         super().__init__()
+        self._video = video.absolute()
         files = {"output": self._folder / "result.take"}
         if camera:
             from ..formats.camera_json import write_camera
@@ -53,7 +55,7 @@ class CaptureJob(Job):
             files["skeleton"] = self._folder / "performer.take"
             write_take(performer, files["skeleton"])
         flags = as_flags({**options, **files})
-        self._start("core.cli.main", ["capture", str(video.absolute()), "--progress-lines", *flags])
+        self._start("core.cli.main", ["capture", str(self._video), "--progress-lines", *flags])
 
     def result(self) -> list["Take"]:
         """Wait for the worker. Returns a take for each person, in the order of their numbers."""
@@ -61,8 +63,12 @@ class CaptureJob(Job):
 
         with self._scratch:
             self.worker.wait()
-            takes = [read_take(path) for path in self._folder.glob("result*.take")]
+            takes = [self._with_footage(read_take(path)) for path in self._folder.glob("result*.take")]
         return sorted(takes, key=lambda take: take.observations.person)
+
+    def _with_footage(self, take: "Take") -> "Take":
+        """Its file does not say where that is."""
+        return replace(take, observations=take.observations.with_view(clip=replace(take.clip, path=self._video)))
 
 
 class WalksJob(Job):

@@ -1,6 +1,6 @@
 """What a take knows of its footage."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +54,9 @@ class Clip:
     rotate: int = 0  # degrees clockwise, to bring footage upright that players show sideways or upside down
     stream: int = 0  # among the file's video streams
     renumbered: bool = False  # its timestamps jump, or the last number in its files' names does not count the frames
+    # By these a stored take finds its footage. In memory they are empty, unless that is missing.
+    stand_in: str = field(default="", compare=False)  # for the footage's folder; see `base.places`
+    fingerprint: str = field(default="", compare=False)  # of the file at `path`
 
     @property
     def size(self) -> np.ndarray:

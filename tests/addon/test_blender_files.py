@@ -11,6 +11,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import bpy
+import cv2
 import numpy as np
 import pytest
 import zstandard  # bpy brings it
@@ -94,6 +95,32 @@ def test_a_blend_keeps_the_old_one_names_no_folder_and_plays_after_a_move(take, 
     movie = bpy.context.scene.camera.data.background_images[0].clip
     assert (movie.filepath, tuple(movie.size), movie.frame_duration) == ("//../clips/walk.mp4", (960, 540), 114)
     assert api.stored_take(bpy.data.objects["walk"]).clip.path == tmp_path / "moved/clips/walk.mp4"
+
+
+@pytest.mark.parametrize("sequence", [False, True])
+def test_a_blend_plays_distant_footage_with_or_without_footfall(take, tmp_path, monkeypatch, sequence):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))  # which is no project's folder
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    for name in ("secret", "out"):
+        Path(name).mkdir()
+    for number in range(1, 6):
+        cv2.imwrite(f"secret/a{number}.png", np.zeros((540, 960, 3), "u1"))
+    footage = Path("secret/a1.png" if sequence else shutil.copy(SAMPLE, "secret")).absolute()
+    clip = replace(take.clip, path=footage, sequence=sequence)
+    write_take(replace(take, observations=take.observations.with_view(clip=clip)), "a.take")
+    assert main(["export", "a.take", "-o", "out/a.blend"]) == 0
+    assert b"secret" not in unpacked(Path("out/a.blend"))
+
+    def background(blend):
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / blend))
+        movie = bpy.context.scene.camera.data.background_images[0].clip
+        return movie.size[0], movie.frame_duration
+
+    shutil.copy("out/a.blend", "away from its links.blend")
+    assert background("away from its links.blend") == (960, 5 if sequence else 114)
+    shutil.rmtree("data")  # which leaves the add-on nothing to go by
+    assert background("out/a.blend") == (960, 5 if sequence else 114)
 
 
 def test_a_characters_texture_is_packed_if_it_is_far_away(tmp_path, monkeypatch):

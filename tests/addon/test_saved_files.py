@@ -21,7 +21,6 @@ import pytest
 from characters import Build, build
 from footfall.addon import api
 from footfall.addon.blender.paths import movie_path
-from footfall.addon.blender.stand_ins import share_a_folder
 from footfall.addon.scene import RECORD
 from footfall.addon.scene.record_summary import RECORD_VERSION, ListedPerson, listed_people
 from footfall.addon.scene.records import Record
@@ -157,19 +156,14 @@ def test_a_folder_that_is_handed_on_finds_its_own_footage(footage, tmp_path):
 
 
 def test_footage_on_another_drive_is_found_only_on_this_machine(footage, tmp_path, monkeypatch):
-    monkeypatch.setattr("footfall.addon.scene.saving.share_a_folder", lambda path, folder: False)
-    monkeypatch.setenv("FOOTFALL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("footfall.addon.scene.saving.nearby_path", lambda path, folder: None)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     assert b"of a client" not in saved(tmp_path / "a.blend") and footage_paths() == {footage}
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert footage_paths() == {footage}
-    shutil.rmtree(tmp_path / "cache")
+    shutil.rmtree(tmp_path / "data")
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert {path.name for path in footage_paths()} == {"walk.mp4"} and footage not in footage_paths()
-
-
-def test_a_relative_path_never_leads_through_the_root():
-    assert share_a_folder("/home/a/clips/w.mp4", "/home/a/scenes")
-    assert not share_a_folder("/home/a/clips/w.mp4", "/mnt/scenes")
 
 
 def test_an_image_sequence_stays_one_through_a_first_save(take, tmp_path):

@@ -90,7 +90,8 @@ def test_a_released_file_keeps_every_array_and_survives_being_saved_again(name):
     saved = leaves(archive.from_bytes(archive.to_bytes(value), name))
     original = leaves(value)
     for tree in (saved, original):
-        tree.pop(".observations.views.0.clip.path", None)  # files do not hold the whole path
+        for key in ("path", "stand_in"):  # files name the footage's folder by a stand-in
+            tree.pop(f".observations.views.0.clip.{key}", None)
     np.testing.assert_equal(saved, original)
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 from hypothesis import given, strategies
 
-from footfall.core.base.folders import CACHE_VARIABLE
 from footfall.core.base.privacy import nearby_path, without_folders
 from footfall.core.formats.archive import unpack
 from footfall.core.formats.takefile import TAKE_FILE, read_take, write_take
@@ -19,7 +18,7 @@ FOLDERS = strategies.lists(strategies.sampled_from(["a", "b", "c d"]), max_size=
 
 @pytest.fixture(autouse=True)
 def folder(take, tmp_path, monkeypatch):
-    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
 
 
@@ -70,8 +69,26 @@ def test_footage_that_moved_with_its_take_is_found(take, name, same_machine):
     write_take(filmed_as(take, footage), Path("shoot", name))
     shutil.move("shoot", "moved")
     if not same_machine:
-        shutil.rmtree("cache")
+        shutil.rmtree("data")
     assert read_take(Path("moved", name)).clip.path == Path("moved/clips/walk.mp4").absolute()
+
+
+def test_a_take_that_comes_back_from_another_machine_finds_its_footage(take):
+    footage = footage_at("far/from/the/takes/walk.mp4")
+    write_take(filmed_as(take, footage), "sent.take")
+    shutil.move("data", "not on their machine")
+    write_take(read_take("sent.take"), "returned.take")
+    assert not read_take("returned.take").clip.path.exists()
+    shutil.move("not on their machine", "data")
+    assert read_take("returned.take").clip.path == footage
+
+
+def test_a_take_finds_its_footage_under_another_cache(take, monkeypatch):
+    """The extension has its own."""
+    footage = footage_at("far/from/the/takes/walk.mp4")
+    write_take(filmed_as(take, footage), "a.take")
+    monkeypatch.setenv("FOOTFALL_CACHE", "extension")
+    assert read_take("a.take").clip.path == footage
 
 
 def test_an_old_take_finds_its_footage_by_its_absolute_path(take):
@@ -81,6 +98,13 @@ def test_an_old_take_finds_its_footage_by_its_absolute_path(take):
     assert read_take("a.take").clip.path == footage
 
 
+def test_an_old_take_that_is_saved_while_its_drive_is_away_finds_its_footage_later(take):
+    Path("a.take").write_bytes(TAKE_FILE.to_private_bytes(filmed_as(take, Path("on/a/drive/far/walk.mp4").absolute())))
+    write_take(read_take("a.take"), "b.take")
+    footage = footage_at("on/a/drive/far/walk.mp4")
+    assert read_take("b.take").clip.path == footage
+
+
 def test_a_take_from_windows_is_named_by_its_file_name(take):
     Path("a.take").write_bytes(TAKE_FILE.to_private_bytes(filmed_as(take, "D:\\shoot\\walk.mp4")))
     assert read_take("a.take").title == "walk"
@@ -88,8 +112,8 @@ def test_a_take_from_windows_is_named_by_its_file_name(take):
     assert read_take("a.take").clip.path == footage
 
 
-def test_a_take_is_written_though_the_cache_is_not(take):
-    Path("cache").write_text("a file in the folder's way")
+def test_a_take_is_written_though_its_footage_cannot_be_remembered(take):
+    Path("data").write_text("a file in the folder's way")
     write_take(take, "a.take")
     assert read_take("a.take").title == "walk"
 

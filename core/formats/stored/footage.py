@@ -44,6 +44,8 @@ CLIP = Record(
     rotate=optional(Scalar(int, (0, 90, 180, 270))),
     stream=optional(INT),
     renumbered=optional(BOOL),
+    stand_in=optional(Scalar(str)),
+    fingerprint=optional(Scalar(str)),
 )
 CUTS = Items(Record(Cut, time=FLOAT, new_camera=BOOL))
 CAMERA = Record(
