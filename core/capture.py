@@ -62,7 +62,7 @@ def capture_people(
         name_walkers = namer(Path(options.gallery), options.models)
     with ThreadPoolExecutor(1) as meanwhile:  # observing needs no SciPy, so that slow import runs beside it
         meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.pipeline.reconstruct"))
-        everybody = observe_upright(clip, camera, options, progress)
+        everybody = observe_upright(clip, camera, options, progress, people)
 
     if missing := [number for number in people or () if not 1 <= number <= len(everybody)]:
         raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")

@@ -143,13 +143,16 @@ def _write_fbx(path: str, as_clips: bool) -> None:
 
 
 def _write_glb(path: str, as_clips: bool) -> None:
+    # Blender 4.4 gives each track the next one's motion, so there the clips are the strips' actions.
+    clips_from = "ACTIONS" if bpy.app.version[:2] == (4, 4) else "NLA_TRACKS"
     bpy.ops.export_scene.gltf(
         filepath=path,
         export_format="GLB",
         use_selection=True,
         export_cameras=True,
         export_def_bones=True,
-        export_animation_mode="NLA_TRACKS" if as_clips else "SCENE",
+        export_animation_mode=clips_from if as_clips else "SCENE",
+        export_anim_single_armature=False,
         export_anim_scene_split_object=False,
         export_frame_range=not as_clips,
         export_anim_slide_to_zero=True,

@@ -7,13 +7,12 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ..base.geometry import facing, heading, looking
+from ..base.geometry import facing, heading
 from ..base.parallel import in_order, single_threaded_blas
 from ..base.signals import interpolate, smooth
-from ..calibration.estimate import FORWARD, USUAL_FOCAL
+from ..calibration.estimate import default_camera
 from ..lift.lift import lift
 from ..lift.sides import with_true_sides
-from ..model.camera import Camera, centred_intrinsics
 from ..model.clip import Clip
 from ..model.humanoid import MIRROR
 from ..model.keypoints import Keypoints
@@ -37,7 +36,7 @@ _MOST_VOTERS = 1000  # trajectories
 _VOTER_ON_WALKER = 0.9  # the share of its pictures in which each is on the walker
 _LEAST_ROW = 3  # pixels of outline that fill a row of a square
 _SECONDS_A_DEGREE = 2.5  # the polynomial of the walker's path gains a degree for each
-_FOCAL = 1.5 * USUAL_FOCAL  # long sides of the picture; whole passes are filmed from afar
+_ZOOM = 1.5  # times the usual focal length; whole passes are filmed from afar
 _HEADING_SIGMA = 15  # samples of the lift
 
 log = logging.getLogger(__name__)
@@ -134,15 +133,7 @@ def _transformed(affines: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 def _skeleton(keypoints: Keypoints, clip: Clip, leftward: bool) -> np.ndarray:
     """As in `WalkSample`."""
-    camera = Camera(
-        width=clip.width,
-        height=clip.height,
-        intrinsics=centred_intrinsics(clip.width, clip.height, _FOCAL * max(clip.width, clip.height))[None],
-        distortion=np.zeros(5),
-        rotations=looking(FORWARD)[None],
-        positions=np.zeros((1, 3)),
-    )
-    evidence = lift(keypoints, camera, clip.fps, level=False, steady=False)
+    evidence = lift(keypoints, default_camera(clip, _ZOOM), clip.fps, level=False, steady=False)
     headings = heading(smooth(evidence.rotations[:, 0], _HEADING_SIGMA))
     poses = interpolate(keypoints.times, evidence.times, evidence.pose @ facing(headings))
     return poses[:, MIRROR] * [-1, 1, 1] if leftward else poses

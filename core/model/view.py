@@ -13,8 +13,9 @@ from .features import Features
 from .hand_keypoints import HandKeypoints
 from .keypoints import Keypoints
 from .scenery import Scenery
+from .stills import Stills
 
-_STREAMS = "body", "hands", "features", "scenery"
+_STREAMS = "body", "hands", "features", "scenery", "stills"
 
 
 class Stream(Protocol):
@@ -47,6 +48,7 @@ class View:
     body: Keypoints | None = None
     hands: HandKeypoints | None = None  # where they were large enough to read
     features: Features | None = None  # where the motion engine looked
+    stills: Stills | None = None
 
     def during(self, start: float, stop: float) -> "View":
         def cut_down(stream: Stream) -> Stream | None:

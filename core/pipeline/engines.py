@@ -9,7 +9,7 @@ import numpy as np
 from ..base.errors import FootfallError
 from ..base.signals import nearest
 from ..calibration.check import See, place_person
-from ..calibration.estimate import estimate_camera, stand_on_the_floor
+from ..calibration.estimate import estimate_camera, stand_on_the_floor, zoom_notes
 from ..calibration.walking import camera_for_walker
 from ..lift.lift import lift
 from ..model.camera import Camera, spliced
@@ -131,7 +131,7 @@ def _by_landmarks(view: View, body: Keypoints, height: float | None) -> EngineRe
     assert view.scenery
     height = height or DEFAULT_HEIGHT
     estimated, evidence = estimate_camera(view.clip, body, view.scenery, height)
-    return EngineResult(estimated, Placement(height=height, floor=0, metres=height), evidence)
+    return EngineResult(estimated, Placement(height, floor=0, metres=height, notes=zoom_notes(estimated)), evidence)
 
 
 def _by_motion(observations: Observations, passages: list[Passage], height: float | None) -> EngineResult:

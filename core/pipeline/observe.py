@@ -26,6 +26,7 @@ from ..tracking.identities import Cast
 from ..tracking.optical_flow import track_features
 from ..tracking.scenery import SceneryWatcher
 from ..tracking.second_opinion import Review, review_footage
+from ..tracking.stills import StillsWatcher
 from ..tracking.tracker import MOST_AT_ONCE, find_cast
 
 log = logging.getLogger(__name__)
@@ -71,7 +72,7 @@ def observe(
         raise FootfallError(f"{clip.path}: {'nothing moves' if engine == 'motion' else 'no person found'}{where}")
 
     scenery = watcher.scenery(bodies) if watcher else None
-    view = View(clip, frames, cuts=tuple(passes.cuts), camera=camera, scenery=scenery)
+    view = View(clip, frames, cuts=tuple(passes.cuts), camera=camera, scenery=scenery, stills=passes.stills.stills())
     shared = Observations((view,), people=tuple(_appearance(body, clip) for body in bodies), notes=tuple(passes.notes))
     everybody = [replace(shared.with_view(body=body), person=number) for number, body in enumerate(bodies, 1)]
     main, *others = everybody or [shared]
@@ -81,13 +82,14 @@ def observe(
 
 
 class _Passes:
-    """The passes over the footage for landmarks. They share one progress, and gather the cuts and the user's notes."""
+    """The passes over the footage for landmarks. They share one progress, and gather cuts, stills and notes."""
 
     def __init__(self, clip: Clip, options: CaptureOptions, progress: Progress) -> None:
         self.frames = clip.frame_range(options.frames)  # the first and last, counting from 1
         self.span = (self.frames[0] - 1) / clip.fps, self.frames[1] / clip.fps
         self.cuts: list[Cut] = []
         self.notes: list[str] = []
+        self.stills = StillsWatcher()
         self._clip = clip
         self._options = options
         self._progress = progress
@@ -99,6 +101,7 @@ class _Passes:
         reached = self.span[0]
         for overview in read_ahead(watcher.watching(stream) if watcher else stream, _AHEAD):
             reached = overview.picture.time
+            self.stills.notice(overview)
             if overview.cut:
                 self.cuts.append(overview.cut)
             self.report(self._first_share * self._share_before(reached))

@@ -1,6 +1,7 @@
 """Bringing sideways and upside-down footage upright: the clip is turned, and all that follows sees upright pictures."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import replace
 
 from ..footage.way_up import guess_rotation
@@ -15,7 +16,11 @@ log = logging.getLogger(__name__)
 
 
 def observe_upright(
-    clip: Clip, camera: Camera | None, options: CaptureOptions, progress: Progress
+    clip: Clip,
+    camera: Camera | None,
+    options: CaptureOptions,
+    progress: Progress,
+    people: Collection[int] | None = None,
 ) -> list[Observations]:
     """As `observe`, of the clip turned as the options say, or else so that its people stand upright.
 
@@ -23,7 +28,7 @@ def observe_upright(
     """
     if options.rotate is not None:
         clip = clip.rotated(options.rotate)
-    everybody = observe(clip, camera and camera_for(clip, camera), options, progress)
+    everybody = observe(clip, camera and camera_for(clip, camera), options, progress, people)
     if camera or clip.rotate or options.rotate is not None:
         return everybody
     degrees = guess_rotation(clip, [one.view.body for one in everybody if one.view.body])
@@ -31,4 +36,5 @@ def observe_upright(
         return everybody
     log.info("%s: observing again, turned clockwise by %d degrees", clip.path, degrees)
     note = f"the footage was turned {degrees} degrees clockwise to stand the person up; --rotate 0 leaves it as it is"
-    return [replace(one, notes=(*one.notes, note)) for one in observe(clip.rotated(degrees), None, options, progress)]
+    everybody = observe(clip.rotated(degrees), None, options, progress, people)
+    return [replace(one, notes=(*one.notes, note)) for one in everybody]

@@ -96,7 +96,8 @@ def solved(
         motion, fingers = solve_hands(motion, view.hands, world.cameras[0], frames.start)
     if view.body:
         motion = checked_against_landmarks(motion, view, world.placement.height, frames)
-        motion, fingers = held_still(motion, fingers, view.body, frames)
+    if view.stills:
+        motion, fingers = held_still(motion, fingers, view.stills, frames)
     return in_place(motion, evidence, frames) if settings.in_place else motion, fingers
 
 

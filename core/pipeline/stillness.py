@@ -1,20 +1,19 @@
-"""Holding the pose while the picture does not change. The tracker then repeats its reading exactly."""
+"""Holding the pose while the picture does not change."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..base.geometry import unit
-from ..base.signals import runs
-from ..model.keypoints import Keypoints
-from ..model.motion import Motion
+from ..model.cuts import TIME_TOLERANCE
+from ..model.motion import Motion, Source
+from ..model.stills import Stills
 
-_SHORTEST_HOLD = 0.3  # seconds; repeated pictures of footage that was converted to a higher rate are shorter
 _EASING = 0.2  # seconds on each side, over which the motion joins the held pose
 
 
 def held_still(
-    motion: Motion, fingers: np.ndarray | None, body: Keypoints, frames: range
+    motion: Motion, fingers: np.ndarray | None, stills: Stills, frames: range
 ) -> tuple[Motion, np.ndarray | None]:
     """The motion is on these `frames` of the clip. `fingers` are as `Take` holds them."""
     times = np.array(frames) / motion.fps
@@ -22,11 +21,10 @@ def held_still(
     rotations = motion.rotations.copy()
     fingers = None if fingers is None else fingers.copy()
     quaternions = [rotations] if fingers is None or len(fingers) == 1 else [rotations, fingers]
-    for start, stop in runs((body.pixels[1:] == body.pixels[:-1]).all((1, 2))):
-        first, last = body.times[[start, stop]]
+    for first, last in stills.times:
         outside = np.maximum(first - times, times - last)
-        held = np.flatnonzero(outside <= 0)
-        if last - first < _SHORTEST_HOLD or not len(held):
+        held = np.flatnonzero((outside < TIME_TOLERANCE) & (motion.sources != Source.NONE))
+        if not len(held):
             continue
         middle = held[len(held) // 2]
         near = np.flatnonzero(outside < _EASING)

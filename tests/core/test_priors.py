@@ -85,15 +85,16 @@ def test_one_limb_that_strays_from_its_landmark_is_marked(take):
     assert abs(start - 45) <= 5 and abs(stop - 60) <= 5 and not take.weak_stretches()
 
 
-def test_repeated_readings_give_a_pose_that_does_not_change(take):
-    body = take.observations.view.body
-    rows = np.arange(len(body.times))
-    frozen = (body.times >= 1) & (body.times <= 2)
-    rows[frozen] = rows[frozen][0]
-    motion = reconstruct(
-        take.observations.with_view(body=body.mapped(lambda values: values[rows])), take.settings
-    ).motion
-    assert np.ptp(motion.points()[34:57], axis=0).max() < 1e-9 < np.ptp(motion.points()[:20], axis=0).max()
+def test_a_picture_that_does_not_change_gives_a_pose_that_does_not_change(tmp_path):
+    pictures = video_pictures(DATA / "pointing.mp4")
+    take = capture(write_video(tmp_path / "frozen.mp4", [*pictures[:15], *[pictures[15]] * 30, *pictures[16:30]]))
+    points = take.whole_motion().points()
+    assert take.observations.view.hands and np.ptp(points[17:45], axis=0).max() < 1e-6
+    assert np.ptp(points[:15], axis=0).max() > 0.005 and distance(points[1:], points[:-1]).max() < 0.08
+
+
+def test_somebody_who_only_moves_a_little_is_not_held_still(take):
+    assert not take.observations.view.stills and not capture(DATA / "pointing.mp4").observations.view.stills
 
 
 def hopping(slowed, arm_swing=0.0):

@@ -9,10 +9,11 @@ from hypothesis import given, strategies
 from footfall.core.formats.takefile import read_take
 from footfall.core.model.features import Features
 from footfall.core.model.scenery import Scenery
+from footfall.core.model.stills import Stills
 from footfall.core.model.view import View
 from support import DATA
 
-STREAMS = "body", "hands", "features", "scenery"
+STREAMS = "body", "hands", "features", "scenery", "stills"
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def view():
     features = Features(np.c_[times[:-1], times[1:]], rng.random((steps, 4, 2, 2)), slots, slots == 0, np.ones(steps))
     keys = np.arange(len(times)) // 4 * 4
     scenery = Scenery(times, keys, rng.random((len(times), 2, 5, 2)), times[:3], rng.random((3, 2, 2)))
-    return replace(view, features=features, scenery=scenery)
+    return replace(view, features=features, scenery=scenery, stills=Stills(np.array([[0.2, 0.7]])))
 
 
 def assert_same(one, other):
@@ -43,7 +44,9 @@ def test_these_are_all_the_streams(view):
 @given(start=strategies.floats(0, 1), length=strategies.floats(0, 1))
 def test_cutting_keeps_just_the_times_within(view, start, length):
     part = view.during(start, start + length)
-    for name in STREAMS:
+    overlap = min(start + length, 0.7) - max(start, 0.2)
+    assert (np.ptp(part.stills.times) if part.stills else 0) == pytest.approx(max(overlap, 0))
+    for name in set(STREAMS) - {"stills"}:
         times = getattr(view, name).times
         within = ((times >= start) & (times < start + length)).reshape(len(times), -1).all(1)
         stream = getattr(part, name)

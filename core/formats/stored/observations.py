@@ -7,6 +7,7 @@ from ...model.keypoints import Keypoints
 from ...model.network_specs import LANDMARKS, NETWORK_SPECS
 from ...model.observations import Appearance, Observations
 from ...model.skeleton import other_side
+from ...model.stills import Stills
 from ...model.view import View
 from ..schema import BOOL, FLOAT, INT, TEXT, Array, Items, Location, Nullable, Record, Scalar, optional
 from .footage import CAMERA, CLIP, CUTS
@@ -85,6 +86,7 @@ VIEW = Record(
     body=optional(Nullable(KEYPOINTS)),
     hands=optional(Nullable(HANDS)),
     features=optional(Nullable(FEATURES)),
+    stills=optional(Nullable(Record(Stills, times=Array("stretches", 2, ascending=True)))),
 )
 CORRECTIONS = Record(
     Corrections,
