@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from datetime import datetime, timedelta
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from footfall.core.base.errors import FootfallError
 from footfall.core.footage import open_clip, pictures
 from footfall.core.footage.sequences import sequence_from
 from footfall.core.footage.shot_detection import overviews
+from footfall.core.jobs.batch.finding import clips_among
 from footfall.core.model.clip import Turn
 from support import SAMPLE, as_pictures, grey_pictures, sample_pictures, write_video
 
@@ -94,6 +96,10 @@ NAMES = {
     "milliseconds since 1970": lambda frame: f"{1796000000000 + round(frame * 1000 / 30)}.jpg",
     "nanoseconds": lambda frame: f"{1796000000000000000 + frame * 33333333}.jpg",
     "time of day": lambda frame: f"12-00-{frame // 30:02}.{frame % 30 * 100 // 3:03}.jpg",
+    "seconds since 1970": lambda frame: f"{1796000008.9 + frame / 30:.6f}.jpg",
+    "seconds without padding": lambda frame: f"t_{8 + frame / 30}.jpg",
+    "midnight": lambda frame: f"{datetime(2026, 12, 1) + timedelta(0, frame / 30 - 2):%Y%m%dT%H%M%S.%f}.jpg",
+    "timecode": lambda frame: f"12-{(58 + frame // 30) // 60:02}-{(58 + frame // 30) % 60:02}_{frame % 30:02}.jpg",
     "date after": lambda frame: f"frame{frame + 1:04}_2026-12-01.jpg",
     "time after": lambda frame: f"frame{frame + 1:04}_2026-12-01_1200{frame // 30:02}.jpg",
 }
@@ -109,6 +115,21 @@ def touched(folder, names):
 def test_every_file_of_a_sequence_is_one_frame(tmp_path, kind):
     files = touched(tmp_path, [NAMES[kind](frame) for frame in range(114)])
     assert sequence_from(files[0], 30) == dict(enumerate(files))
+    assert clips_among(sorted(files), 30) == [files]
+
+
+@pytest.mark.parametrize("kind", ["wrapping to 0", "seconds since 1970", "timecode"])
+def test_a_file_that_is_missing_is_a_gap_even_where_the_numbers_start_again(tmp_path, kind):
+    frames = [frame for frame in range(114) if frame not in (30, 33, 49)]
+    files = touched(tmp_path, [NAMES[kind](frame) for frame in frames])
+    assert sequence_from(files[0], 30) == dict(zip(frames, files))
+
+
+@pytest.mark.parametrize("pattern", ["shot{shot}.{frame:04}.png", "0{shot}-12-26_{frame:02}.png"])
+def test_shots_on_twos_are_no_clock(tmp_path, pattern):
+    frames = range(0, 60, 2)
+    one, _ = (touched(tmp_path, [pattern.format(shot=shot, frame=frame) for frame in frames]) for shot in (1, 2))
+    assert sequence_from(one[0], 30) == dict(zip(frames, one))
 
 
 @pytest.mark.parametrize(

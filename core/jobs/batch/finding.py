@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...base.errors import FootfallError
 from ...base.file_kinds import IMAGE_ENDINGS, VIDEO_ENDINGS
-from ...footage.sequences import family, number, sequence_from
+from ...footage.sequences import family, is_timecode, number, sequence_from
 
 _FEWEST_IMAGES = 5  # in a sequence; fewer are taken for photographs
 _LEAST_PRESENT = 0.5  # the share of a sequence's frames that must have a file
@@ -33,6 +33,7 @@ def clips_among(files: list[Path], fps: float | None) -> list[list[Path]]:
     families = (sorted(paths, key=number) for paths in _grouped(images, family))
     sequences = [paths for paths in families if _is_sequence([number(path) for path in paths])]
     if fps:
+        sequences = [paths for paths in sequences if not is_timecode(paths[0])]
         others = sorted(set(images).difference(chain(*sequences)))
         for alike in _grouped(others, lambda path: re.sub("[0-9]+", "0", path.name)):
             sequences += _irregular_sequences(alike, fps)
@@ -41,6 +42,7 @@ def clips_among(files: list[Path], fps: float | None) -> list[list[Path]]:
 
 def _irregular_sequences(images: list[Path], fps: float) -> Iterator[list[Path]]:
     """Those whose counter starts again, counts time, or is not the last number in the name."""
+    images = sorted(images, key=lambda path: list(map(int, re.findall("[0-9]+", path.stem))))
     while len(images) >= _FEWEST_IMAGES:
         _, after_gap = max(pairwise(images), key=lambda pair: number(pair[1]) - number(pair[0]))
         files = max((_sequence_or_none(first, fps) for first in (images[0], after_gap)), key=len)
@@ -48,7 +50,8 @@ def _irregular_sequences(images: list[Path], fps: float) -> Iterator[list[Path]]
             _log.info("%s and %d more are taken for photographs", images[0], len(images) - 1)
             return
         yield list(files.values())
-        images = sorted(set(images).difference(files.values()))
+        taken = set(files.values())
+        images = [path for path in images if path not in taken]
 
 
 def _sequence_or_none(first: Path, fps: float) -> dict[int, Path]:
