@@ -11,7 +11,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...core.base.errors import FootfallError
-from ...core.base.files import check_writable, refusing_os_errors, write_bytes
+from ...core.base.files import check_writable, refusing_temporary_errors, write_bytes
 from ...core.base.signals import without_sign_jumps
 from ...core.formats.bvh import bvh_bytes
 from ...core.model.motion import Motion
@@ -70,7 +70,7 @@ def exported_bytes(
             undo.enter_context(_as_strips(armatures[0]))
         if ending == ".fbx" and len(armatures) == 1 and is_capture(armatures[0]):
             undo.enter_context(_with_common_names(armatures[0]))
-        undo.enter_context(refusing_os_errors(path))
+        undo.enter_context(refusing_temporary_errors([path]))
         undo.enter_context(refusing_failed_operators(path))
         # The exporters need the right ending, which a partial file beside the output must not have.
         scratch = Path(undo.enter_context(tempfile.TemporaryDirectory(prefix="footfall-")), f"output{ending}")

@@ -1,13 +1,14 @@
 """Takes as the bytes of `.blend`, FBX, glTF and a character's BVH files. The command line puts those in place."""
 
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import bpy
 
 from ...core.base.errors import FootfallError
-from ...core.base.files import refusing_os_errors
+from ...core.base.files import refusing_temporary_errors
 from ...core.base.worker import report_remark
 from ...core.formats.blend import refusal_file
 from ...core.formats.export_options import ExportOptions
@@ -34,12 +35,12 @@ def export_takes(takes: list[str], outputs: list[str], results: list[str], optio
     # A .blend comes last, as the FBX exporter would store the path under which the scene was saved.
     for output, result in sorted(pairs, key=lambda pair: pair[0].suffix.lower() == ".blend"):
         try:
-            with refusing_os_errors(output):
+            with refusing_temporary_errors([output]):
                 result.write_bytes(scene.as_bytes(output))
         except FootfallError as error:
             _log.debug("going on with the other outputs", exc_info=True)
             result.unlink(missing_ok=True)  # which may make room for the cause
-            with refusing_os_errors(output):
+            with suppress(OSError):  # there is no room even for that, which its absence says
                 refusal_file(result).write_text(str(error), "utf-8", "replace")
 
 

@@ -115,6 +115,16 @@ def refusing_os_errors(path: Path) -> Iterator[None]:
 
 
 @contextmanager
+def refusing_temporary_errors(paths: Iterable[Path]) -> Iterator[None]:
+    """For work on these outputs in the temporary folder, which may be on another disk than theirs."""
+    try:
+        yield
+    except OSError as error:
+        cause = f"{error.strerror or error}, in the temporary folder"
+        raise FootfallError(f"{', '.join(map(str, paths))}: cannot be written ({cause})") from error
+
+
+@contextmanager
 def hidden_sibling(path: Path) -> Iterator[Path]:
     """A free name in the very folder of `path`. Files whose names start with it are removed after the block."""
     with refusing_os_errors(path), _scratch_beside(_followed(path)) as scratch:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..base.errors import FootfallError
-from ..base.files import refusing_os_errors
+from ..base.files import refusing_temporary_errors
 from ..base.worker import Worker
 from ..model.take import Take
 from .export_options import ExportOptions
@@ -41,7 +41,7 @@ def export_in_blender(
     takes: list[Take], paths: list[Path], options: ExportOptions
 ) -> tuple[list[bytes | FootfallError], list[str]]:
     """The bytes for each path, or why there are none; and remarks. The paths themselves are not written."""
-    with refusing_os_errors(paths[0]), tempfile.TemporaryDirectory(prefix="footfall-") as folder:
+    with refusing_temporary_errors(paths), tempfile.TemporaryDirectory(prefix="footfall-") as folder:
         take_files = [Path(folder, f"{index}.take") for index in range(len(takes))]
         for take, take_file in zip(takes, take_files):
             take_file.write_bytes(TAKE_FILE.to_private_bytes(take))
@@ -49,7 +49,7 @@ def export_in_blender(
         remarks = in_blender(
             "export", paths[0], takes=take_files, outputs=paths, results=results, options=asdict(options)
         )
-        return [_read_result(result) for result in results], remarks
+        return list(map(_read_result, results, paths)), remarks
 
 
 def refusal_file(result: Path) -> Path:
@@ -57,7 +57,8 @@ def refusal_file(result: Path) -> Path:
     return result.with_suffix(".refusal")
 
 
-def _read_result(result: Path) -> bytes | FootfallError:
-    if refusal_file(result).exists():
-        return FootfallError(refusal_file(result).read_text("utf-8"))
-    return result.read_bytes()
+def _read_result(result: Path, path: Path) -> bytes | FootfallError:
+    if result.exists():
+        return result.read_bytes()
+    cause = refusal_file(result).read_text("utf-8", "replace") if refusal_file(result).exists() else ""
+    return FootfallError(cause or f"{path}: cannot be written (the temporary folder is full)")

@@ -69,6 +69,15 @@ def test_at_a_limit_of_size_the_old_files_stay_and_the_small_ones_are_written(ta
     assert Path("a.blend").read_text() == Path("a.fbx").read_text() == "old"
 
 
+def test_a_temporary_folder_that_fails_is_named_with_every_output_that_it_costs(take_file, monkeypatch, capfd):
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", "gone")
+        assert main(["export", str(take_file), "-oa.blend", "-oa.glb", "-oa.bvh"]) == 1
+    cause = "No such file or directory, in the temporary folder"
+    assert f"a.blend, a.glb: cannot be written ({cause})" in capfd.readouterr().err
+    assert os.listdir() == ["a.bvh"]
+
+
 def test_a_failed_exporter_gives_its_cause(source):
     with (
         pytest.raises(api.FootfallError, match="a.fbx: cannot be written .*No such file") as refusal,
