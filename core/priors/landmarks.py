@@ -20,13 +20,13 @@ from .limbs import with_pose
 _SHARES = {"Arm": 0.6, "ForeArm": 1.0, "Hand": 1.0, "Leg": 1.0, "Foot": 0.6}
 JOINTS = tuple(side + part for part in _SHARES for side in SIDES)
 # From where a reading starts to count, to where it counts in full.
-_SHARPNESS = 0.5, 0.83
+_SHARPNESS = 0.25, 0.8
 _VISIBILITY = 0.3, 0.9
 _HAND_SCORE = 0.5, 0.9
 _HAND_OVER_BODY = 3.0  # the weight of the hand network's wrist against the pose network's
-_STEADY_SECONDS = 0.06  # the sigma of the Gaussian over which offsets from the lift are averaged
+_STEADY_SECONDS = 0.045  # the sigma of the Gaussian over which offsets from the lift are averaged
 _NEIGHBOURS = 5  # pictures whose median offset a steady landmark keeps to
-_UNSTEADY = 0.04  # body heights from that median, at which a landmark counts half
+_UNSTEADY = 0.08  # body heights from that median, at which a landmark counts half
 _LANDMARK_SIGMA = 0.008  # body heights
 
 

@@ -28,7 +28,7 @@ def projected(take, point):
     return take.camera.project(take.motion.points(), np.arange(take.clip.frame_count))[:, point]
 
 
-@pytest.mark.parametrize(("sharpness", "follows"), [(0.95, True), (0.3, False)])
+@pytest.mark.parametrize(("sharpness", "follows"), [(0.95, True), (0.2, False)])
 def test_an_elbow_lies_on_its_landmark_if_that_is_sharp(take, sharpness, follows):
     """The landmark is where the lift does not expect it: 14 pixels, or 7 cm, to the side."""
     body = take.observations.view.body.mapped(np.copy)
@@ -80,7 +80,7 @@ def test_one_limb_that_strays_from_its_landmark_is_marked(take):
     body = take.observations.view.body.mapped(np.copy)
     rows, column = (body.times > 1.5) & (body.times < 2), body.names.index("LeftHand")
     body.pixels[rows, column] += [70, -70]
-    body.sharpness[rows, column] = 0.3
+    body.sharpness[rows, column] = 0.2
     ((start, stop),) = reconstruct(take.observations.with_view(body=body), take.settings).weak_stretches()
     assert abs(start - 45) <= 5 and abs(stop - 60) <= 5 and not take.weak_stretches()
 
