@@ -44,7 +44,8 @@ def test_the_pose_networks_mistakes_are_recorded_for_training(walk, tmp_path, mo
     clips = load_recordings(tmp_path, "train")
     assert (len(clips), len(load_recordings(tmp_path, "validation"))) == (3, 1)
     assert [clip.network for clip in clips] == ["blazepose_full", "blazepose_full", "blazepose_heavy"]
-    assert np.median([clip.error() for clip in clips]) < 0.04
+    errors = [clip.error() for clip in clips]  # in body heights; rooms and views differ much in how hard they are
+    assert min(errors) < 0.03 and max(errors) < 0.1
 
 
 def test_a_new_render_is_captured_as_its_truth_says(walk, tmp_path):
