@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from footfall.core.base.geometry import UP, nearest_rotation, unit
+from footfall.core.base.parallel import single_threaded_blas
 from footfall.core.base.signals import smooth
 from footfall.core.model.evidence import RATE, Evidence, Placement, Rays
 from footfall.core.model.humanoid import CONTACTS
@@ -41,6 +42,7 @@ def evidence_of(root, world, contacts, noise=0.0):
     )
 
 
+@single_threaded_blas
 def solved(evidence, weights=None, **settings):
     count = len(evidence.times)
     return solve(

@@ -59,9 +59,10 @@ def _target_bone(constraint: bpy.types.Constraint, ob: bpy.types.Object) -> str:
         return ""
     link: object = constraint
     if isinstance(constraint, bpy.types.ArmatureConstraint):
-        link = max(constraint.targets, key=lambda target: target.weight, default=None)
-        if link is None or link.weight <= _MAIN_INFLUENCE:
+        strongest = max(constraint.targets, key=lambda target: target.weight, default=None)
+        if strongest is None or strongest.weight <= _MAIN_INFLUENCE:
             return ""
+        link = strongest
     return getattr(link, "subtarget", "") if getattr(link, "target", None) == ob else ""
 
 

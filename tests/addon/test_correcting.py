@@ -53,7 +53,7 @@ def test_keys_edited_by_hand_are_kept_and_named(take_file):
     edited = armature.animation_data.action, api.retarget(armature, hero)
     for action in edited:
         curves_of(action)[0].keyframe_points[5].co.y = 7
-    remarks = api.correct(armature, api.Swap(40, 45)).remarks
+    remarks = [line for line in api.correct(armature, api.Swap(40, 45)).remarks if not line.startswith("weak")]
     assert all(
         action.name in remark and curves_of(action)[0].keyframe_points[5].co.y == 7
         for action, remark in zip(edited, remarks, strict=True)

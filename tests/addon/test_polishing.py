@@ -13,7 +13,7 @@ from footfall.addon.blender.actions import curves_of
 from footfall.core.cli.main import main
 from footfall.core.formats.takefile import write_take
 from footfall.core.model.humanoid import BONES
-from support import DATA, distance
+from support import DATA, distance, truth
 
 OURS = {name: name for name in BONES}
 needs_assimp = pytest.mark.skipif(not shutil.which("assimp"), reason="needs the assimp command")
@@ -42,7 +42,9 @@ def test_a_loop_plays_on_without_a_seam_also_on_a_character(source, in_place):
         assert kinks[length - 1] <= kinks[: length - 1].max()
         travel = points[-1, 0] - points[0, 0]
         assert np.allclose(travel, 0, atol=1e-3) if in_place else travel[1] < -2 and abs(travel[[0, 2]]).max() < 1e-3
-    assert old.use_fake_user and source.animation_data.action["speed"] == loop.speed == pytest.approx(1.05, abs=0.2)
+    assert old.use_fake_user and source.animation_data.action["speed"] == loop.speed
+    true_steps = np.linalg.norm(np.diff(truth()["joints"][:, 0, :2], axis=0), axis=1)
+    assert loop.speed == pytest.approx(30 * true_steps.mean(), abs=0.2)
 
 
 @pytest.mark.parametrize("on_character", [False, True])

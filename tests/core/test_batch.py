@@ -200,8 +200,9 @@ def test_a_signature_follows_the_footage_the_camera_and_the_settings(tree, short
 
 
 def test_a_crash_fails_one_clip_and_a_kill_leaves_no_process(tree, short):
-    for name in "ab":
-        shutil.copy(short, tree / f"{name}.mp4")
+    shutil.copy(short, tree / "b.mp4")
+    looped = ["ffmpeg", "-v", "error", "-stream_loop", "20", "-i", SAMPLE, "-c", "copy", tree / "a.mp4"]
+    subprocess.run(looped, check=True)  # too long to be finished in the second that an orphan gets to tidy up
     command = [*FOOTFALL, "batch", "in", "-o", "out", "--jobs", "1"]
     with psutil.Popen(command) as batch:
         wait_for(lambda: captures_under(batch))[0].send_signal(signal.SIGSEGV)

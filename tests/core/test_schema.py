@@ -163,14 +163,14 @@ def use(value, archive):
 def test_a_sound_archive_with_wrong_contents_is_refused_or_usable(name, migrated, data):
     archive = RELEASED[name]
     header, arrays = unpack(archive.to_bytes(opened(name)) if migrated else (DATA / name).read_bytes())
-    if data.draw(strategies.booleans(), "in an array"):
+    if data.draw(strategies.booleans(), label="in an array"):
         key = data.draw(strategies.sampled_from([key for key, array in arrays.items() if array.size]))
         arrays[key] = WRONG_ARRAYS[data.draw(strategies.integers(0, len(WRONG_ARRAYS) - 1))](arrays[key])
     else:
         options = list(places(header))
         container, key = options[data.draw(strategies.integers(0, len(options) - 1))]
-        container[key] = data.draw(strategies.sampled_from(WRONG_VALUES), str(key))
-        if data.draw(strategies.booleans(), "removed"):
+        container[key] = data.draw(strategies.sampled_from(WRONG_VALUES), label=str(key))
+        if data.draw(strategies.booleans(), label="removed"):
             del container[key]
     try:
         value = archive.from_bytes(pack(header, arrays), name)
