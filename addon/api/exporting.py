@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import bpy
 import numpy as np
@@ -144,7 +144,7 @@ def _write_fbx(path: str, as_clips: bool) -> None:
 
 def _write_glb(path: str, as_clips: bool) -> None:
     # Blender 4.4 gives each track the next one's motion, so there the clips are the strips' actions.
-    clips_from = "ACTIONS" if bpy.app.version[:2] == (4, 4) else "NLA_TRACKS"
+    clips_from: Literal["ACTIONS", "NLA_TRACKS"] = "ACTIONS" if bpy.app.version[:2] == (4, 4) else "NLA_TRACKS"
     bpy.ops.export_scene.gltf(
         filepath=path,
         export_format="GLB",

@@ -29,7 +29,7 @@ def find_hops(evidence: Evidence, points: np.ndarray) -> list[Hop]:
     contacts = np.array(skeleton.indices(evidence.contact_names))
     soles = skeleton.are_soles(evidence.contact_names)
     lowest = points[..., 2].min(1)
-    clearance = lowest - grey_opening(lowest, _LONGEST, mode="nearest")
+    clearance = lowest - grey_opening(lowest, (_LONGEST,), mode="nearest")
     centre = points[..., 2] @ skeleton.mass_shares()
     hops = []
     for start, stop in runs(clearance > _LEAST_HEIGHT / 2):
