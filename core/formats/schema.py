@@ -77,8 +77,11 @@ BOOL, INT, FLOAT, TEXT = Scalar(bool), Scalar(int), Scalar(float), Scalar(str)
 class Array:
     """An axis is a size, or a name whose size is the same throughout the enclosing record."""
 
-    def __init__(self, *axes: str | int, kinds: str = "fiu", gaps: bool = False, ascending: bool = False) -> None:
-        """`kinds` are NumPy's letters for the types allowed. With `gaps`, it may hold NaN."""
+    def __init__(
+        self, *axes: str | int, kinds: str = "fiu", most: float = _LARGEST, gaps: bool = False, ascending: bool = False
+    ) -> None:
+        """`kinds` are NumPy's letters for the types allowed, and `most` bounds sizes. With `gaps`, it may hold NaN."""
+        self._most = np.float64(most)
         self._axes = axes
         self._kinds = kinds
         self._gaps = gaps
@@ -95,8 +98,8 @@ class Array:
         at.require(array.dtype.kind in self._kinds or not array.size, f"cannot be of the type {array.dtype}")
         for axis, size in zip(self._axes, array.shape):
             at.require_size(axis, size)
-        if array.dtype.kind in "fc":
-            sound = np.isfinite(array) & (abs(array) <= min(_LARGEST, float(np.finfo(array.dtype).max)))
+        if array.dtype.kind in "fciu":
+            sound = np.isfinite(array) & (abs(array) <= self._most)
             at.require((sound | (self._gaps & np.isnan(array))).all(), "holds numbers that cannot be")
         at.require(not self._ascending or (array[1:] >= array[:-1]).all(), "is out of order")
         return array

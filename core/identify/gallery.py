@@ -57,7 +57,17 @@ _PERSON = Record(
     curve_model=CURVE_MODEL,
     traits=Items(TRAITS),
 )
-GALLERY_FILE = Archive[Gallery]("gallery", Record(Gallery, people=Items(_PERSON)))
+
+
+def _check_gallery(gallery: Gallery, at: Location) -> None:
+    """People who were fitted otherwise are fitted again, so their traits do not matter."""
+    if current := [person for person in gallery.people if person.fitter == FITTER]:
+        sizes = traits_of(current[0].walks[:1])[0].sizes
+        fits = all(np.array_equal(traits.sizes, sizes) for person in current for traits in person.traits)
+        at.require(fits, "has traits of other cues than its fitter's")
+
+
+GALLERY_FILE = Archive[Gallery]("gallery", Record(Gallery, _check_gallery, people=Items(_PERSON)))
 
 
 @single_threaded_blas

@@ -77,10 +77,10 @@ class Motion:
         """(frames, bones, 3, 3)"""
         return self.skeleton.to_world(scipy.spatial.transform.Rotation.from_quat(self.rotations).as_matrix())
 
-    def weak_stretches(self) -> list[tuple[int, int]]:
-        """The start and stop frame, from 0, of each stretch in which any joint of a limb is in doubt."""
+    def weak_stretches(self, joint_count: int = 1) -> list[tuple[int, int]]:
+        """The start and stop frame, from 0, of each stretch in which at least so many limb joints are in doubt."""
         joints = self.skeleton.indices(LIMB_JOINTS if self.skeleton.kind == HUMAN else self.skeleton.bones)
-        weakest = self.confidence[:, joints].min(1)
+        weakest = np.sort(self.confidence[:, joints], axis=1)[:, min(joint_count, len(joints)) - 1]
         weak = runs(smooth(weakest, _WEAK_SMOOTHING_SECONDS * self.fps) < WEAK)
         return [(start, stop) for start, stop in weak if stop - start >= _SHORTEST_WEAK_SECONDS * self.fps]
 

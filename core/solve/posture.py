@@ -69,9 +69,9 @@ def balance(evidence: Evidence, support: Support, sigma: float) -> Term:
     feet = np.array(contacts)[soles]
     centre = skeleton.mass_shares()
     speed = np.linalg.norm(smooth(evidence.velocity, 3), axis=1)
-    hips = -evidence.pose[:, feet, 2].min(1)
+    hips = -evidence.pose[:, feet, 2].min(1, initial=0)
     standing = np.interp(speed, _CALM_SPEED, (1, 0)) * np.interp(hips, _STANDING_HIPS, (0, 1))
-    standing *= support.planted[:, soles].max(1) * (1 - support.planted[:, ~soles].max(1))
+    standing *= support.planted[:, soles].max(1, initial=0) * (1 - support.planted[:, ~soles].max(1, initial=0))
     standing = smooth(standing, _LASTING / 2) ** 2
     bearing = smooth(support.planted[:, soles], 3) + 1e-6
     bearing /= bearing.sum(1, keepdims=True)

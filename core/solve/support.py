@@ -117,7 +117,8 @@ def _well_placed(evidence: Evidence) -> np.ndarray:
     """
     drawn_up = np.ptp(evidence.pose[..., 2], axis=1) > _DRAWN_UP * evidence.skeleton.length
     on_its_feet = (
-        evidence.contacts[:, evidence.skeleton.are_soles(evidence.contact_names)].max(1) > _FOOTPRINT_PROBABILITY
+        evidence.contacts[:, evidence.skeleton.are_soles(evidence.contact_names)].max(1, initial=0)
+        > _FOOTPRINT_PROBABILITY
     )
     reclines = evidence.rotations[:, 0, 2, 1] < -_TILTED  # the body faces -Y
     well_placed = drawn_up | (on_its_feet & ~reclines)
@@ -155,7 +156,7 @@ def _bearing_hands(evidence: Evidence, points: np.ndarray, still: np.ndarray) ->
     """
     soles = evidence.skeleton.are_soles(evidence.contact_names)
     heights = smooth(points[:, evidence.skeleton.indices(evidence.contact_names), 2], 2)
-    no_foot = evidence.contacts[:, soles].max(1) < _PLANTED_PROBABILITY[0]
+    no_foot = evidence.contacts[:, soles].max(1, initial=0) < _PLANTED_PROBABILITY[0]
     aloft = no_foot & (points[..., 2].min(1) > 2 * _NEAR_THE_FLOOR)
     return _lasting(~soles & still & ((heights < 1.5 * _NEAR_THE_FLOOR) | aloft[:, None]))
 

@@ -15,6 +15,7 @@ from ...model.motion import Motion
 _MIN_PERIOD_SECONDS = 0.3
 _MAX_PERIOD_SECONDS = 5.0
 _MIN_PERIOD_FRAMES = 3
+_TOO_MANY_WEAK_JOINTS = 5  # seen from the side, the far arm and leg are often in doubt, and still make a loop
 _MIN_OVERLAP = 0.35  # of a cycle: so much of the next must be there, and be alike
 _MAX_MISMATCH = 0.22
 _MISMATCH_SLACK = 0.04  # a shorter period wins if its mismatch is under twice the best one's and this
@@ -41,7 +42,7 @@ def find_cycles(motion: Motion) -> list[tuple[int, int]]:
     """The first frame of each and of the one after it, from 0. The best comes first; its neighbours in time follow."""
     poses = _poses(motion)
     usable = np.asarray(motion.confidence.any(1))
-    for start, stop in motion.weak_stretches():
+    for start, stop in motion.weak_stretches(_TOO_MANY_WEAK_JOINTS):
         usable[start:stop] = False
     shortest = max(round(_MIN_PERIOD_SECONDS * motion.fps), _MIN_PERIOD_FRAMES)
     longest = min(int(_MAX_PERIOD_SECONDS * motion.fps), int(len(poses) / (1 + _MIN_OVERLAP)))

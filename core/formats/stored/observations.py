@@ -15,6 +15,8 @@ from .scenery import SCENERY
 from .skeletons import GAIT_MODEL
 
 _SLACK = 1  # seconds by which an observation may lie outside its clip; decoders differ on the length
+_FARTHEST_PIXEL = 200_000
+_LARGEST_CUE = 100  # far beyond any score, and any depth in metres
 
 
 def _check_keypoints(keypoints: Keypoints, at: Location) -> None:
@@ -51,10 +53,10 @@ KEYPOINTS = Record(
     network=Scalar(str, tuple(NETWORK_SPECS)),
     names=Items(TEXT, "landmarks"),
     times=Array("pictures"),
-    pixels=Array("pictures", "landmarks", 2),
-    visibility=Array("pictures", "landmarks"),
-    sharpness=Array("pictures", "landmarks"),
-    depth=Array("pictures", "landmarks"),
+    pixels=Array("pictures", "landmarks", 2, most=_FARTHEST_PIXEL),
+    visibility=Array("pictures", "landmarks", most=_LARGEST_CUE),
+    sharpness=Array("pictures", "landmarks", most=_LARGEST_CUE),
+    depth=Array("pictures", "landmarks", most=_LARGEST_CUE),
     missed=Array("missed", ascending=True),
     cuts=optional(CUTS),
     other_networks=optional(Items(TEXT)),
