@@ -52,7 +52,7 @@ def capture_people(
     """
     settings = settings or Settings()
     options = CaptureOptions(**choices)
-    if people is not None and not people:
+    if people is not None and not len(people):
         raise FootfallError("`people` names nobody; give their numbers, or None for everybody")
     clip = video if isinstance(video, Clip) else open_clip(Path(video), options.fps)
     name_walkers = None
@@ -64,9 +64,10 @@ def capture_people(
         meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.pipeline.reconstruct"))
         everybody = observe_upright(clip, camera, options, progress, people)
 
-    if missing := [number for number in people or () if not 1 <= number <= len(everybody)]:
+    wanted = [one.person for one in everybody] if people is None else list(people)
+    if missing := [number for number in wanted if not 1 <= number <= len(everybody)]:
         raise FootfallError(f"{clip.path}: there is no person {missing[0]}; {len(everybody)} found")
-    chosen = [one for one in everybody if people is None or one.person in people]
+    chosen = [one for one in everybody if one.person in wanted]
     if name_walkers:
         chosen = name_walkers(chosen)
     if settings.fingers:

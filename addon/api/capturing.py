@@ -114,7 +114,7 @@ def start_adding_person(armature: bpy.types.Object, person: int, gallery: Path |
 
 def _options(choices: dict[str, Any]) -> CaptureOptions:
     """Checked, and with full paths. An empty text is no choice."""
-    values = {name: value for name, value in choices.items() if value not in (None, "")}
+    values = {name: value for name, value in choices.items() if value is not None and str(value)}
     for name, declaration in declarations(CaptureOptions).items():
         if name in values and declaration.metavar in ("FILE", "FOLDER"):
             values[name] = full_path(values[name])

@@ -32,7 +32,8 @@ def import_take(filepath: Path | str) -> Result:
 
 def export_take(armature: bpy.types.Object, filepath: Path | str) -> None:
     """Write the take as it was solved, without any later edits to its keys, in the format that the ending picks."""
-    write_output(stored_take(armature), full_path(filepath), reconstruct)
+    with protecting([Path(bpy.data.filepath)] if bpy.data.filepath else []):
+        write_output(stored_take(armature), full_path(filepath), reconstruct)
 
 
 def import_camera(filepath: Path | str, footage: Path | str = "") -> bpy.types.Object:

@@ -21,6 +21,8 @@ _FEWEST_TRACKS = 3
 def learn_gait(source: bpy.types.Object | bpy.types.MovieClip | list[Path], filepath: Path | str) -> GaitModel:
     """Write a `.gait` model, from an armature's action, a movie clip's tracks, or files: BVH, or marked joints."""
     path = full_path(filepath)
+    if source == []:
+        raise FootfallError(f"{path}: there are no files to learn from")
     files = [full_path(file) for file in source] if isinstance(source, list) else []
     with protecting(files):
         check_writable(path)

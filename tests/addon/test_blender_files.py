@@ -177,6 +177,16 @@ def test_no_function_overwrites_footage(source, scene):
     assert Path("walk.mp4").read_bytes() == SAMPLE.read_bytes()
 
 
+def test_a_take_never_replaces_the_file_that_is_open(source, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "scene.blend"))
+    with pytest.raises(api.FootfallError, match="would overwrite an input"):
+        api.export_take(source, "scene.blend")
+
+
+def test_a_numpy_array_serves_as_a_range_of_frames():
+    assert api.capture(SAMPLE, frames=np.array([31, 40]), quality="fast").take.frames == (31, 40)
+
+
 def test_numpys_scalars_are_saved_and_a_camera_follows_a_take_in_place(source, take):
     settings = api.Settings(height=np.float32(1.75), smoothing=np.int64(2), in_place=True)
     pin = api.Pin("LeftHand", np.int64(20), np.float32(500), np.float32(250))

@@ -62,3 +62,5 @@ def test_a_model_never_replaces_what_it_is_learned_from(take, tmp_path):
     with pytest.raises(api.FootfallError, match="would overwrite an input"):
         api.learn_gait([tmp_path / "a.bvh"], tmp_path / "a.bvh")
     assert (tmp_path / "a.bvh").read_bytes() == before
+    with pytest.raises(api.FootfallError, match="no files to learn from"):
+        api.learn_gait([], tmp_path / "a.gait")
