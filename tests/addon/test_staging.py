@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from footfall.addon import api
+from footfall.core.base.places import stand_in_for
 from footfall.core.cli.main import main
 from footfall.core.formats.bvh import write_bvh
 from footfall.core.formats.takefile import write_take
@@ -127,4 +128,5 @@ def test_the_command_line_writes_the_same_scene(take_file, tmp_path):
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "a.blend"))
     assert distance(joints(bpy.data.objects["walk"], 30), expected).max() < 1e-4
     assert bpy.context.scene.camera.data.background_images[0].clip.frame_duration == 114
-    assert [path.name for path in tmp_path.iterdir()] == ["a.blend"]
+    links = stand_in_for(SAMPLE.parent)  # there only if the checkout is distant
+    assert {path.name for path in tmp_path.iterdir()} - {links} == {"a.blend"}
