@@ -28,7 +28,7 @@ class Weights:
     joint_limits: float = 0.02
     straight_knees: float = 0.08
     # Body heights; for slip, a sample; for shake and flight, a sample squared.
-    on_floor: float = 0.005
+    on_floor: float = 0.0025
     under_floor: float = 0.001
     slip: float = 0.00044
     root_shake: float = 0.002

@@ -162,7 +162,14 @@ def _bearing_hands(evidence: Evidence, points: np.ndarray, still: np.ndarray) ->
 
 
 def _on_floor(planted: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """Judged for each whole contact. All three are (samples, contacts)."""
+    """All three are (samples, contacts). If the guess floats a little, its lowest contact shows where the floor is."""
+    lowest = np.where(_near_the_floor(planted, heights), heights, np.inf).min(1, keepdims=True, initial=np.inf)
+    floating = np.where(np.isfinite(lowest), lowest.clip(0), 0)
+    return _near_the_floor(planted, heights - floating)
+
+
+def _near_the_floor(planted: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """Judged for each whole contact."""
     found = np.zeros(planted.shape, bool)
     for column in range(planted.shape[1]):
         for start, stop in runs(planted[:, column] > 0):

@@ -14,6 +14,7 @@ from footfall.core.solve import terms
 from footfall.core.solve.costs import ACCELERATION, POSITION, VELOCITY, AngleCost, JacobianCost, PointCost
 from footfall.core.solve.newton import minimise, newton_step, shared_step
 from footfall.core.solve.solve import in_place, solve
+from footfall.core.solve.support import find_support
 from support import ANKLES, distance, generators, random_rotations, truth
 from synthetic import CAMERA, PARAMETERS, SKELETON, WALK, evidence_of, solved, standing
 
@@ -143,6 +144,17 @@ def test_in_place_keeps_the_pose_and_loses_the_travel():
 def test_feet_meet_the_floor_only_when_they_are_on_it(seen_at, ends_at):
     lowest = solved(evidence_of(*standing(20, seen_at))).points()[..., 2].min() - SKELETON.rest_points()[:, 2].min()
     assert lowest == pytest.approx(ends_at, abs=0.005)
+
+
+@pytest.mark.parametrize(("step", "on_floor"), [(0.02, True), (0.1, False)])
+def test_a_floating_body_gets_both_feet_down_unless_one_is_on_a_step(step, on_floor):
+    root, world, contacts = standing(20, 0.045)
+    points = SKELETON.points(root, world)
+    left = [name.startswith("Left") for name in SKELETON.names]
+    points[:, left, 2] += step
+    support = find_support(evidence_of(root, world, contacts), points, gravity=5.7)
+    for column, name in enumerate(CONTACTS[:4]):
+        assert support.on_floor[:, column].all() == (on_floor or name.startswith("Right"))
 
 
 @pytest.mark.parametrize(("lift", "feet", "gripping"), [(0.3, 0, True), (0, 1, False)], ids=["hanging", "standing"])
