@@ -1,6 +1,7 @@
 import atexit
 import os
 import sys
+import tempfile
 
 import bpy  # noqa: F401  (before OpenVINO: the two carry different builds of one library)
 import pytest
@@ -13,6 +14,9 @@ from support import SAMPLE, SAMPLE_CAMERA
 
 settings.register_profile("quick", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("quick")
+
+USER_DATA = tempfile.TemporaryDirectory()  # keeps the notes of where footage lies out of the developer's own
+os.environ["XDG_DATA_HOME"] = USER_DATA.name
 
 
 @pytest.fixture(scope="session")
@@ -37,6 +41,7 @@ def pytest_sessionfinish(exitstatus):
     """bpy 4.5 can hang on a normal exit."""
 
     def leave():
+        USER_DATA.cleanup()
         sys.stdout.flush()
         sys.stderr.flush()
         os._exit(int(exitstatus))
