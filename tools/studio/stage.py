@@ -21,7 +21,7 @@ _BYTES_A_POSED_VERTEX = 24
 
 @cache
 def _context() -> moderngl.Context:
-    context = moderngl.create_context(standalone=True, backend="egl")
+    context = moderngl.create_context(standalone=True, backend="egl")  # type: ignore[arg-type]
     context.gc_mode = "auto"
     return context
 
@@ -29,7 +29,9 @@ def _context() -> moderngl.Context:
 @cache
 def _programs() -> dict[str, moderngl.Program]:
     sources = {"figure": shaders.FIGURE, "shadow": shaders.SHADOW, "room": shaders.ROOM}
-    return {name: _context().program(**source) for name, source in sources.items()}
+    return {
+        name: _context().program(source["vertex_shader"], source["fragment_shader"]) for name, source in sources.items()
+    }
 
 
 class _Actor:
@@ -138,12 +140,13 @@ class Stage:
 
 def _set_uniforms(values: dict[str, object]) -> None:
     for program, (name, value) in product(_programs().values(), values.items()):
-        if name in program:
-            program[name].value = value
+        uniform = program.get(name, None)
+        if isinstance(uniform, moderngl.Uniform):
+            uniform.value = value
 
 
 def _texture(picture: np.ndarray) -> moderngl.Texture:
-    texture = _context().texture(picture.shape[:2], 3, np.ascontiguousarray(picture))
+    texture = _context().texture((textures.SIDE, textures.SIDE), 3, np.ascontiguousarray(picture))
     texture.build_mipmaps()
     texture.filter = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
     return texture

@@ -97,7 +97,9 @@ def record(repertoire: Repertoire, network: Landmarker, rng: np.random.Generator
         inside = reading.pixels[:, 1] < len(picture)
         cues.append(np.where(found, np.c_[reading.visibility, reading.sharpness, reading.depth, inside], np.nan))
     arrays = asdict(performance) | {"camera": position, "frames": frames, "rays": rays, "cues": cues}
-    return {name: np.asarray(values, "f4") for name, values in arrays.items()} | {"network": network.spec.name}
+    return {name: np.asarray(values, "f4") for name, values in arrays.items()} | {
+        "network": np.array(network.spec.name)
+    }
 
 
 def _aimed_at(towards: np.ndarray, side: int) -> np.ndarray:

@@ -1,6 +1,6 @@
 """The clips that `record_mistakes.py` stored."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +66,13 @@ def _recording(stored: dict[str, np.ndarray]) -> Recording:
     frames = np.arange(len(stored["points"]))
     shown = interpolate(frames, read_frames, cues[..., 3] * found[:, None]) > 0.5
     return Recording(
-        Performance(*(stored[field.name] for field in fields(Performance))),
+        Performance(
+            stored["offsets"],
+            stored["points"],
+            stored["world"],
+            stored["contacts"],
+            well_timed=bool(stored["well_timed"]),
+        ),
         camera=np.tile(stored["camera"], (len(frames), 1)),
         rays=unit(curve_through(frames, read_frames, rays)).astype("f4"),
         cues=curve_through(frames, read_frames, cues[..., :3]).astype("f4"),

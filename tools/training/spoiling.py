@@ -50,7 +50,7 @@ def _biased(clip: Recording, rng: np.random.Generator) -> Recording:
     distance = np.linalg.norm(clip.performance.points[:, :1] - clip.camera[:, None], axis=-1, keepdims=True)
     bias = rng.uniform(0, _MOST_BIAS) * rng.normal(size=(len(LANDMARKS), 3))
     cue_scales = [1, rng.uniform(0.9, 1.15), rng.uniform(0.7, 1.3)]
-    depth_bias = [0, 0, 0.04] * rng.normal(size=(len(LANDMARKS), 1))
+    depth_bias = rng.normal(size=(len(LANDMARKS), 1)) * [0, 0, 0.04]
     return replace(clip, rays=clip.rays + bias / distance, cues=clip.cues * cue_scales + depth_bias)
 
 
