@@ -14,6 +14,7 @@ from ..model.skeleton import HUMAN, split_side
 from .hops import find_hops
 
 _NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
+_LEVEL = 0.03  # body heights between two contacts on one surface
 _DROP = 0.4  # body heights: somebody who ends so much lower has come down from something
 _STILL = 0.1  # body heights a second
 _SHORTEST_REST = 6  # samples
@@ -162,19 +163,24 @@ def _bearing_hands(evidence: Evidence, points: np.ndarray, still: np.ndarray) ->
 
 
 def _on_floor(planted: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """All three are (samples, contacts). If the guess floats a little, its lowest contact shows where the floor is."""
-    lowest = np.where(_near_the_floor(planted, heights), heights, np.inf).min(1, keepdims=True, initial=np.inf)
-    floating = np.where(np.isfinite(lowest), lowest.clip(0), 0)
-    return _near_the_floor(planted, heights - floating)
+    """Judged for each whole contact. All three are (samples, contacts).
+
+    The first guess may float a little. A contact that is level with a lasting one on the floor is on the floor too.
+    """
+    usual = _contact_medians(planted, heights)
+    lowest = usual.min(1, keepdims=True, initial=np.inf)
+    floating = np.where(_lasting(lowest < _NEAR_THE_FLOOR), lowest.clip(0), 0)
+    above_lowest = _contact_medians(planted, heights - floating)
+    return (usual < _NEAR_THE_FLOOR) | (above_lowest < _LEVEL)
 
 
-def _near_the_floor(planted: np.ndarray, heights: np.ndarray) -> np.ndarray:
-    """Judged for each whole contact."""
-    found = np.zeros(planted.shape, bool)
+def _contact_medians(planted: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """(samples, contacts): the median of `values` over each whole contact, and infinity between contacts."""
+    medians = np.full(planted.shape, np.inf)
     for column in range(planted.shape[1]):
         for start, stop in runs(planted[:, column] > 0):
-            found[start:stop, column] = np.median(heights[start:stop, column]) < _NEAR_THE_FLOOR
-    return found
+            medians[start:stop, column] = np.median(values[start:stop, column])
+    return medians
 
 
 def _flying(evidence: Evidence, planted: np.ndarray, points: np.ndarray, gravity: float) -> np.ndarray:

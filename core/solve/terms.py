@@ -10,7 +10,7 @@ from .parameters import Parameters, Pose
 from .support import Support
 
 _LEAST_POSE_SIGMA = 0.003  # body heights, added to what the engine expects
-_RESTING_FACTOR = 2  # on the sigma of planted soles, for parts whose flesh is less well known
+_RESTING_FACTOR = 4  # on the sigma of planted soles, for parts whose flesh is less well known
 _FLOOR_SKIN = 0.003  # body heights over the floor within which a point is kept from sinking
 
 
