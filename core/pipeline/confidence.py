@@ -9,7 +9,7 @@ from ..model.humanoid import LIMB_JOINTS
 from ..model.motion import HALF_CONFIDENT, Motion, Source
 from ..model.view import View
 
-_HIDDEN_FACTOR = 1.1  # on the error to expect of a joint that is wholly hidden
+_HIDDEN_FACTOR = 1.2  # on the error to expect of a joint that is wholly hidden
 _SMOOTHING_SECONDS = 0.05
 
 
