@@ -56,12 +56,12 @@ class LiftInput:
 class VirtualCamera:
     """It is aimed at the torso, and zoomed so that the body keeps its size."""
 
-    turn: np.ndarray  # (frames, 3, 3) from the world into it
+    rotation: np.ndarray  # (frames, 3, 3) from the world into it
     size: np.ndarray  # (frames,) of the body, as the tangent of an angle
 
     def rotate(self, vectors: np.ndarray) -> np.ndarray:
         """World vectors (frames, n, 3) in this view's axes."""
-        return vectors @ self.turn.swapaxes(-1, -2)
+        return vectors @ self.rotation.swapaxes(-1, -2)
 
     def project(self, vectors: np.ndarray) -> np.ndarray:
         """World vectors (frames, n, 3) as points (frames, n, 2) of its image."""
@@ -71,7 +71,7 @@ class VirtualCamera:
     def unproject(self, image: np.ndarray) -> np.ndarray:
         """Unit directions (frames, n, 3) in the world, through points (frames, n, 2) of its image."""
         flat = image * self.size[..., None, None]
-        return unit(np.concatenate([flat, np.ones_like(flat[..., :1])], -1) @ self.turn)
+        return unit(np.concatenate([flat, np.ones_like(flat[..., :1])], -1) @ self.rotation)
 
 
 def aim(inputs: LiftInput) -> VirtualCamera:
@@ -93,11 +93,11 @@ def features(inputs: LiftInput, view: VirtualCamera, focal_error: np.ndarray | f
     of_the_view = [
         np.tanh(_GROWTH_GAIN * change(np.log(view.size))),
         _SIZE_GAIN * view.size * focal_error,
-        _PITCH_GAIN * view.turn[..., 2, 2] * inputs.level,
+        _PITCH_GAIN * view.rotation[..., 2, 2] * inputs.level,
         inputs.level,
         inputs.steady,
     ]
-    swing = view.rotate(change(view.turn[..., 2:, :]))[..., 0, :2] / view.size[..., None]
+    swing = view.rotate(change(view.rotation[..., 2:, :]))[..., 0, :2] / view.size[..., None]
     camera_velocity = view.rotate(inputs.camera_velocity[..., None, :])[..., 0, :]
     camera_motion = np.concatenate([np.arcsinh(_SWING_GAIN * swing), camera_velocity], -1) * inputs.steady[..., None]
     parts = [points.reshape(*view.size.shape, -1), inputs.shown, np.stack(of_the_view, -1), camera_motion]

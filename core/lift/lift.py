@@ -130,13 +130,13 @@ def _in_the_world(
         times,
         sources=np.full(len(times), Source.LANDMARKS, "u1"),
         visible=inputs.shown.mean(1),
-        pose=(outputs["pose"] - outputs["pose"][:, :1]) @ view.turn,
+        pose=(outputs["pose"] - outputs["pose"][:, :1]) @ view.rotation,
         pose_sigma=np.exp(outputs["pose_sigma"]),
-        rotations=_rotations(outputs["axes"] @ view.turn[:, None]),
-        velocity=(outputs["velocity"][:, None] @ view.turn)[:, 0],
+        rotations=_rotations(outputs["axes"] @ view.rotation[:, None]),
+        velocity=(outputs["velocity"][:, None] @ view.rotation)[:, 0],
         velocity_sigma=np.exp(outputs["velocity_sigma"]),
         contacts=sigmoid(outputs["contacts"]),
-        up=unit(outputs["up"][:, None] @ view.turn)[:, 0],
+        up=unit(outputs["up"][:, None] @ view.rotation)[:, 0],
         phase=np.full(len(times), np.nan),
     )
 

@@ -126,7 +126,7 @@ def assemble(clips: list[Recording], level: np.ndarray, steady: np.ndarray, rng:
     view = aim(landmarks)
     inputs = features(landmarks, view, rng.lognormal(0, np.where(level, *_LENS_ERRORS)))
 
-    view = replace(view, turn=view.turn @ tilt.swapaxes(1, 2))  # from the true world
+    view = replace(view, rotation=view.rotation @ tilt.swapaxes(1, 2))  # from the true world
     performances = [clip.performance for clip in clips]
     points = _stacked(performances, "points")
     towards = points - camera[:, :, None]
@@ -139,7 +139,7 @@ def assemble(clips: list[Recording], level: np.ndarray, steady: np.ndarray, rng:
         "distance": np.log(np.linalg.norm(towards[:, :, 0], axis=-1) * view.size),
         "velocity": view.rotate(RATE * np.concatenate([root_steps[:1], root_steps]))[:, :, 0],
         "contacts": _stacked(performances, "contacts"),
-        "up": view.turn @ UP,
+        "up": view.rotation @ UP,
         "offsets": np.array([performance.offsets for performance in performances]),
         "well_timed": np.array([performance.well_timed for performance in performances]),
     }

@@ -63,7 +63,7 @@ def _describe(
     image = view.project(towards)
     depth = view.rotate(points - points[..., :1, :])[..., 2]
     speed = np.linalg.norm(change(image), axis=-1)
-    axes = view.turn[..., None, :, :] @ world[..., _TURNING, :, :][..., ::2]
+    axes = view.rotation[..., None, :, :] @ world[..., _TURNING, :, :][..., ::2]
     parts = [4 * image, 4 * depth, np.tanh(30 * speed), axes]  # each of about unit size
     inputs = np.concatenate([part.reshape(*view.size.shape, -1) for part in parts], -1, dtype="f4")
     return view, image[..., _JOINTS, :], torch.from_numpy(inputs)
