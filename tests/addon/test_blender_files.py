@@ -60,6 +60,7 @@ def test_at_a_limit_of_size_the_old_files_stay_and_the_small_ones_are_written(ta
     result = subprocess.run(
         [sys.executable, "-m", "footfall.core", "export", take_file, "-oa.blend", "-oa.fbx", "-oa.camera.json"],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # the limit would leave Python's cached modules cut off
         capture_output=True,
         text=True,
     )
