@@ -53,14 +53,16 @@ def test_a_file_that_is_cut_off_anywhere_is_not_whole(source, ending):
         assert not is_whole(io.BytesIO(data[:size]), ending)
 
 
-def test_at_a_limit_of_size_the_old_files_stay_and_the_small_ones_are_written(take_file):
+def test_at_a_limit_of_size_the_old_files_stay_and_the_small_ones_are_written(take_file, tmp_path_factory):
+    command = [sys.executable, "-m", "footfall.core", "export", take_file, "-oa.blend", "-oa.fbx", "-oa.camera.json"]
+    # Let Python cache its compiled modules first. Under the limit it would cut them off, and break later tests.
+    subprocess.run(command, cwd=tmp_path_factory.mktemp("unlimited"), check=True)
     limit = take_file.stat().st_size + 10_000
     for name in ("a.blend", "a.fbx"):
         Path(name).write_text("old")
     result = subprocess.run(
-        [sys.executable, "-m", "footfall.core", "export", take_file, "-oa.blend", "-oa.fbx", "-oa.camera.json"],
+        command,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # the limit would leave Python's cached modules cut off
         capture_output=True,
         text=True,
     )
