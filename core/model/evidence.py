@@ -9,6 +9,7 @@ from .cuts import Cut, shot_numbers
 from .skeleton import Skeleton
 
 RATE = 30  # samples a second
+WHOLLY_VISIBLE = 0.9  # the value of `Evidence.visible` from which a body counts as in plain view
 _FEWEST_SAMPLES = 3  # that the solve needs in a row
 _SAMPLED = (
     *("times", "sources", "visible", "pose", "pose_sigma", "rotations"),

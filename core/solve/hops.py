@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import grey_opening
 
 from ..base.signals import runs
-from ..model.evidence import RATE, Evidence
+from ..model.evidence import RATE, WHOLLY_VISIBLE, Evidence
 
 _LONGEST = 4 * RATE + 1  # samples; enough for a jump in slow motion
 _FEWEST_SAMPLES = 5
@@ -36,7 +36,7 @@ def find_hops(evidence: Evidence, points: np.ndarray) -> list[Hop]:
         height = clearance[start:stop].max()
         aloft = start + np.flatnonzero(clearance[start:stop] > _LIFT_OFF * height)
         span = slice(aloft[0], aloft[-1] + 1)
-        if height < _LEAST_HEIGHT or len(aloft) < _FEWEST_SAMPLES or evidence.visible[span].min() < 0.9:
+        if height < _LEAST_HEIGHT or len(aloft) < _FEWEST_SAMPLES or evidence.visible[span].min() < WHOLLY_VISIBLE:
             continue
         seconds = np.arange(span.stop - span.start) / RATE
         parabola = np.polyfit(seconds, centre[span], 2)

@@ -16,7 +16,7 @@ from .parameters import Parameters, Pose
 from .support import Support
 
 _LASTING = 0.4 * RATE  # samples; the sigma of the Gaussian that finds the lasting part
-_LEVEL = np.eye(3) - np.outer(UP, UP)
+_HORIZONTAL = np.eye(3) - np.outer(UP, UP)  # projects onto the floor's plane
 _TRUNK_LEAN = np.radians([12, 30])  # up to which a lean is taken for a mistake, and from which it is meant
 _ARM_LEAN = np.radians([15, 40])
 _KNEE_BEND = np.radians([20, 40])
@@ -37,8 +37,7 @@ def upright_trunk(evidence: Evidence, sigma: float) -> Term:
 
 def hanging_arms(evidence: Evidence, sigma: float) -> Term:
     """An upper arm that nearly hangs does hang."""
-    each, index = np.eye(len(evidence.skeleton.names)), evidence.skeleton.names.index
-    mix = np.array([each[index(f"{side}Arm")] - each[index(f"{side}ForeArm")] for side in SIDES])
+    mix = _left_and_right(evidence.skeleton, "Arm") - _left_and_right(evidence.skeleton, "ForeArm")
     return _plumb(evidence, mix, _ARM_LEAN, sigma)
 
 
@@ -51,9 +50,9 @@ def straight_knees(
     for side in SIDES:
         knee = np.flatnonzero(parameters.bones == parameters.skeleton.names.index(f"{side}Leg"))[0]
         sole = [evidence.contact_names.index(side + part) for part in ("Heel", "ToeBase")]
-        idle = np.interp(angles[:, knee], _KNEE_BEND, (1, 0))
-        goal[:, knee] = np.minimum(angles[:, knee], _STANDING_KNEE + (1 - idle) * angles[:, knee])
-        weight[:, knee] = idle * smooth(support.planted[:, sole].max(1), 2) / sigma**2
+        nearly_straight = np.interp(angles[:, knee], _KNEE_BEND, (1, 0))
+        goal[:, knee] = np.minimum(angles[:, knee], _STANDING_KNEE + (1 - nearly_straight) * angles[:, knee])
+        weight[:, knee] = nearly_straight * smooth(support.planted[:, sole].max(1), 2) / sigma**2
 
     def cost(pose: Pose) -> AngleCost:
         return AngleCost(parameters.angles(pose.local) - goal, weight)
@@ -79,10 +78,10 @@ def balance(evidence: Evidence, support: Support, sigma: float) -> Term:
     def cost(pose: Pose) -> PointCost:
         """The feet are planted, so the body moves over them. The further apart they are, the freer it is."""
         middle = np.einsum("sf,sfi->si", bearing, pose.points[:, feet])
-        offsets = (pose.points[:, feet] - middle[:, None]) @ _LEVEL
+        offsets = (pose.points[:, feet] - middle[:, None]) @ _HORIZONTAL
         area = np.einsum("sf,sfi,sfj->sij", bearing, offsets, offsets)
-        miss = (centre @ pose.points - middle)[:, None] @ _LEVEL
-        weight = _LEVEL @ np.linalg.inv(np.eye(3) + _SWAY**2 * area / sigma**2) @ _LEVEL / sigma**2
+        miss = (centre @ pose.points - middle)[:, None] @ _HORIZONTAL
+        weight = _HORIZONTAL @ np.linalg.inv(np.eye(3) + _SWAY**2 * area / sigma**2) @ _HORIZONTAL / sigma**2
         mix = centre - np.isin(np.arange(len(centre)), feet) / len(feet)
         return PointCost(mix[None], POSITION, miss, standing[:, None, None, None] * weight[:, None])
 
@@ -114,10 +113,11 @@ def _plumb(evidence: Evidence, mix: np.ndarray, leans: np.ndarray, sigma: float)
     """Segments (segments, points) that point nearly up lose the lasting part of their lean along the ray."""
     segments = mix @ evidence.pose
     lasting = smooth(segments, _LASTING)
-    depth = unit(evidence.rays.directions[:, :1] @ _LEVEL)
-    idle = np.interp(np.arccos(unit(lasting)[..., 2].clip(-1, 1)), leans, (1, 0))
+    depth = unit(evidence.rays.directions[:, :1] @ _HORIZONTAL)
+    lean = np.arccos(unit(lasting)[..., 2].clip(-1, 1))
+    nearly_upright = np.interp(lean, leans, (1, 0))
     goal = segments - depth * (lasting * depth).sum(-1, keepdims=True)
-    weight = idle / sigma**2
+    weight = nearly_upright / sigma**2
 
     def cost(pose: Pose) -> PointCost:
         miss = depth * ((mix @ pose.points - goal) * depth).sum(-1, keepdims=True)
@@ -126,12 +126,17 @@ def _plumb(evidence: Evidence, mix: np.ndarray, leans: np.ndarray, sigma: float)
     return cost
 
 
+def _left_and_right(skeleton: Skeleton, part: str) -> np.ndarray:
+    """(2, points): the mixes that pick a left point and its right twin."""
+    return np.eye(len(skeleton.names))[skeleton.indices(side + part for side in SIDES)]
+
+
 def _mean_of(skeleton: Skeleton, part: str) -> np.ndarray:
     """(points,): the mix that gives the middle of a left and a right point."""
-    return np.eye(len(skeleton.names))[skeleton.indices(side + part for side in SIDES)].mean(0)
+    return _left_and_right(skeleton, part).mean(0)
 
 
 def _between(skeleton: Skeleton, part: str) -> np.ndarray:
     """(points,): the mix that gives the way from a right point to its left twin."""
-    left, right = np.eye(len(skeleton.names))[skeleton.indices(side + part for side in SIDES)]
+    left, right = _left_and_right(skeleton, part)
     return left - right

@@ -9,12 +9,12 @@ import numpy as np
 from scipy.ndimage import binary_opening
 
 from ..base.signals import change, runs, smooth
-from ..model.evidence import RATE, Evidence
+from ..model.evidence import RATE, WHOLLY_VISIBLE, Evidence
 from ..model.skeleton import HUMAN, split_side
 from .hops import find_hops
 
 _NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
-_LEVEL = 0.03  # body heights between two contacts on one surface
+_SAME_SURFACE = 0.03  # body heights between two contacts on one surface
 _DROP = 0.4  # body heights: somebody who ends so much lower has come down from something
 _STILL = 0.1  # body heights a second
 _SHORTEST_REST = 6  # samples
@@ -26,7 +26,6 @@ _CONTACT_EASING = 0.6  # samples; the sigma of a Gaussian, so that knees do not 
 _PLANTED_PROBABILITY = 0.3, 0.8  # at which a contact starts to hold, and holds in full
 _FOOTPRINT_PROBABILITY = 0.7
 _FOOTPRINT_STEP = 4  # samples
-_WHOLLY_VISIBLE = 0.9
 _LIFTED_VELOCITY_WEIGHT = 0.05  # against a foot that is surely planted
 _DRAWN_UP = 0.7  # the share of its standing height that a body spans
 _FEWEST_WELL_PLACED = 8  # samples
@@ -77,7 +76,7 @@ def footprints(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     """Samples and points at which a sole in plain view is planted: a few for each step."""
     soles = evidence.skeleton.are_soles(evidence.contact_names)
     points = np.array(evidence.skeleton.indices(evidence.contact_names))[soles]
-    planted = (evidence.contacts[:, soles] > _FOOTPRINT_PROBABILITY) & (evidence.visible[:, None] > _WHOLLY_VISIBLE)
+    planted = (evidence.contacts[:, soles] > _FOOTPRINT_PROBABILITY) & (evidence.visible[:, None] > WHOLLY_VISIBLE)
     planted &= _well_placed(evidence)[:, None]
     rows, columns = np.nonzero(planted[::_FOOTPRINT_STEP])
     return _FOOTPRINT_STEP * rows, points[columns]
@@ -98,7 +97,7 @@ def floor_level(evidence: Evidence, points: np.ndarray) -> float:
     """The lowest level that the body keeps coming down to. Here the floor may be at any z."""
     heights = points[..., 2] - evidence.skeleton.clearances()
     visible = evidence.visible * _well_placed(evidence)
-    lowest = heights[visible >= _WHOLLY_VISIBLE * visible.max()].min(1)
+    lowest = heights[visible >= WHOLLY_VISIBLE * visible.max()].min(1)
     landing, low, usual = np.quantile(lowest, [0.03, 0.05, 0.15]).tolist()
     if landing < usual - _DROP:
         return landing
@@ -171,7 +170,7 @@ def _on_floor(planted: np.ndarray, heights: np.ndarray) -> np.ndarray:
     lowest = usual.min(1, keepdims=True, initial=np.inf)
     floating = np.where(_lasting(lowest < _NEAR_THE_FLOOR), lowest.clip(0), 0)
     above_lowest = _contact_medians(planted, heights - floating)
-    return (usual < _NEAR_THE_FLOOR) | (above_lowest < _LEVEL)
+    return (usual < _NEAR_THE_FLOOR) | (above_lowest < _SAME_SURFACE)
 
 
 def _contact_medians(planted: np.ndarray, values: np.ndarray) -> np.ndarray:
