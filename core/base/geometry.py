@@ -11,6 +11,16 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.sqrt(np.einsum("...i,...i", vectors, vectors) + 1e-18)[..., None]
 
 
+def dot(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """(...) of vectors (..., n). For short vectors, this is several times as quick as a product and a sum."""
+    return np.einsum("...i,...i", one, other)
+
+
+def length(vectors: np.ndarray) -> np.ndarray:
+    """(...) of vectors (..., n)."""
+    return np.sqrt(dot(vectors, vectors))
+
+
 def looking(forward: np.ndarray, up: np.ndarray = UP) -> np.ndarray:
     """Rotations (..., 3, 3) into a level camera that looks along `forward`: rows right, down and forward."""
     forward = unit(forward)

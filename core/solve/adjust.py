@@ -180,14 +180,12 @@ def _above_floor(solved: Pose) -> Term:
 
 def _within_limits(solved: Pose) -> Term:
     """No joint goes further past its limits than it had."""
-    parameters = solved.parameters
-    angles = parameters.angles(solved.local)
-    least = np.minimum(parameters.limits()[:, 0], angles)
-    most = np.maximum(parameters.limits()[:, 1], angles)
+    limits = solved.parameters.limits()
+    least = np.minimum(limits[:, 0], solved.angles)
+    most = np.maximum(limits[:, 1], solved.angles)
 
     def cost(pose: Pose) -> AngleCost:
-        angles = parameters.angles(pose.local)
-        excess = angles - angles.clip(least, most)
+        excess = pose.angles - pose.angles.clip(least, most)
         return AngleCost(excess, _LIMIT_WEIGHT * (excess != 0))
 
     return cost

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.geometry import rotate
+from ..base.geometry import dot, rotate
 from .parameters import Pose
 
 POSITION = (1.0,)
@@ -25,6 +25,11 @@ class PointCost:
     stencil: tuple[float, ...]
     residual: np.ndarray  # (rows, sums, 3)
     weight: np.ndarray  # (rows, sums), or matrices (rows, sums, 3, 3) where it depends on the direction
+
+    @property
+    def width(self) -> int:
+        """How many consecutive samples it ties."""
+        return len(self.stencil)
 
     def weighted_residual(self) -> np.ndarray:
         """(rows, sums, 3)"""
@@ -42,6 +47,7 @@ class AngleCost:
 
     residual: np.ndarray  # (samples, angles)
     weight: np.ndarray  # (samples, angles)
+    width = 1
 
     def value(self) -> float:
         return float((self.weight * self.residual**2).sum())
@@ -54,6 +60,10 @@ class JacobianCost:
     residual: np.ndarray  # (rows, numbers)
     weight: np.ndarray  # (rows, numbers)
     jacobians: tuple[np.ndarray, ...]  # each (rows, numbers, unknowns); row r of the k-th is by sample r + k
+
+    @property
+    def width(self) -> int:
+        return len(self.jacobians)
 
     def value(self) -> float:
         return float((self.weight * self.residual**2).sum())
@@ -75,4 +85,4 @@ def weighted(term: Term, shares: np.ndarray) -> Term:
 
 def robust_weight(residual: np.ndarray, sigma: np.ndarray | float) -> np.ndarray:
     """The weight (...) on vectors (..., 3) at which their cost grows only linearly beyond `sigma` (Charbonnier)."""
-    return 1 / (sigma * np.sqrt(sigma**2 + (residual**2).sum(-1)))
+    return 1 / (sigma * np.sqrt(sigma**2 + dot(residual, residual)))

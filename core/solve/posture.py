@@ -55,7 +55,7 @@ def straight_knees(
         weight[:, knee] = nearly_straight * smooth(support.planted[:, sole].max(1), 2) / sigma**2
 
     def cost(pose: Pose) -> AngleCost:
-        return AngleCost(parameters.angles(pose.local) - goal, weight)
+        return AngleCost(pose.angles - goal, weight)
 
     return cost
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.geometry import UP
+from ..base.geometry import UP, dot
 from ..model.evidence import RATE, Evidence, Rays
 from ..model.skeleton import Skeleton
 from .costs import ACCELERATION, POSITION, VELOCITY, AngleCost, PointCost, Term, robust_weight
@@ -29,7 +29,7 @@ def reprojection(directions: np.ndarray, origins: np.ndarray, sigma: np.ndarray)
 
     def cost(pose: Pose) -> PointCost:
         towards = pose.points - origins[:, None]
-        miss = towards - directions * (towards * directions).sum(-1, keepdims=True)
+        miss = towards - directions * dot(towards, directions)[..., None]
         return PointCost(_each_point(pose), POSITION, miss, robust_weight(miss, sigma)[..., None, None] * across)
 
     return cost
@@ -140,8 +140,7 @@ def joint_limits(parameters: Parameters, sigma: float) -> Term:
     least, most = parameters.limits().T
 
     def cost(pose: Pose) -> AngleCost:
-        angles = parameters.angles(pose.local)
-        excess = angles - angles.clip(least, most)
+        excess = pose.angles - pose.angles.clip(least, most)
         return AngleCost(excess, (excess != 0) / sigma**2)
 
     return cost

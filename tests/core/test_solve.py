@@ -23,7 +23,7 @@ from synthetic import CAMERA, PARAMETERS, SKELETON, WALK, evidence_of, solved, s
 def test_the_jacobian_is_the_slope_of_the_points(rng):
     pose = PARAMETERS.pose(rng.normal(size=(2, 3)), PARAMETERS.on_hinges(random_rotations(rng, 2).as_matrix()))
     step = rng.normal(0, 1e-6, (2, 3 + len(PARAMETERS.bones)))
-    predicted = np.einsum("spin,sn->spi", pose.jacobian, step)
+    predicted = np.einsum("spin,sn->spi", pose.jacobian(), step)
     np.testing.assert_allclose(pose.moved(step).points - pose.points, predicted, atol=1e-9)
 
 
@@ -48,7 +48,7 @@ def dense_rows(cost, jacobian):
 
 def random_costs(rng, pose, stencils):
     """Of every kind. Among the mixes are two views of the same points, and a centre of mass."""
-    samples, points, _, unknowns = pose.jacobian.shape
+    samples, points, _, unknowns = pose.jacobian().shape
     costs = [AngleCost(rng.normal(size=(samples, unknowns - 3)), rng.random((samples, unknowns - 3)))]
     for stencil in stencils:
         rows = samples + 1 - len(stencil)
@@ -71,7 +71,7 @@ def dense_problem(costs, jacobian):
 def test_the_banded_step_is_the_dense_least_squares_step(rng):
     pose = PARAMETERS.pose(rng.normal(size=(4, 3)), random_rotations(rng, 4).as_matrix())
     costs = random_costs(rng, pose, [POSITION, VELOCITY, ACCELERATION])
-    matrix, residual = dense_problem(costs, pose.jacobian)
+    matrix, residual = dense_problem(costs, pose.jacobian())
     expected = np.linalg.solve(matrix.T @ matrix + np.eye(matrix.shape[1]), -matrix.T @ residual)
     step = newton_step(pose, costs)
     np.testing.assert_allclose(step.ravel(), expected, atol=1e-7)
@@ -84,7 +84,7 @@ def test_the_shared_step_is_the_dense_least_squares_step(rng):
     pose = PARAMETERS.pose(rng.normal(size=(3, 3)), random_rotations(rng, 3).as_matrix())
     costs = [cost for cost in random_costs(rng, pose, [POSITION]) if not isinstance(cost, JacobianCost)]
     by_shared, shared, precision = rng.normal(size=(*pose.points.shape, 2)), rng.normal(size=2), np.diag([3.0, 5.0])
-    matrix, residual = dense_problem(costs, np.concatenate([pose.jacobian, by_shared], -1))
+    matrix, residual = dense_problem(costs, np.concatenate([pose.jacobian(), by_shared], -1))
     matrix = matrix.reshape(len(matrix), 3, -1)
     matrix = np.c_[matrix[..., :-2].reshape(len(matrix), -1), matrix[..., -2:].sum(1)]
     normal, gradient = matrix.T @ matrix + np.eye(matrix.shape[1]), matrix.T @ residual
