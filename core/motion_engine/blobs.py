@@ -18,7 +18,7 @@ _BLUR_SIGMA = 0.03  # body heights more, for each unit of blur over 1
 _MIN_SHIFT_SIGMA = 0.002  # body heights a step
 _SHIFT_SIGMA = 0.2  # as a share of the limb's own shift
 _OUTLIER_DENSITY = 300.0  # over position and shift, of features that ride on nothing
-_MIN_LOG_DENSITY = -30  # lower ones would be slow denormal numbers
+_LOG_DENSITY_RANGE = -30, 60  # beyond it lie denormal numbers, which are slow, and overflow
 
 # How near blobs hide far ones.
 _OCCLUDING_RADIUS = 1.2  # radii
@@ -88,7 +88,7 @@ def assign_features(view: FeatureView, blobs: Blobs, joints: np.ndarray, blur: f
     # A Gaussian's logarithm is a quadratic, so one product gives every blob's at every feature.
     coefficients = np.dstack([-precisions / 2, precisions * means, log_peaks - (precisions * means**2).sum(-1) / 2])
     log_densities = np.dstack([features**2, features, ones]) @ coefficients.swapaxes(1, 2)
-    log_densities.clip(_MIN_LOG_DENSITY, out=log_densities)  # in place, as these are the engine's largest arrays
+    log_densities.clip(*_LOG_DENSITY_RANGE, out=log_densities)  # in place, as these are the engine's largest arrays
     densities = np.exp(log_densities, out=log_densities)
     totals = 1 + densities @ np.ones(len(blobs.radii), "f4")  # the 1 is the outliers'
     responsibilities = np.divide(densities, totals[..., None], out=densities)
@@ -107,6 +107,9 @@ def assign_features(view: FeatureView, blobs: Blobs, joints: np.ndarray, blur: f
 
 def _visibility(positions: np.ndarray, depths: np.ndarray, radii: np.ndarray) -> np.ndarray:
     """(steps, blobs): how much of each shows. `positions` are (steps, blobs, 2), and the others (steps, blobs)."""
-    overlaps = (1 - squared_distances(positions) / (_OCCLUDING_RADIUS * radii[:, None]) ** 2).clip(0)
-    is_behind = depths[:, :, None] > depths[:, None] + _MIN_OCCLUDING_DEPTH
-    return np.exp(-_OPACITY * np.where(is_behind, overlaps, 0).sum(-1)) + _MIN_VISIBILITY
+    overlaps = squared_distances(positions)  # (steps, hidden, hiding), changed in place as it is large
+    overlaps *= -1 / (_OCCLUDING_RADIUS * radii[:, None]) ** 2
+    overlaps += 1
+    overlaps.clip(0, 1, out=overlaps)
+    overlaps *= depths[:, :, None] > depths[:, None] + _MIN_OCCLUDING_DEPTH
+    return np.exp(-_OPACITY * (overlaps @ np.ones(radii.shape[1], "f4"))) + _MIN_VISIBILITY

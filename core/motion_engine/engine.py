@@ -2,13 +2,12 @@
 
 import logging
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
-from scipy.ndimage import binary_closing, maximum_filter1d
+from scipy.ndimage import maximum_filter1d
 
 from ..base.geometry import UP, nearest_rotation, unit
-from ..base.parallel import over_windows
+from ..base.parallel import in_threads, windows
 from ..base.signals import change, runs
 from ..model.camera import Camera
 from ..model.cuts import Cut, shot_numbers
@@ -23,7 +22,7 @@ from .hypotheses import best_fit
 from .pictorial import search_plane
 from .scene import FeatureView, GaitFit, feature_view, per_sample
 from .volumes import search_volumes
-from .walker import follow_walker
+from .walker import follow_walker, without_short_gaps
 
 logger = logging.getLogger(__name__)
 
@@ -63,8 +62,7 @@ def find_passages(features: Features, models: tuple[GaitModel, ...], cuts: tuple
     first_sample = np.ceil(features.times[0, 0] * RATE - _TIME_TOLERANCE)
     times = np.arange(first_sample, features.times[-1, 1] * RATE + _TIME_TOLERANCE) / RATE
     steps = features.between(times[:-1], times[1:])
-    moving = np.pad(steps.moving.sum(1) >= _MIN_MOVING_FEATURES, _MAX_PAUSE_STEPS)
-    moving = binary_closing(moving, np.ones(_MAX_PAUSE_STEPS, bool))[_MAX_PAUSE_STEPS:-_MAX_PAUSE_STEPS]
+    moving = without_short_gaps(steps.moving.sum(1) >= _MIN_MOVING_FEATURES, _MAX_PAUSE_STEPS)
     moving &= ~maximum_filter1d(np.diff(shot_numbers(times, cuts)) > 0, _STEPS_AT_A_CUT)
     aspect = float(np.mean([_BOX_LENGTH * model.extent[0] / model.extent[1] for model in models]))
     parts = [steps[start:stop] for start, stop in runs(moving) if stop - start >= _MIN_PASSAGE_STEPS]
@@ -84,25 +82,24 @@ def see_walk(
 ) -> GaitEvidence | None:
     """None where there is no gait. `height` is the walker's in the camera's world; `steady`: its motion is known."""
 
-    def fit_window(passage: Passage, window: slice) -> tuple[Evidence, Labels, np.ndarray]:
-        features = passage.features[window]
-        view = feature_view(features, passage.ends[window], camera, fps, height, passage.aspect)
+    def see_window(passage: Passage, wide: slice, bare: slice) -> GaitEvidence | None:
+        """The `wide` window is fitted, and the `bare` one, which lacks its margins, is kept."""
+        features = passage.features[wide]
+        view = feature_view(features, passage.ends[wide], camera, fps, height, passage.aspect)
         fit = best_fit(view, models, floor_known, steady)
         search = search_volumes if fit.travels and not fit.model.side_on else search_plane
         fit, joints = search(view, fit)
+        is_gait = shows_gait(view, fit)
+        logger.debug("from %.2f s, %d of %d steps show a gait", features.times[0, 0], is_gait.sum(), len(is_gait))
+        steps = wide.start + np.arange(len(is_gait))
+        kept = is_gait & (steps >= bare.start) & (steps < bare.stop)
+        if kept.sum() < _MIN_GAIT_STEPS:
+            return None
         evidence = _evidence(view, fit, joints, features.times[0, 0], steady)
-        return evidence, _labels(view, fit, joints, features), shows_gait(view, fit)
+        return GaitEvidence(evidence[per_sample(kept)], _labels(view, fit, joints, features, kept))
 
-    parts = []
-    for passage in passages:
-        windows = over_windows(partial(fit_window, passage), len(passage.ends), _WINDOW_STEPS, _MARGIN_STEPS)
-        for inner, (evidence, labels, is_gait) in windows:  # `inner` is the window without its margins
-            from_inner = np.arange(len(is_gait)) - min(inner.start, _MARGIN_STEPS)
-            kept = is_gait & (from_inner >= 0) & (from_inner < inner.stop - inner.start)
-            logger.debug("from %.2f s, %d of %d steps show a gait", evidence.times[0], is_gait.sum(), len(is_gait))
-            if kept.sum() >= _MIN_GAIT_STEPS:
-                kept_labels = Labels(labels.times[kept], labels.pixels[kept], labels.bones[kept])
-                parts.append(GaitEvidence(evidence[per_sample(kept)], kept_labels))
+    jobs = [(one, *window) for one in passages for window in windows(len(one.ends), _WINDOW_STEPS, _MARGIN_STEPS)]
+    parts = [part for part in in_threads(lambda job: see_window(*job), jobs) if part]
     if not parts:
         return None
     parts.sort(key=lambda part: -len(part.evidence.times))  # the longest gives the skeleton
@@ -165,9 +162,11 @@ def _skeleton(model: GaitModel, joints: np.ndarray) -> Skeleton:
     return replace(skeleton, offsets=offsets, tails=skeleton.tails * scales[first_children, None])
 
 
-def _labels(view: FeatureView, fit: GaitFit, joints: np.ndarray, features: Features) -> Labels:
+def _labels(view: FeatureView, fit: GaitFit, joints: np.ndarray, features: Features, kept: np.ndarray) -> Labels:
+    """Of the steps that are `kept` (steps,)."""
     blobs = blobs_of(fit.model)
     responsibilities = assign_features(view, blobs, fit.in_the_world(joints)).responsibilities
     bones = fit.model.figure.parents[blobs.joints[responsibilities.argmax(-1)]]
     on_the_body = (responsibilities.sum(-1) > _MIN_RESPONSIBILITY) & (view.weights > 0)
-    return Labels(features.times[:, 0], features.pixels, np.where(on_the_body, bones, -1).astype("i2"))
+    bones = np.where(on_the_body, bones, -1).astype("i2")
+    return Labels(features.times[kept, 0], features.pixels[kept], bones[kept])

@@ -14,12 +14,14 @@ from scipy import sparse
 from ..base.geometry import UP, facing
 from ..model.evidence import RATE
 from .blobs import Assignment, Blobs, assign_features
+from .bordered import solve_bordered
 from .ground import roughness
-from .scene import FeatureView, GaitFit
+from .scene import FeatureView, GaitFit, spline_weights
 
 _OWN = 5
 _X, _Y, _HEADING, _PHASE, _SWING = range(_OWN)
 _FLOOR = -1
+_DIAGONALS = 2 * _OWN + 1  # of the band: accelerations tie samples that are two apart
 
 # For a blob's position across and down, and its shift across and down. Features' errors are far from independent.
 _FEATURE_WEIGHTS = np.array([0.2, 0.2, 0.12, 0.12], "f4")
@@ -58,23 +60,27 @@ def refit(view: FeatureView, blobs: Blobs, fit: GaitFit, floor: FloorPrior, blur
         jacobians, residuals = _stride_residuals(fit)
         hessians = hessians + jacobians.swapaxes(1, 2) @ jacobians
         gradients = gradients + (jacobians.swapaxes(1, 2) @ residuals[..., None])[..., 0]
-        fit = _updated(fit, _newton_step(fit, floor, hessians, gradients))
+        fit = _updated(fit, *_newton_step(fit, floor, hessians, gradients))
     return fit
 
 
 def _joint_jacobians(fit: GaitFit, joints: np.ndarray) -> np.ndarray:
     """(samples, joints, 3, own and shared unknowns), of the joints (samples, joints, 3) in the world."""
     model = fit.model
-    swings = fit.swings[:, None, None]
-    swung = model.poses_at(fit.phases) - model.still
-    by_phase = swings * np.tensordot(model.poses_at(fit.phases, 1), fit.mode_weights, (1, 0))
-    by_swing = np.tensordot(swung, fit.mode_weights, (1, 0))
-    by_style = model.still[1:] + swings[..., None] * swung[:, 1:]
-    on_treadmill = np.concatenate([by_phase[:, None], by_swing[:, None], by_style], 1)
-    jacobians = np.zeros((*joints.shape, _OWN + len(fit.style) + 1), "f4")
+    swings = fit.swings[:, None]
+    at_phases = spline_weights(fit.phases)
+    swung = model.poses - model.still  # (PHASES, 1 + styles, joints, 3)
+    own_swung = np.tensordot(swung, fit.mode_weights, (1, 0))
+
+    on_treadmill = np.zeros((*joints.shape, _OWN + len(fit.style) + 1), "f4")
+    on_treadmill[..., _PHASE] = np.tensordot(swings * spline_weights(fit.phases, derivative=1), own_swung, 1)
+    on_treadmill[..., _SWING] = np.tensordot(at_phases, own_swung, 1)
+    styles_swung = np.tensordot((swings * at_phases).astype("f4"), np.moveaxis(swung[:, 1:], 1, -1), 1)
+    on_treadmill[..., _OWN:_FLOOR] = styles_swung + np.moveaxis(model.still[1:], 0, -1)
+
+    jacobians = facing(fit.headings).astype("f4")[:, None] @ on_treadmill
     jacobians[..., [0, 1, 2], [_X, _Y, _FLOOR]] = 1
     jacobians[..., _HEADING] = np.cross(UP, joints - fit.origins()[:, None])
-    jacobians[..., _PHASE:_FLOOR] = facing(fit.headings)[:, None] @ on_treadmill.transpose(0, 2, 3, 1)
     return jacobians
 
 
@@ -102,12 +108,11 @@ def _blob_jacobians(view: FeatureView, blobs: Blobs, fit: GaitFit, joints: np.nd
 
 def _feature_costs(jacobians: np.ndarray, assignment: Assignment) -> tuple[np.ndarray, np.ndarray]:
     """The Hessians (steps, unknowns, unknowns) and gradients (steps, unknowns) of pulling blobs to their features."""
-    steps, blob_count = assignment.counts.shape
+    steps = len(jacobians)
     weights = assignment.counts[..., None] * assignment.precisions * _FEATURE_WEIGHTS
-    weighted = (jacobians * weights.reshape(steps, -1, 1)).swapaxes(1, 2)
-    hessians = (weighted * np.tile(_CURVATURES, blob_count)) @ jacobians
-    gradients = -weighted @ assignment.residuals.reshape(steps, -1, 1)
-    return hessians, gradients[..., 0]
+    pulls = (weights * assignment.residuals).reshape(steps, 1, -1)
+    whitened = jacobians * np.sqrt(weights * _CURVATURES).reshape(steps, -1, 1)
+    return whitened.swapaxes(1, 2) @ whitened, -(pulls @ jacobians)[:, 0]
 
 
 def _stride_residuals(fit: GaitFit) -> tuple[np.ndarray, np.ndarray]:
@@ -138,44 +143,55 @@ def _stride_residuals(fit: GaitFit) -> tuple[np.ndarray, np.ndarray]:
     return jacobians / _STRIDE_SIGMAS[:, None], residuals / _STRIDE_SIGMAS
 
 
-@lru_cache(maxsize=4)
-def _smoothness_prior(samples: int, travels: bool) -> sparse.csr_array:
-    """The precision matrix of all samples' own unknowns."""
+@lru_cache(maxsize=16)
+def _smoothness_prior(samples: int, travels: bool) -> tuple[sparse.csr_array, np.ndarray]:
+    """The precision matrix of all samples' own unknowns, and its lower band (_DIAGONALS, samples * _OWN)."""
     velocity_sigmas = _VELOCITY_SIGMAS.copy()
     if not travels:
         velocity_sigmas[_HEADING] *= _TREADMILL_TURNING
     by_order = enumerate((_VALUE_SIGMAS, velocity_sigmas, _ACCELERATION_SIGMAS))
     terms = [sparse.kron(roughness(samples, order), np.diag(sigmas**-2), "csr") for order, sigmas in by_order]
-    return sum(terms[1:], terms[0])
+    precision = sum(terms[1:], terms[0])
+    return precision, np.array([np.pad(precision.diagonal(-below), (0, below)) for below in range(_DIAGONALS)])
 
 
-def _newton_step(fit: GaitFit, floor: FloorPrior, hessians: np.ndarray, gradients: np.ndarray) -> np.ndarray:
-    """The update (all unknowns,), from each step's `hessians` and `gradients` and from the priors."""
+def _by_sample(values: np.ndarray) -> np.ndarray:
+    """(samples * _OWN, ...): the sums of values (steps, 2 * _OWN, ...) for each step's first and second sample."""
+    sums = np.zeros((len(values) + 1, _OWN, *values.shape[2:]))
+    sums[:-1] += values[:, :_OWN]
+    sums[1:] += values[:, _OWN:]
+    return sums.reshape(-1, *values.shape[2:])
+
+
+def _newton_step(
+    fit: GaitFit, floor: FloorPrior, hessians: np.ndarray, gradients: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The updates of the own unknowns (samples, _OWN) and of the shared ones, from each step's costs and the priors."""
     samples = len(fit.path)
-    styles = len(fit.style)
-    own = _OWN * np.arange(samples - 1)[:, None] + np.arange(2 * _OWN)
-    shared = np.tile(_OWN * samples + np.arange(styles + 1), (samples - 1, 1))
-    indices = np.c_[own, shared]  # (steps, a step's unknowns) among all
-    rows = np.broadcast_to(indices[..., None], hessians.shape).ravel()
-    columns = np.broadcast_to(indices[:, None], hessians.shape).ravel()
+    own = np.s_[: 2 * _OWN]
+    shared = np.s_[2 * _OWN :]
+    precision, precision_band = _smoothness_prior(samples, fit.travels)
+    shared_precisions = np.r_[np.full(len(fit.style), _STYLE_WEIGHT * samples), floor.sigma**-2]
 
     usual_phases = np.arange(samples) / (RATE * fit.model.period)
-    own_deviations = np.c_[fit.path, fit.headings, fit.phases - usual_phases, fit.swings - 1].ravel()
-    deviations = np.r_[own_deviations, fit.style, fit.floor - floor.z]
-    shared_prior = sparse.diags_array(np.r_[np.full(styles, _STYLE_WEIGHT * samples), floor.sigma**-2])
-    prior = sparse.block_diag([_smoothness_prior(samples, fit.travels), shared_prior], "csc")
+    deviations = np.c_[fit.path, fit.headings, fit.phases - usual_phases, fit.swings - 1].ravel()
+    own_gradient = _by_sample(gradients[:, own]) + precision @ deviations
+    shared_gradient = gradients[:, shared].sum(0) + shared_precisions * np.r_[fit.style, fit.floor - floor.z]
 
-    gradient = np.bincount(indices.ravel(), gradients.ravel()) + prior @ deviations
-    damping = np.full(len(gradient), _DAMPING)
+    diagonals = np.zeros((samples - 1, 2 * _OWN, _DIAGONALS))
+    for below in range(2 * _OWN):
+        diagonals[:, : 2 * _OWN - below, below] = np.diagonal(hessians[:, own, own], -below, 1, 2)
+    band = _by_sample(diagonals).T
+    band[0] += _DAMPING
     if fit.model.side_on and not fit.travels:  # nothing tells the heading
-        damping[_HEADING : _OWN * samples : _OWN] = _FIXED
-    hessian = sparse.csc_array((hessians.ravel(), (rows, columns))) + prior + sparse.diags_array(damping)
-    return -sparse.linalg.spsolve(hessian, gradient, "NATURAL")
+        band[0, _HEADING::_OWN] += _FIXED
+    border = _by_sample(hessians[:, own, shared])
+    corner = hessians[:, shared, shared].sum(0) + np.diag(shared_precisions + _DAMPING)
+    own_update, shared_update = solve_bordered(band + precision_band, border, corner, -own_gradient, -shared_gradient)
+    return own_update.reshape(samples, _OWN), shared_update
 
 
-def _updated(fit: GaitFit, update: np.ndarray) -> GaitFit:
-    own, shared = np.split(update, [_OWN * len(fit.path)])
-    own = own.reshape(-1, _OWN)
+def _updated(fit: GaitFit, own: np.ndarray, shared: np.ndarray) -> GaitFit:
     share = 1 / max(np.quantile(abs(own) / _MAX_UPDATES, _UPDATE_QUANTILE, axis=0).max(), 1)
     own = (share * own).clip(-_MAX_UPDATES, _MAX_UPDATES)
     shared = share * shared

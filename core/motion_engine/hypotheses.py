@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.geometry import facing, unit
+from ..base.parallel import in_threads
 from ..base.signals import change, runs, smooth
 from ..model.evidence import RATE
 from ..model.gait_model import GaitModel
-from .blobs import SCORING_BLUR, Blobs, assign_features, blobs_of
+from .blobs import SCORING_BLUR, assign_features, blobs_of
 from .fit import FloorPrior, refit
 from .ground import floor_under, ground_path
 from .phase import find_phases
@@ -27,27 +28,28 @@ _BODY_QUANTILES = 0.05, 0.95  # of the joints along Y: the front and back of the
 _HEADING_SMOOTHING_STEPS = 3
 _MIN_ABOUT_TURN = 2.3  # radians
 _HALF_TURN_SAMPLES = 2 * RATE // 3  # before and after the middle of such a turn
+_LEADING_FOOT_DELAYS = 0, 0.5  # cycles: either foot may lead
 _ROUGH_BLURS = 2.5, 2, 1.6
 _FINE_BLURS = 1.6, 1.4, 1.2, 1, 1, 1
 
 
 def best_fit(view: FeatureView, models: tuple[GaitModel, ...], floor_known: bool, steady: bool) -> GaitFit:
     """`floor_known`: it should be at z = 0. `steady`: the camera's motion is known."""
-    hypotheses = []
-    for model in models:
-        floor = _floor_prior(view, model, floor_known)
-        blobs = blobs_of(model)
-        for start in _first_guesses(view, model, floor.z, steady):
-            start = _with_phases(view, start)
-            for delay in (0, 0.5):  # cycles: either foot may lead
-                rough = refit(view, blobs, replace(start, phases=start.phases + delay), floor, _ROUGH_BLURS)
-                hypotheses.append((_score(view, blobs, rough), rough, blobs, floor))
-    score, fit, blobs, floor = max(hypotheses, key=lambda hypothesis: hypothesis[0])
-    logger.debug("a %s scores best of %d hypotheses, with %.0f", fit.model.name, len(hypotheses), score)
+    floors = {model.name: _floor_prior(view, model, floor_known) for model in models}
+    guesses = [guess for model in models for guess in _first_guesses(view, model, floors[model.name].z, steady)]
+    guesses = in_threads(lambda guess: _with_phases(view, guess), guesses)
+    starts = [replace(guess, phases=guess.phases + delay) for guess in guesses for delay in _LEADING_FOOT_DELAYS]
+
+    def best_of(rivals: list[GaitFit]) -> GaitFit:
+        scored = in_threads(lambda rival: _rough_fit(view, rival, floors[rival.model.name]), rivals)
+        score, fit = max(scored, key=lambda pair: pair[0])
+        logger.debug("a %s scores best of %d hypotheses, with %.0f", fit.model.name, len(rivals), score)
+        return fit
+
+    fit = best_of(starts)
     for middle in _about_turns(fit.headings):
-        both_ways = [refit(view, blobs, way, floor, _ROUGH_BLURS) for way in (fit, _other_way_round(fit, middle))]
-        fit = max(both_ways, key=lambda way: _score(view, blobs, way))
-    return refit(view, blobs, fit, floor, _FINE_BLURS)
+        fit = best_of([fit, _other_way_round(fit, middle)])
+    return refit(view, blobs_of(fit.model), fit, floors[fit.model.name], _FINE_BLURS)
 
 
 def _floor_prior(view: FeatureView, model: GaitModel, floor_known: bool) -> FloorPrior:
@@ -112,5 +114,8 @@ def _other_way_round(fit: GaitFit, middle: int) -> GaitFit:
     return replace(fit, headings=fit.headings - 2 * np.pi * turned / abs(turned[-1]))
 
 
-def _score(view: FeatureView, blobs: Blobs, fit: GaitFit) -> float:
-    return float(assign_features(view, blobs, fit.world_joints(), SCORING_BLUR).scores.sum())
+def _rough_fit(view: FeatureView, start: GaitFit, floor: FloorPrior) -> tuple[float, GaitFit]:
+    """The features' log likelihood after a few rounds, and that fit."""
+    blobs = blobs_of(start.model)
+    fit = refit(view, blobs, start, floor, _ROUGH_BLURS)
+    return float(assign_features(view, blobs, fit.world_joints(), SCORING_BLUR).scores.sum()), fit

@@ -11,7 +11,7 @@ from ..model.anatomy import GRAVITY
 from ..model.camera import Camera
 from ..model.evidence import RATE
 from ..model.features import Features
-from ..model.gait_model import GaitModel
+from ..model.gait_model import PHASES, GaitModel, cyclic
 from ..model.humanoid import DEFAULT_HEIGHT
 
 _GRAVITY = round(GRAVITY / DEFAULT_HEIGHT, 1)  # body heights a second squared, as exactly as a height is known
@@ -24,6 +24,7 @@ _MIN_RAY_COSINE = 0.05  # to the view's axis
 _BOX_MARGIN = 0.3  # around the walker's box, within which features count
 _CROWD_RADIUS = 0.05  # within which features share their weight
 _RESTING_WEIGHT = 0.3  # of a feature that has moved, and now rests
+_UNIT_SPLINES = cyclic(np.eye(PHASES))
 
 
 @dataclass(frozen=True)
@@ -89,8 +90,8 @@ class GaitFit:
 
     def own_joints(self, phases: np.ndarray | None = None) -> np.ndarray:
         """(samples, joints, 3) on the treadmill, at its own phases or at these (samples,)."""
-        poses = self.model.poses_at(self.phases if phases is None else phases)
-        moving = np.tensordot(poses, self.mode_weights, (1, 0))
+        cycle = np.tensordot(self.model.poses, self.mode_weights, (1, 0))
+        moving = np.tensordot(spline_weights(self.phases if phases is None else phases), cycle, 1)
         still = np.tensordot(self.mode_weights, self.model.still, 1)
         return still + self.swings[:, None, None] * (moving - still)
 
@@ -119,7 +120,7 @@ def feature_view(
     used = np.isfinite(features.pixels[:, :, 0, 0]) & near_the_walker
     before, after = np.where(used[..., None], positions, 0)
 
-    neighbours = ((squared_distances(before) < _CROWD_RADIUS**2) & used[:, None]).sum(-1)
+    neighbours = _neighbour_counts(before, used)
     weights = np.where(features.moving, 1, _RESTING_WEIGHT) / np.sqrt(neighbours.clip(1))
     continued = np.zeros_like(used)
     continued[1:] = used[:-1] & (features.births[1:] == features.births[:-1])
@@ -139,10 +140,24 @@ def feature_view(
     )
 
 
+def _neighbour_counts(positions: np.ndarray, used: np.ndarray) -> np.ndarray:
+    """(steps, slots): how many of the `used` features (steps, slots) crowd around each position (steps, slots, 2)."""
+    counts = np.zeros(used.shape, "f4")
+    for step, (points, weights) in enumerate(zip(positions, used.astype("f4"))):  # one at a time fits the cache
+        counts[step] = (squared_distances(points[None])[0] < _CROWD_RADIUS**2) @ weights
+    return counts
+
+
+def spline_weights(phases: np.ndarray, derivative: int = 0) -> np.ndarray:
+    """(n, PHASES): how much each of a model's stored poses counts at these phases (n,). Splines are linear in them."""
+    return _UNIT_SPLINES(phases, derivative)
+
+
 def squared_distances(points: np.ndarray) -> np.ndarray:
     """(steps, n, n) between the points (steps, n, 2) of each step."""
-    squares = (points**2).sum(-1)
-    return squares[:, :, None] + squares[:, None] - 2 * points @ points.swapaxes(1, 2)
+    squares = (points**2).sum(-1, keepdims=True)
+    ones = np.ones_like(squares)
+    return np.dstack([-2 * points, squares, ones]) @ np.dstack([points, ones, squares]).swapaxes(1, 2)  # multiplied out
 
 
 def per_sample(values: np.ndarray) -> np.ndarray:

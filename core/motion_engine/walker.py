@@ -1,7 +1,7 @@
 """Following the walker through the picture with a particle filter (section 3.5.1). The box's size is filtered too."""
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import binary_closing, median_filter
 
 from ..base.signals import fill_gaps, smooth
 from ..model.evidence import RATE
@@ -52,6 +52,11 @@ def follow_walker(features: Features, aspect: float) -> np.ndarray:
     ends = fill_gaps(np.arange(len(ends)), ends, known)
     ends[..., 1] = median_filter(ends[..., 1], (_MEDIAN_STEPS, 1), mode="nearest")
     return smooth(ends, _SMOOTHING_STEPS)
+
+
+def without_short_gaps(seen: np.ndarray, steps: int) -> np.ndarray:
+    """Flags (n,) for where a walker is seen, in which gaps of fewer `steps` are closed."""
+    return binary_closing(np.pad(seen, steps), np.ones(steps, bool))[steps:-steps]
 
 
 def _first_particles(points: np.ndarray, aspect: float, rng: np.random.Generator) -> np.ndarray:

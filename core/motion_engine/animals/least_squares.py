@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import solveh_banded
+
+from ..bordered import solve_bordered
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,11 @@ def newton_step(
     """The changes to each picture's `own` unknowns (pictures, n), and to the shared ones (m,).
 
     The pictures' Hessians (pictures, n + m, n + m) and gradients (pictures, n + m) have the own ones first. The prior
-    on the shared ones has residuals (k,) and a Jacobian (k, m). The own ones make a band, which is eliminated first.
+    on the shared ones has residuals (k,) and a Jacobian (k, m).
     """
     pictures, count = own.shape
-    hessians, gradients = hessians * wander.weights[:, None, None], gradients * wander.weights[:, None]
+    hessians = hessians * wander.weights[:, None, None]
+    gradients = gradients * wander.weights[:, None]
     links = np.pad(wander.links, [(1, 1), (0, 0)])
     pulls = links * np.pad(np.diff(own, axis=0), [(1, 1), (0, 0)])
     own_gradient = (gradients[:, :count] + wander.anchors * own + pulls[:-1] - pulls[1:]).ravel()
@@ -53,10 +55,8 @@ def newton_step(
         band[below, :, : count - below] = np.diagonal(hessians[:, :count, :count], -below, 1, 2)
     band[0] += wander.anchors + links[:-1] + links[1:]
     band[count] = -links[1:]
-    coupling = hessians[:, :count, count:].reshape(pictures * count, prior_jacobian.shape[1])
-    solved = solveh_banded(band.reshape(count + 1, -1), np.c_[own_gradient, coupling], lower=True)
-
-    schur = hessians[:, count:, count:].sum(0) + prior_jacobian.T @ prior_jacobian - coupling.T @ solved[:, 1:]
-    shared_gradient = gradients[:, count:].sum(0) + prior_residuals @ prior_jacobian - coupling.T @ solved[:, 0]
-    shared_step = -np.linalg.solve(schur, shared_gradient)
-    return -(solved[:, 0] + solved[:, 1:] @ shared_step).reshape(own.shape), shared_step
+    border = hessians[:, :count, count:].reshape(pictures * count, prior_jacobian.shape[1])
+    corner = hessians[:, count:, count:].sum(0) + prior_jacobian.T @ prior_jacobian
+    shared_gradient = gradients[:, count:].sum(0) + prior_residuals @ prior_jacobian
+    own_step, shared_step = solve_bordered(band.reshape(count + 1, -1), border, corner, -own_gradient, -shared_gradient)
+    return own_step.reshape(own.shape), shared_step
