@@ -9,9 +9,9 @@ from footfall.core.editing.loops.repeats import find_cycles
 from footfall.core.formats.takefile import TAKE_FILE
 from footfall.core.model.quadruped import CONTACTS, POINTS
 from footfall.core.model.skeleton import mirror_order
-from footfall.core.motion_engine.animals.body import Build, node_places, rest_offsets
+from footfall.core.motion_engine.animals.body import Build, node_positions, rest_offsets
 from footfall.core.motion_engine.animals.gaits import GAITS, leg_phases, posed
-from footfall.core.motion_engine.animals.least_squares import Wander, newton_step
+from footfall.core.motion_engine.animals.least_squares import DriftPrior, newton_step
 from footfall.core.motion_engine.animals.tempo import phases_by_tempo
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
@@ -83,7 +83,7 @@ def test_an_animal_that_glides_has_no_gait(tmp_path):
 @given(strategies.sampled_from(sorted(GAITS)), strategies.floats(-0.3, 0.3), strategies.floats(-0.2, 0.2))
 def test_a_gait_keeps_feet_on_the_ground_in_mid_stance_and_never_under_it(name, trunk, hock):
     gait, offsets, phases = GAITS[name], rest_offsets(Build(trunk=trunk, hock=hock)), np.arange(100) / 100
-    feet = node_places(offsets, *posed(offsets, gait, phases))[:, FEET]
+    feet = node_positions(offsets, *posed(offsets, gait, phases))[:, FEET]
     mid_stance = abs(leg_phases(gait, phases).T / gait.stance - 0.5) < 0.1
     assert feet.imag.min() > -0.01
     assert abs(feet.imag[mid_stance]).max() < 0.04
@@ -105,19 +105,19 @@ def test_the_phase_is_found_at_any_tempo_also_if_the_footage_turns_back(period, 
 def test_a_newton_step_reaches_the_least_squares_minimum(seed, pictures, own_count, shared_count):
     rng = np.random.default_rng(seed)
     design, targets = rng.normal(size=(pictures, 5, own_count + shared_count)), rng.normal(size=(pictures, 5))
-    wander = Wander(*(rng.uniform(0.5, 2, size) for size in (own_count, own_count, pictures - 1, pictures)))
+    drift_prior = DriftPrior(*(rng.uniform(0.5, 2, size) for size in (own_count, own_count, pictures - 1, pictures)))
     weights = rng.uniform(0.5, 2, shared_count)
 
     def residuals(own, shared):
         return np.einsum("prn,pn->pr", design, np.c_[own, np.tile(shared, (pictures, 1))]) - targets
 
     def cost(own, shared):
-        return wander.weights @ (residuals(own, shared) ** 2).sum(1) + wander.cost(own) + weights @ shared**2
+        return drift_prior.weights @ (residuals(own, shared) ** 2).sum(1) + drift_prior.cost(own) + weights @ shared**2
 
     own, shared = rng.normal(size=(pictures, own_count)), rng.normal(size=shared_count)
     gradients = np.einsum("prn,pr->pn", design, residuals(own, shared))
     prior = np.sqrt(weights) * shared, np.diag(np.sqrt(weights))
-    own_step, shared_step = newton_step(design.swapaxes(1, 2) @ design, gradients, wander, own, *prior)
+    own_step, shared_step = newton_step(design.swapaxes(1, 2) @ design, gradients, drift_prior, own, *prior)
     own, shared = own + own_step, shared + shared_step
     own_way, shared_way = rng.normal(size=own.shape), rng.normal(size=shared.shape)
     assert cost(own + own_way, shared + shared_way) == pytest.approx(cost(own - own_way, shared - shared_way))

@@ -10,9 +10,13 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from ...base.parallel import in_threads
 from ...tracking.optical_flow import dense_flow
+from .stacks import per_picture
 
 _BAND_ROWS = 8
+_BAND_SMOOTHING = 0.5  # bands
+_FLOW_SAMPLING = 4, 2  # rows and columns between the pixels whose flow counts
 _MIN_CONTRAST = 4  # of the Sobel filter's response; flow on a plainer pixel counts for little
 _PLAIN_WEIGHT = 0.02
 _MIN_SHIFT = 0.06  # pixels; less is the noise of a camera at rest
@@ -37,21 +41,28 @@ class Drift:
 def flows_of(pictures: np.ndarray) -> np.ndarray:
     """(pictures - 1, rows, columns, 2) from each YCrCb picture (pictures, rows, columns, 3) to the next."""
     greys = np.ascontiguousarray(pictures[..., 0])
-    return np.array([dense_flow(before, after).astype("f2") for before, after in zip(greys, greys[1:])])
+    return per_picture(lambda before, after: dense_flow(before, after).astype("f2"), greys[:-1], greys[1:])
 
 
 def background_shifts(pictures: np.ndarray, flows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(pictures - 1, rows, 2): the median flow along each row. `weights` (pictures, rows, columns) favour scenery."""
     steps, rows = flows.shape[:2]
     bands = rows // _BAND_ROWS
-    contrast = np.array([abs(cv2.Sobel(picture[..., 0], cv2.CV_16S, 1, 0)) for picture in pictures[:-1]])
-    sampled = np.s_[:, 2 : bands * _BAND_ROWS : 4, ::2]
-    weights = weights[:-1][sampled] * np.where(contrast[sampled] > _MIN_CONTRAST, 1, _PLAIN_WEIGHT)
-    flows = flows[sampled].astype("f4")
-    across = _weighted_median(flows[..., 0].reshape(steps, bands, -1), weights.reshape(steps, bands, -1))
-    down = _weighted_median(flows[..., 1].reshape(steps, -1), weights.reshape(steps, -1))
-    across = cv2.resize(gaussian_filter1d(across, 0.5, axis=1), (rows, steps), interpolation=cv2.INTER_LINEAR)
-    shifts = np.stack(np.broadcast_arrays(across, down[:, None]), -1)
+    row_step, column_step = _FLOW_SAMPLING
+    sampled = np.s_[row_step // 2 : bands * _BAND_ROWS : row_step, ::column_step]
+
+    def medians(picture: np.ndarray, flow: np.ndarray, weight: np.ndarray) -> np.ndarray:
+        """(bands + 1,): each band's flow across, and then the whole picture's down."""
+        contrast = abs(cv2.Sobel(picture[..., 0], cv2.CV_16S, 1, 0)[sampled])
+        weight = weight[sampled] * np.where(contrast > _MIN_CONTRAST, 1, _PLAIN_WEIGHT)
+        flow = flow[sampled].astype("f4")
+        by_band = _weighted_median(flow[..., 0].reshape(bands, -1), weight.reshape(bands, -1))
+        return np.append(by_band, _weighted_median(flow[..., 1].ravel(), weight.ravel()))
+
+    across, down = np.split(per_picture(medians, pictures[:-1], flows, weights), [bands], 1)
+    across = gaussian_filter1d(across, _BAND_SMOOTHING, axis=1)
+    across = cv2.resize(across, (rows, steps), interpolation=cv2.INTER_LINEAR)
+    shifts = np.stack(np.broadcast_arrays(across, down), -1)
     return np.where(abs(shifts) > _MIN_SHIFT, shifts, 0)
 
 
@@ -63,12 +74,13 @@ def drift_of(shifts: np.ndarray) -> Drift:
 
 def differences_over_time(pictures: np.ndarray, drift: Drift, lags: tuple[int, ...]) -> np.ndarray:
     """(pictures, rows, columns): the median colour distance to the same scenery so many pictures earlier and later."""
-    result = np.zeros(pictures.shape[:3], "f4")
-    for index, picture in enumerate(pictures):
+
+    def difference(picture: np.ndarray, index: int) -> np.ndarray:
         others = [other for lag in lags for other in (index - lag, index + lag) if 0 <= other < len(pictures)]
-        distances = [_distance(picture, _moved(pictures[other], drift, other, index, picture)) for other in others]
-        result[index] = np.sort(distances, axis=0)[(len(distances) - 1) // 2]
-    return result
+        aligned = [_moved(pictures[other], drift, other, index, picture) for other in others]
+        return _lower_median([_distance(picture, other) for other in aligned])
+
+    return per_picture(difference, pictures, range(len(pictures)))
 
 
 def differences_from_vacant(pictures: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -77,9 +89,10 @@ def differences_from_vacant(pictures: np.ndarray, columns: np.ndarray) -> np.nda
     `columns` (pictures,) say where the animal is.
     """
     across = np.arange(pictures.shape[2])
-    furthest = abs(columns[:, None] - across).argsort(0)[-max(round(_VACANT_SHARE * len(pictures)), 1) :]
+    count = max(round(_VACANT_SHARE * len(pictures)), 1)
+    furthest = abs(columns[:, None] - across).argsort(0)[-count:]  # for each column, the pictures' indices
     vacant = np.median(pictures[furthest, :, across], 0).swapaxes(0, 1).astype(np.uint8, order="C")
-    return np.array([_distance(picture, vacant) for picture in pictures])
+    return per_picture(lambda picture: _distance(picture, vacant), pictures)
 
 
 def is_still(pictures: np.ndarray) -> bool:
@@ -87,9 +100,10 @@ def is_still(pictures: np.ndarray) -> bool:
     greys = np.ascontiguousarray(pictures[:: max(len(pictures) // _STILL_PICTURES, 1), ..., 0])
     shares = []
     for before, after in pairwise(greys):
-        slopes = abs(cv2.Sobel(before, cv2.CV_16S, 1, 0))
-        textured = slopes > _CLEAR_CONTRAST
-        shares.append((textured & (cv2.absdiff(before, after) < _STILL_CHANGE * slopes)).sum() / max(textured.sum(), 1))
+        gradients = abs(cv2.Sobel(before, cv2.CV_16S, 1, 0))
+        textured = gradients > _CLEAR_CONTRAST
+        unchanged = cv2.absdiff(before, after) < _STILL_CHANGE * gradients
+        shares.append((textured & unchanged).sum() / max(textured.sum(), 1))
     return bool(np.median(shares) > _STILL_SHARE)
 
 
@@ -98,17 +112,22 @@ def differences_from_plate(pictures: np.ndarray, drift: Drift, hidden: np.ndarra
 
     Only pixels that are not `hidden` (pictures, rows, columns) show scenery. Where none ever did, it is -1.
     """
-    result = np.full(hidden.shape, _UNSEEN, "i2")
-    order = np.arange(len(pictures))
     nothing = np.zeros((*hidden.shape[1:], 4), np.uint8)
-    for direction in (order, order[::-1]):
+
+    def sweep(order: range) -> np.ndarray:
+        distances = np.full(hidden.shape, _UNSEEN, "i2")
         plate = nothing  # the fourth channel says whether a pixel has been seen
-        for before, index in zip(np.r_[direction[0], direction], direction):
+        for before, index in pairwise([order[0], *order]):
             plate = _moved(plate, drift, before, index, nothing)
             distance = _distance(pictures[index], cv2.cvtColor(plate, cv2.COLOR_RGBA2RGB))
-            np.minimum(result[index], distance, result[index], where=plate[..., 3] > 0)
+            np.copyto(distances[index], distance, where=plate[..., 3] > 0)
             cv2.copyTo(cv2.cvtColor(pictures[index], cv2.COLOR_RGB2RGBA), (~hidden[index]).view(np.uint8), plate)
-    return np.where(result == _UNSEEN, -1, result)
+        return distances
+
+    forward = range(len(pictures))
+    nearest = np.minimum(*in_threads(sweep, [forward, forward[::-1]]))
+    nearest[nearest == _UNSEEN] = -1
+    return nearest
 
 
 def differences_from_row(pictures: np.ndarray, masks: np.ndarray) -> np.ndarray:
@@ -116,13 +135,16 @@ def differences_from_row(pictures: np.ndarray, masks: np.ndarray) -> np.ndarray:
 
     A moving camera smears the ground into streaks, on which a thin leg stands out.
     """
-    distances = np.empty(masks.shape, np.uint8)
-    for index, (picture, mask) in enumerate(zip(pictures, masks)):
-        scenery = cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA) * (cv2.dilate(mask.view(np.uint8), None) == 0)[..., None]
+
+    def difference(picture: np.ndarray, mask: np.ndarray) -> np.ndarray:
+        is_scenery = (cv2.dilate(mask.view(np.uint8), None) == 0).view(np.uint8)
+        scenery = cv2.copyTo(picture, is_scenery)
+        counts = cv2.boxFilter(is_scenery, cv2.CV_32F, (_STREAK_PIXELS, 1))
         sums = cv2.boxFilter(scenery, cv2.CV_32F, (_STREAK_PIXELS, 1))
-        means = cv2.convertScaleAbs(sums[..., :3] * (255 / (sums[..., 3:] + 1e-3)))
-        distances[index] = np.where(sums[..., 3] > 0, _distance(picture, means), 255)
-    return distances
+        means = cv2.divide(sums, cv2.merge([counts + 1e-6] * 3), dtype=cv2.CV_8U)
+        return np.where(counts > 0, _distance(picture, means), np.uint8(255))
+
+    return per_picture(difference, pictures, masks)
 
 
 def _moved(picture: np.ndarray, drift: Drift, source: int, target: int, filling: np.ndarray) -> np.ndarray:
@@ -137,6 +159,14 @@ def _moved(picture: np.ndarray, drift: Drift, source: int, target: int, filling:
 def _distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Bytes (rows, columns) between two YCrCb pictures."""
     return cv2.transform(cv2.absdiff(first, second), _COLOUR_SCALES[None])
+
+
+def _lower_median(images: list[np.ndarray]) -> np.ndarray:
+    """For each pixel. A bubble sort of whole images is far quicker than sorting each pixel's few values."""
+    for stop in range(len(images), (len(images) - 1) // 2, -1):
+        for low, high in pairwise(range(stop)):
+            images[low], images[high] = np.minimum(images[low], images[high]), np.maximum(images[low], images[high])
+    return images[(len(images) - 1) // 2]
 
 
 def _weighted_median(values: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -86,15 +86,15 @@ CAPSULES = np.array([[NODES.index(name) for name in pair] for chain in _FLESH fo
 SIDE_SIGNS = np.array([name.startswith("Left") - name.startswith("Right") for name in NODES])
 
 
-def _lineages() -> np.ndarray:
-    """(nodes, nodes): whether the row's offset is part of the column's place."""
-    lineages = np.eye(len(NODES))
+def _ancestry() -> np.ndarray:
+    """(nodes, nodes): whether the row's offset is part of the column's position."""
+    ancestry = np.eye(len(NODES))
     for node, parent in enumerate(_NODE_PARENTS[1:], 1):
-        lineages[:, node] += lineages[:, parent]
-    return lineages
+        ancestry[:, node] += ancestry[:, parent]
+    return ancestry
 
 
-_LINEAGES = _lineages()
+_ANCESTRY = _ancestry()
 
 
 def capsules_of(*words: str) -> np.ndarray:
@@ -111,7 +111,8 @@ def rest_offsets(build: Build) -> np.ndarray:
     half_trunk = 0.37 * np.exp(build.trunk)
     neck = 0.22 * np.exp(build.neck + 1j * build.neck_angle)
     tail = -0.16 * np.exp(build.tail + 1j * build.tail_angle)
-    hind, fore = np.exp(build.rump_rise), np.exp(-build.rump_rise)
+    hind = np.exp(build.rump_rise)
+    fore = np.exp(-build.rump_rise)
     hips = -half_trunk + 1j * (1 - _SPINE_DEPTH) * hind
     chest = half_trunk + 1j * (1 - _SPINE_DEPTH) * fore
     toe = 0.11 * np.exp(build.toe + 1j * build.toe_angle)
@@ -156,11 +157,11 @@ def node_radii(build: Build) -> np.ndarray:
     return _by_node(_radii(build))
 
 
-def node_places(offsets: np.ndarray, root: np.ndarray, angles: np.ndarray) -> np.ndarray:
-    """(..., nodes), from the root's place (...) and each bone's turn from rest in the world (..., bones)."""
+def node_positions(offsets: np.ndarray, root: np.ndarray, angles: np.ndarray) -> np.ndarray:
+    """(..., nodes), from the root's position (...) and each bone's angle from rest in the world (..., bones)."""
     steps = offsets * np.exp(1j * angles)[..., _NODE_PARENTS]
     steps[..., 0] = root
-    return steps.real @ _LINEAGES + 1j * (steps.imag @ _LINEAGES)
+    return steps.real @ _ANCESTRY + 1j * (steps.imag @ _ANCESTRY)
 
 
 def _radii(build: Build) -> dict[str, Number]:

@@ -1,7 +1,10 @@
 """The colours of a coat and of the scenery, as histograms that are learned from the clip itself."""
 
+import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter
+
+from .stacks import per_picture
 
 _BINS = 26, 17, 17  # of Y, Cr and Cb
 _BIN_COUNT = int(np.prod(_BINS))
@@ -17,9 +20,9 @@ _UNSEEN_SHARE = 0.01  # of any histogram, which is spread over all colours
 
 def colour_bins(pictures: np.ndarray) -> np.ndarray:
     """(pictures, rows, columns): the bin of each pixel of YCrCb pictures."""
-    luma = (_LUMA_BINS * _BINS[1] * _BINS[2]).astype("i2")
-    red = (_CHROMA_BINS * _BINS[2]).astype("i2")
-    return luma[pictures[..., 0]] + red[pictures[..., 1]] + _CHROMA_BINS.astype("i2")[pictures[..., 2]]
+    strides = _BINS[1] * _BINS[2], _BINS[2], 1
+    table = (np.c_[_LUMA_BINS, _CHROMA_BINS, _CHROMA_BINS] * strides).astype("i2")[None]
+    return per_picture(lambda picture: cv2.transform(cv2.LUT(picture, table), np.ones((1, 3))), pictures)
 
 
 def histogram(bins: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
@@ -48,7 +51,7 @@ def row_levels(levels: np.ndarray, chosen: np.ndarray, count: int) -> np.ndarray
 
 def by_row(table: np.ndarray, bins: np.ndarray) -> np.ndarray:
     """(..., rows, columns): each pixel's entry in a table (rows, bins)."""
-    return table.astype("f4").ravel()[np.arange(len(table), dtype="i4")[:, None] * table.shape[1] + bins]
+    return table.astype("f4", copy=False).take(np.arange(len(table))[:, None] * table.shape[1] + bins)
 
 
 def _normalised(counts: np.ndarray) -> np.ndarray:

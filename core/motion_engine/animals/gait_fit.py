@@ -1,4 +1,4 @@
-"""Fitting one build and one gait to all of an animal's outlines, with a place and a phase for each."""
+"""Fitting one build and one gait to all of an animal's outlines, with a position and a phase for each."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 
 from ...model.quadruped import BONES, NECK, TAIL
-from .body import BUILD_SIGMAS, SIDE_SIGNS, Build, node_places, node_radii, rest_offsets
+from .body import BUILD_SIGMAS, SIDE_SIGNS, Build, node_positions, node_radii, rest_offsets
 from .figure import Figure
 from .gaits import GAITS, Gait, gait_sigmas, leg_phases, posed
-from .least_squares import Wander, newton_step
+from .least_squares import DriftPrior, newton_step
 from .outlines import Outlines, misfit
 from .search import Guess
 
@@ -31,8 +31,8 @@ _PLACEMENT_SIGMAS, _PLACEMENT_DRIFTS, _OFFSET_SIGMAS = np.array([*_PLACEMENT.val
 _PICTURES_PER_CYCLE = 16  # more add nothing new
 _PICTURES_PER_PRIOR = 2.5  # outlines err alike in all pictures, so the prior is counted anew for each so many
 _STRIDE_SIGMA = 0.05  # as a share
-_UNDERGROUND = 0.04
-_NUDGE = 1e-4
+_UNDERGROUND = 0.04  # the depth from which an outline is a shadow's or a reflection's
+_PERTURBATION = 1e-4  # for derivatives by finite differences
 _STEP_LENGTHS = 1.6, 0.8, 0.3  # tried in turn. Matching to the nearest point understates a step
 NECKS = [{"neck_angle": angle, "neck": length} for angle, length in product((-0.6, -0.2, 0.3, 0.7, 1.1), (-0.4, 0.1))]
 TAILS = [
@@ -44,7 +44,7 @@ _GAIT = np.s_[_BUILD.stop :]
 
 
 @dataclass(frozen=True)
-class GaitFit:
+class AnimalFit:
     """`shared` holds a placement, a `Build` and a `Gait`. Both arrays of unknowns may have leading axes."""
 
     name: str  # of the gait that it started from
@@ -56,14 +56,14 @@ class GaitFit:
     stride: float | None  # pixels of ground that pass in a cycle, if that can be seen
 
     @classmethod
-    def from_guess(cls, guess: Guess, stride: float | None) -> "GaitFit":
+    def from_guess(cls, guess: Guess, stride: float | None) -> "AnimalFit":
         shared = np.r_[np.zeros(len(_OFFSET_SIGMAS)), guess.build, GAITS[guess.gait]]
         own = np.zeros((len(guess.phases), len(_OFFSET_SIGMAS)))
         return cls(guess.gait, guess.size, guess.ground, guess.phases, shared, own, stride)
 
-    def __getitem__(self, pictures: np.ndarray) -> "GaitFit":
-        first = {"first_ground": self.first_ground[pictures], "first_phases": self.first_phases[pictures]}
-        return replace(self, own=self.own[pictures], **first)
+    def __getitem__(self, pictures: np.ndarray) -> "AnimalFit":
+        ground = self.first_ground[pictures]
+        return replace(self, first_ground=ground, first_phases=self.first_phases[pictures], own=self.own[pictures])
 
     @property
     def build(self) -> Build:
@@ -75,7 +75,7 @@ class GaitFit:
 
     @property
     def ground(self) -> np.ndarray:
-        """(..., pictures): the place under the animal's middle."""
+        """(..., pictures): the position under the animal's middle."""
         return self.first_ground + self.size * (self._placement("along") + 1j * self._placement("up"))
 
     @property
@@ -103,20 +103,22 @@ class GaitFit:
         """In the gait's own pose, or in another."""
         build = self.build
         splay = 1j * SIDE_SIGNS * build.splay[..., None]
-        places = node_places(rest_offsets(build), *(pose or self.pose())) + splay
+        positions = node_positions(rest_offsets(build), *(pose or self.pose())) + splay
         forward = self.forward[..., None]
-        radii = np.broadcast_to(node_radii(build) * abs(forward), places.shape)
-        return Figure(self.ground[..., None] + forward * places, radii)
+        radii = np.broadcast_to(node_radii(build) * abs(forward), positions.shape)
+        return Figure(self.ground[..., None] + forward * positions, radii)
 
     def floor(self, outlines: Outlines) -> np.ndarray:
         """(pictures, points): the height in the picture under which each point of the outlines is in the ground."""
-        ground, forward = self.ground[:, None], self.forward[:, None]
+        ground = self.ground[:, None]
+        forward = self.forward[:, None]
         return ground.imag + (outlines.edges - ground).real * np.tan(np.angle(forward)) - _UNDERGROUND * abs(forward)
 
-    def wander(self, sigmas: np.ndarray, drifts: np.ndarray) -> Wander:
+    def drift_prior(self, sigmas: np.ndarray, drifts: np.ndarray) -> DriftPrior:
+        """For unknowns (pictures, n) with these sigmas (n,) and drifts (n,). Crowded pictures count for less."""
         steps = abs(np.diff(self.first_phases))
         steps = steps.clip(steps.mean() / 2)
-        return Wander(sigmas, drifts, steps, (_PICTURES_PER_CYCLE * np.r_[steps[0], steps]).clip(max=1))
+        return DriftPrior(sigmas, drifts, steps, (_PICTURES_PER_CYCLE * np.r_[steps[0], steps]).clip(max=1))
 
     def contacts(self) -> np.ndarray:
         """(pictures, legs): whether each foot is down."""
@@ -131,17 +133,19 @@ class GaitFit:
         return self.shared[..., None, index] + self.own[..., index]
 
 
-def fit_gait(fit: GaitFit, outlines: Outlines, tolerances: tuple[float, ...]) -> GaitFit:
+def fit_gait(fit: AnimalFit, outlines: Outlines, tolerances: tuple[float, ...]) -> AnimalFit:
     """One Gauss-Newton step at each of the `tolerances` of `misfit`."""
-    wander = fit.wander(_PLACEMENT_SIGMAS, _PLACEMENT_DRIFTS)
+    drift_prior = fit.drift_prior(_PLACEMENT_SIGMAS, _PLACEMENT_DRIFTS)
     count = fit.own.shape[1]
     for tolerance in tolerances:
         figure = fit.figure()
         now = misfit(outlines, figure, fit.floor(outlines), tolerance)
-        hessians, gradients = now.normal_equations(slopes_of(figure, replace(fit, shared=nudged(fit.shared)).figure()))
+        perturbed_fit = replace(fit, shared=perturbed(fit.shared))
+        hessians, gradients = now.normal_equations(derivatives_of(figure, perturbed_fit.figure()))
         order = np.r_[:count, : len(fit.shared)]  # a picture's own placement acts as the shared one does
-        hessians, gradients = hessians[:, order[:, None], order], gradients[:, order]
-        own_step, shared_step = newton_step(hessians, gradients, wander, fit.own, *shared_prior(fit, wander))
+        hessians = hessians.take(order, 1).take(order, 2)
+        gradients = gradients[:, order]
+        own_step, shared_step = newton_step(hessians, gradients, drift_prior, fit.own, *shared_prior(fit, drift_prior))
         cost = _total(fit, now.costs)
         for length in _STEP_LENGTHS:
             tried = replace(fit, shared=fit.shared + length * shared_step, own=fit.own + length * own_step)
@@ -151,7 +155,7 @@ def fit_gait(fit: GaitFit, outlines: Outlines, tolerances: tuple[float, ...]) ->
     return fit
 
 
-def with_best_of(changes: list[dict[str, float]], fit: GaitFit, outlines: Outlines, tolerance: float) -> GaitFit:
+def with_best_of(changes: list[dict[str, float]], fit: AnimalFit, outlines: Outlines, tolerance: float) -> AnimalFit:
     """With the best of these changes to its build, or none. Small steps would not find where neck and tail point."""
     options = [fit]
     for change in changes:
@@ -161,43 +165,47 @@ def with_best_of(changes: list[dict[str, float]], fit: GaitFit, outlines: Outlin
     return min(options, key=lambda option: cost_of(option, outlines, tolerance))
 
 
-def cost_of(fit: GaitFit, outlines: Outlines, tolerance: float) -> float:
-    """For each picture, with the priors."""
+def cost_of(fit: AnimalFit, outlines: Outlines, tolerance: float) -> float:
+    """The mean over the pictures, with the priors."""
     return _total(fit, misfit(outlines, fit.figure(), fit.floor(outlines), tolerance).costs)
 
 
-def nudged(unknowns: np.ndarray) -> np.ndarray:
+def perturbed(unknowns: np.ndarray) -> np.ndarray:
     """(unknowns, unknowns): copies, each with a tiny change to one of them."""
-    return unknowns + _NUDGE * np.eye(len(unknowns))
+    return unknowns + _PERTURBATION * np.eye(len(unknowns))
 
 
-def slopes_of(figure: Figure, *others: Figure) -> Figure:
-    """Its derivatives (unknowns, pictures, nodes), from the figures of `nudged` unknowns."""
-    places = np.concatenate([other.places for other in others])
+def derivatives_of(figure: Figure, *others: Figure) -> Figure:
+    """Its derivatives (unknowns, pictures, nodes), from the figures of `perturbed` unknowns."""
+    positions = np.concatenate([other.positions for other in others])
     radii = np.concatenate([other.radii for other in others])
-    return Figure((places - figure.places) / _NUDGE, (radii - figure.radii) / _NUDGE)
+    return Figure((positions - figure.positions) / _PERTURBATION, (radii - figure.radii) / _PERTURBATION)
 
 
-def shared_prior(fit: GaitFit, wander: Wander) -> tuple[np.ndarray, np.ndarray]:
+def shared_prior(fit: AnimalFit, drift_prior: DriftPrior) -> tuple[np.ndarray, np.ndarray]:
     """Residuals (k,) against a usual animal and against the stride that the ground shows, and their Jacobian."""
     gait = GAITS[fit.name]
-    weight = np.sqrt(wander.weights.sum() / _PICTURES_PER_PRIOR)
+    weight = np.sqrt(drift_prior.weights.sum() / _PICTURES_PER_PRIOR)
     sigmas = np.r_[_OFFSET_SIGMAS, BUILD_SIGMAS, gait_sigmas(gait)]
     residuals = (fit.shared - np.r_[np.zeros(len(_OFFSET_SIGMAS)), Build(), gait]) / sigmas
     jacobian = np.diag(1 / sigmas)
     if fit.stride is not None:
-        error, errors = _stride_error(fit), _stride_error(replace(fit, shared=nudged(fit.shared)))
-        residuals, jacobian = np.r_[residuals, error], np.r_[jacobian, (errors - error).T / _NUDGE]
+        error = _stride_error(fit)
+        perturbed_errors = _stride_error(replace(fit, shared=perturbed(fit.shared)))
+        residuals = np.r_[residuals, error]
+        jacobian = np.r_[jacobian, (perturbed_errors - error).T / _PERTURBATION]
     return weight * residuals, weight * jacobian
 
 
-def _stride_error(fit: GaitFit) -> np.ndarray:
+def _stride_error(fit: AnimalFit) -> np.ndarray:
     """(..., 1) in sigmas."""
     stride = fit.gait.sweep / fit.gait.stance * abs(fit.forward).mean(-1, keepdims=True)
     return (stride / fit.stride - 1) / _STRIDE_SIGMA
 
 
-def _total(fit: GaitFit, costs: np.ndarray) -> float:
-    wander = fit.wander(_PLACEMENT_SIGMAS, _PLACEMENT_DRIFTS)
-    residuals, _ = shared_prior(fit, wander)
-    return float((wander.weights @ costs + wander.cost(fit.own) + residuals @ residuals) / wander.weights.sum())
+def _total(fit: AnimalFit, costs: np.ndarray) -> float:
+    """The mean of the pictures' costs (pictures,), with the priors."""
+    drift_prior = fit.drift_prior(_PLACEMENT_SIGMAS, _PLACEMENT_DRIFTS)
+    residuals, _ = shared_prior(fit, drift_prior)
+    total = drift_prior.weights @ costs + drift_prior.cost(fit.own) + residuals @ residuals
+    return float(total / drift_prior.weights.sum())

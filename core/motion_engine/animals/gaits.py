@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.quadruped import BONES, LEGS, NECK, POINTS, TAIL, TIPS
-from .body import Number, node_places
+from .body import Number, node_positions
 
 
 class Gait(NamedTuple):
@@ -40,7 +40,7 @@ class Gait(NamedTuple):
     bob2_sin: Number = 0.0
     pitch_cos: Number = 0.0
     pitch_sin: Number = 0.0
-    arch_cos: Number = 0.0  # radians by which each half of the back slopes down from its middle
+    arch_cos: Number = 0.0  # radians by which each half of the back derivatives down from its middle
     arch_sin: Number = 0.0
     nod_cos: Number = 0.0
     nod_sin: Number = 0.0
@@ -71,9 +71,8 @@ GAITS = {
         hind_lift=0.15, hind_trail=0.7, pitch_cos=0.2, pitch_sin=-0.05, bob_sin=-0.1, arch_sin=0.0
     ),
 }
-_SIGMAS: dict[
-    str | tuple[str, str], tuple[float, float]
-] = {  # by the end of a field's name: in a symmetric gait, and in another
+# By the end of a field's name: in a symmetric gait, and in another.
+_SIGMAS: dict[str | tuple[str, str], tuple[float, float]] = {
     "lag": (0.08, 0.08),
     "gap": (0.015, 0.05),
     "stance": (0.05, 0.05),
@@ -92,10 +91,6 @@ _SIGMAS: dict[
     ("nod_cos", "nod_sin"): (0.01, 0.15),
     ("nod2_cos", "nod2_sin"): (0.05, 0.03),
 }
-_SYMMETRIC_SIGMAS, _ASYMMETRIC_SIGMAS = (
-    Gait(*sigmas)
-    for sigmas in zip(*(pair for field in Gait._fields for end, pair in _SIGMAS.items() if field.endswith(end)))
-)
 _SYMMETRIC_GAP = 0.4  # from which the feet of a pair count as evenly spaced
 
 _STANCE_LIMITS = 0.08, 0.85
@@ -114,7 +109,8 @@ def is_symmetric(gait: Gait) -> bool:
 
 def gait_sigmas(gait: Gait) -> Gait:
     """How far animals differ from it."""
-    return _SYMMETRIC_SIGMAS if is_symmetric(gait) else _ASYMMETRIC_SIGMAS
+    column = 0 if is_symmetric(gait) else 1
+    return Gait(*(pair[column] for field in Gait._fields for end, pair in _SIGMAS.items() if field.endswith(end)))
 
 
 def leg_phases(gait: Gait, phases: np.ndarray) -> np.ndarray:
@@ -128,10 +124,11 @@ def posed(offsets: np.ndarray, gait: Gait, phases: np.ndarray, rearing: Number =
 
     `rearing` is in radians, on top of the gait's own pitch.
     """
-    once, twice = np.exp(2j * np.pi * phases), np.exp(4j * np.pi * phases)
+    once = np.exp(2j * np.pi * phases)
+    twice = np.exp(4j * np.pi * phases)
 
-    def wave(cos: Number, sin: Number, turning: np.ndarray) -> np.ndarray:
-        return cos * turning.real + sin * turning.imag
+    def wave(cos: Number, sin: Number, phasor: np.ndarray) -> np.ndarray:
+        return cos * phasor.real + sin * phasor.imag
 
     height = wave(gait.bob_cos, gait.bob_sin, once) + wave(gait.bob2_cos, gait.bob2_sin, twice) - gait.sink
     pitch = wave(gait.pitch_cos, gait.pitch_sin, once) + rearing
@@ -141,15 +138,16 @@ def posed(offsets: np.ndarray, gait: Gait, phases: np.ndarray, rearing: Number =
     root = offsets[..., 0] + half_trunk + 1j * height - half_trunk * np.exp(1j * (pitch + arch))
 
     angles = np.zeros((*root.shape, len(BONES)))
-    turns = {"Hips": pitch + arch, "Spine": pitch - arch, "Chest": pitch - arch}
-    for name, turn in (turns | dict.fromkeys(NECK, nod) | dict.fromkeys(TAIL, pitch)).items():
-        angles[..., BONES.index(name)] = turn
-    places = node_places(offsets, root, angles)
-    at_rest = node_places(offsets, offsets[..., 0], np.zeros((*offsets.shape[:-1], len(BONES))))
+    by_bone = {"Hips": pitch + arch, "Spine": pitch - arch, "Chest": pitch - arch}
+    by_bone |= dict.fromkeys(NECK, nod) | dict.fromkeys(TAIL, pitch)
+    for name, angle in by_bone.items():
+        angles[..., BONES.index(name)] = angle
+    positions = node_positions(offsets, root, angles)
+    at_rest = node_positions(offsets, offsets[..., 0], np.zeros((*offsets.shape[:-1], len(BONES))))
     for leg, phase in zip(LEGS, leg_phases(gait, phases)):
         bones = [BONES.index(name) for name in leg]
         links = np.moveaxis(offsets[..., TIPS[bones]], -1, 0)
-        leg_angles = _leg_angles(gait, links, places[..., bones[0]], at_rest[..., bones[0]], phase)
+        leg_angles = _leg_angles(gait, links, positions[..., bones[0]], at_rest[..., bones[0]], phase)
         angles[..., bones] = np.stack(leg_angles, -1)
     return root, angles
 
@@ -158,10 +156,11 @@ def _leg_angles(gait: Gait, links: np.ndarray, top: np.ndarray, rest_top: np.nda
     """The angle (...) of each bone of a leg that hangs from `top`. `links` (bones, ...) are those bones at rest."""
     is_fore = len(links) == len(LEGS[-1])
     stance = np.clip(gait.stance, *_STANCE_LIMITS)
-    down = (phase / stance).clip(max=1)
-    swing = ((phase - stance) / (1 - stance)).clip(0)
+    down = (phase / stance).clip(max=1)  # the share of the stance that has passed
+    swing = ((phase - stance) / (1 - stance)).clip(0)  # likewise of the swing
     bump = np.sin(np.pi * _delayed(swing, gait.fore_fold_delay if is_fore else gait.hind_fold_delay))
-    foot = _foot(gait, is_fore, rest_top, links.sum(0), down, swing, bump) + bump * (top - rest_top + 1j * gait.sink)
+    foot = _foot(gait, is_fore, rest_top, links.sum(0), down, swing, bump)
+    foot = foot + bump * (top - rest_top + 1j * gait.sink)  # in the air, it goes with the body
     foot = foot.real + 1j * foot.imag.clip(0)
     lean = np.angle((foot - top) / links.sum(0))
 
@@ -199,6 +198,7 @@ def _foot(
 
 
 def _delayed(swing: np.ndarray, delay: Number) -> np.ndarray:
+    """The share of the swing, warped so that it reaches a half later by the delay."""
     return (swing - delay * np.sin(np.pi * swing)).clip(0, 1)
 
 

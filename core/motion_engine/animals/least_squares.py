@@ -1,4 +1,4 @@
-"""A Gauss-Newton step for unknowns that all pictures share, and others that wander from picture to picture."""
+"""A Gauss-Newton step for unknowns that all pictures share, and others that drift from picture to picture."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from ..bordered import solve_bordered
 
 
 @dataclass(frozen=True)
-class Wander:
+class DriftPrior:
     """A prior on unknowns (pictures, n) that should stay near zero, and change slowly."""
 
     sigmas: np.ndarray  # (n,) about zero
@@ -17,23 +17,24 @@ class Wander:
     weights: np.ndarray  # (pictures,) what each counts for
 
     @property
-    def anchors(self) -> np.ndarray:
+    def value_precisions(self) -> np.ndarray:
         """(pictures, n)"""
         return self.weights[:, None] / self.sigmas**2
 
     @property
-    def links(self) -> np.ndarray:
+    def change_precisions(self) -> np.ndarray:
         """(pictures - 1, n)"""
         return 1 / (self.steps[:, None] * self.drifts**2)
 
     def cost(self, values: np.ndarray) -> float:
-        return float((self.anchors * values**2).sum() + (self.links * np.diff(values, axis=0) ** 2).sum())
+        changes = np.diff(values, axis=0)
+        return float((self.value_precisions * values**2).sum() + (self.change_precisions * changes**2).sum())
 
 
 def newton_step(
     hessians: np.ndarray,
     gradients: np.ndarray,
-    wander: Wander,
+    drift_prior: DriftPrior,
     own: np.ndarray,
     prior_residuals: np.ndarray,
     prior_jacobian: np.ndarray,
@@ -44,17 +45,17 @@ def newton_step(
     on the shared ones has residuals (k,) and a Jacobian (k, m).
     """
     pictures, count = own.shape
-    hessians = hessians * wander.weights[:, None, None]
-    gradients = gradients * wander.weights[:, None]
-    links = np.pad(wander.links, [(1, 1), (0, 0)])
-    pulls = links * np.pad(np.diff(own, axis=0), [(1, 1), (0, 0)])
-    own_gradient = (gradients[:, :count] + wander.anchors * own + pulls[:-1] - pulls[1:]).ravel()
+    hessians = hessians * drift_prior.weights[:, None, None]
+    gradients = gradients * drift_prior.weights[:, None]
+    change_precisions = np.pad(drift_prior.change_precisions, [(1, 1), (0, 0)])
+    pulls = change_precisions * np.pad(np.diff(own, axis=0), [(1, 1), (0, 0)])
+    own_gradient = (gradients[:, :count] + drift_prior.value_precisions * own + pulls[:-1] - pulls[1:]).ravel()
 
     band = np.zeros((count + 1, pictures, count))  # the diagonal, and then each one below it
     for below in range(count):
         band[below, :, : count - below] = np.diagonal(hessians[:, :count, :count], -below, 1, 2)
-    band[0] += wander.anchors + links[:-1] + links[1:]
-    band[count] = -links[1:]
+    band[0] += drift_prior.value_precisions + change_precisions[:-1] + change_precisions[1:]
+    band[count] = -change_precisions[1:]
     border = hessians[:, :count, count:].reshape(pictures * count, prior_jacobian.shape[1])
     corner = hessians[:, count:, count:].sum(0) + prior_jacobian.T @ prior_jacobian
     shared_gradient = gradients[:, count:].sum(0) + prior_residuals @ prior_jacobian

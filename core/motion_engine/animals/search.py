@@ -1,4 +1,4 @@
-"""First guesses at an animal's place, gait and phase, by matching templates to its masks."""
+"""First guesses at an animal's position, gait and phase, by matching templates to its masks."""
 
 import logging
 from dataclasses import dataclass
@@ -7,11 +7,13 @@ from itertools import product
 import cv2
 import numpy as np
 
+from ...base.parallel import in_threads
 from ...base.signals import smooth
 from .body import Build
-from .figure import to_places
+from .figure import to_positions
 from .gaits import GAITS
-from .masks import trunk_places
+from .masks import trunk_centres_and_sizes
+from .stacks import per_picture
 from .templates import CELL, HALF_TRUNK, Placement, likelihoods, motion_matches
 from .tempo import phases_by_tempo
 
@@ -28,7 +30,11 @@ _FINALISTS = 2  # placements for each gait whose legs sweep where the masks move
 _PLACING_PICTURES = 8
 _SEARCH_SHARE = 0.35  # of the trunk's depth, by which its centre may be off
 _ALIGNING_STEP = 2  # pixels
-_OTHER_TEMPO = 1.3  # the factor from which two tempos are rivals
+_ALIGNED_SIZE = np.array([1.4, 1.8])  # the patch that is aligned, in the trunk's length and in its depth
+_CENTRE_SMOOTHING = 0.7  # pictures
+_MIN_TRIED_SHARE = 0.02  # of the placements, even if all reach past the mask's trunk
+_GUESSES_PER_GAIT = 2
+_OTHER_TEMPO = 1.3  # the factor by which their tempos differ at least
 _STUB_TAIL = -1.2  # as in `Build`. A long one would take a hind leg's place, before the legs have found theirs
 
 
@@ -37,7 +43,7 @@ class Guess:
     gait: str
     score: float
     phases: np.ndarray  # (pictures,) cycles
-    ground: np.ndarray  # (pictures,) the place under the animal's middle
+    ground: np.ndarray  # (pictures,) the position under the animal's middle
     size: float  # pixels: the height of its back
     build: Build
 
@@ -53,33 +59,31 @@ def guess_gaits(beliefs: np.ndarray, trunks: np.ndarray, shown: np.ndarray, size
     """
     length = max(np.median(trunks.any(1).sum(1)), 1)
     depth = max(_TRUNK_DEPTH * np.median(trunks.sum(1).max(1)), 1)
-    soft = np.array([cv2.GaussianBlur(mask.astype("f4"), None, depth * CELL) for mask in beliefs > 0.5])
-    backs = to_places(_aligned(soft, shown, trunk_places(trunks)[0], length, depth)) + 0.5j * depth
+    soft = per_picture(lambda belief: cv2.GaussianBlur((belief > 0.5).astype("f4"), None, depth * CELL), beliefs)
+    backs = to_positions(_aligned(soft, shown, trunk_centres_and_sizes(trunks)[0], length, depth)) + 0.5j * depth
     back = backs.mean()
-    for image, offset in zip(soft, backs - back):
-        to_image = np.array([[1, 0, offset.real], [0, 1, -offset.imag]])
-        image[:] = cv2.warpAffine(image, to_image, image.shape[::-1], flags=cv2.WARP_INVERSE_MAP)
+    soft = per_picture(_shifted, soft, backs - back)
 
     finalists = _finalists(soft, back, size * _KNOWN_HEIGHTS if size else depth * _HEIGHTS, length)
-    scores = {one: likelihoods(one.cells(soft, back), one) for one in {one for own in finalists for one in own}}
+    distinct = list({one for own in finalists for one in own})
+    scores = dict(zip(distinct, in_threads(lambda one: likelihoods(one.cells(soft, back), one), distinct)))
     # Divided by their size, large templates gain nothing from a reflection that they overlap by chance.
     candidates = [scores[one][:, gait] / one.size for gait, own in enumerate(finalists) for one in own]
-    merits, phases = phases_by_tempo(np.stack(candidates, 1))
+    totals, phases = phases_by_tempo(np.stack(candidates, 1))
 
     guesses = []
     for name, own, indices in zip(GAITS, finalists, np.split(np.arange(len(candidates)), len(GAITS))):
-        left, paths = merits[:, indices], phases[:, indices]  # by tempo and placement
+        remaining = totals[:, indices]  # (tempos, placements)
+        paths = phases[:, indices]
         cycles = abs(np.diff(paths)).sum(-1) + 1e-9
-        for _ in range(2):
-            best = np.unravel_index(left.argmax(), left.shape)
+        for _ in range(_GUESSES_PER_GAIT):
+            best = np.unravel_index(remaining.argmax(), remaining.shape)
             placement = own[best[1]]
             build = _build(placement, depth)
-            guesses.append(Guess(name, left[best], paths[best], placement.ground(backs), placement.size, build))
-            left[abs(np.log(cycles / cycles[best])) < np.log(_OTHER_TEMPO)] = -np.inf
+            guesses.append(Guess(name, remaining[best], paths[best], placement.ground(backs), placement.size, build))
+            remaining[abs(np.log(cycles / cycles[best])) < np.log(_OTHER_TEMPO)] = -np.inf
     guesses.sort(key=lambda guess: -guess.score)
-    logger.debug(
-        "scores: %s", ", ".join(f"{one.gait} of {one.cycles:.1f} cycles {one.score:.2f}" for one in guesses[:4])
-    )
+    logger.debug("the best guess is a %s, with a score of %.2f", guesses[0].gait, guesses[0].score)
     return guesses
 
 
@@ -96,15 +100,20 @@ def _finalists(soft: np.ndarray, back: complex, sizes: np.ndarray, length: float
         for shift, size, half_trunk in product(_SHIFTS * length, sizes, _HALF_TRUNKS)
     ]
     overhangs = np.array([abs(one.shift) + one.half_trunk + _TRUNK_ENDS * one.size - length / 2 for one in placements])
-    placements = [
-        one for one, overhang in zip(placements, overhangs) if overhang <= max(np.quantile(overhangs, 0.02), 0)
-    ]
+    allowed = max(np.quantile(overhangs, _MIN_TRIED_SHARE), 0)
+    placements = [one for one, overhang in zip(placements, overhangs) if overhang <= allowed]
     sigmas = soft.std(0)
     matches = np.array([motion_matches(one.cells(sigmas, back)) for one in placements])
     some = soft[spread_out(len(soft), _PLACING_PICTURES)]
-    fits = np.array([likelihoods(one.cells(some, back), one).max(2).mean(0) for one in placements])
-    best = np.concatenate([np.argsort(merits, 0)[-_FINALISTS:] for merits in (matches, fits)])
+    fits = per_picture(lambda one: likelihoods(one.cells(some, back), one).max(2).mean(0), placements)
+    best = np.concatenate([np.argsort(scores, 0)[-_FINALISTS:] for scores in (matches, fits)])
     return [[placements[index] for index in own] for own in best.T]
+
+
+def _shifted(image: np.ndarray, offset: complex) -> np.ndarray:
+    """The image (rows, columns), with what was at this offset from a position now at that position."""
+    to_image = np.array([[1, 0, offset.real], [0, 1, -offset.imag]])
+    return cv2.warpAffine(image, to_image, image.shape[::-1], flags=cv2.WARP_INVERSE_MAP)
 
 
 def _build(placement: Placement, depth: float) -> Build:
@@ -116,11 +125,14 @@ def _build(placement: Placement, depth: float) -> Build:
 def _aligned(soft: np.ndarray, shown: np.ndarray, centres: np.ndarray, length: float, depth: float) -> np.ndarray:
     """Better centres (pictures, 2), at which the upper body lies alike in all pictures, whatever the neck does."""
     reach = round(_SEARCH_SHARE * depth / _ALIGNING_STEP) + 1
-    size = round(1.4 * length / _ALIGNING_STEP) + 2 * reach + 1, round(1.8 * depth / _ALIGNING_STEP) + 2 * reach + 1
-    patches = []
-    for image, known, centre in zip(soft, shown, centres):
-        to_image = np.c_[_ALIGNING_STEP * np.eye(2), centre - _ALIGNING_STEP * np.array(size) / 2]
-        patches.append(cv2.warpAffine((image - 0.5) * known, to_image, size, flags=cv2.WARP_INVERSE_MAP))
+    size = np.rint(_ALIGNED_SIZE * [length, depth] / _ALIGNING_STEP).astype(int) + 2 * reach + 1
+
+    def patch_at(image: np.ndarray, known: np.ndarray, centre: np.ndarray) -> np.ndarray:
+        to_image = np.c_[_ALIGNING_STEP * np.eye(2), centre - _ALIGNING_STEP * size / 2]
+        return cv2.warpAffine((image - 0.5) * known, to_image, size.tolist(), flags=cv2.WARP_INVERSE_MAP)
+
+    patches = per_picture(patch_at, soft, shown, centres)
     usual = np.mean(patches, 0)[reach:-reach, reach:-reach]
-    peaks = np.array([cv2.minMaxLoc(cv2.matchTemplate(patch, usual, cv2.TM_CCORR))[3] for patch in patches])
-    return smooth(centres + _ALIGNING_STEP * (peaks - reach), 0.7)
+    matches = per_picture(lambda patch: cv2.matchTemplate(patch, usual, cv2.TM_CCORR), patches)
+    peaks = np.array([cv2.minMaxLoc(match)[3] for match in matches])
+    return smooth(centres + _ALIGNING_STEP * (peaks - reach), _CENTRE_SMOOTHING)

@@ -6,17 +6,19 @@ from functools import cache
 import cv2
 import numpy as np
 
-from .body import Build, capsules_of, node_places, node_radii, rest_offsets
+from .body import Build, capsules_of, node_positions, node_radii, rest_offsets
 from .figure import Figure
 from .gaits import GAITS, posed
 
-CELL = 0.035
+CELL = 0.035  # the side of a template's cells
 HALF_TRUNK = -float(rest_offsets(Build())[0].real)
 _PHASES = 32
-_ALONG, _UP = np.arange(-1.25, 1.25, CELL), np.arange(1.1, -0.15, -CELL)
+_ALONG = np.arange(-1.25, 1.25, CELL)  # a template's columns
+_UP = np.arange(1.1, -0.15, -CELL)  # its rows
 _FINE = 3  # pixels along a cell, as a template is drawn
 _BLUR_CELLS = 1.3
-_COVERED, _CLUTTERED = 0.92, 0.08  # the probability that a mask covers a cell on the body, and one off it
+_COVERED = 0.92  # the probability that a mask covers a cell on the body
+_CLUTTERED = 0.08  # and one off it
 _ROW_WEIGHTS = (0.4, 0.55), (1, 0.25)  # by height: legs tell more than the trunk, which a neck may resemble
 _BEYOND_TRUNK = 0.6  # along the body and up: past both, a cell may hold the head or the tail
 _WAIST = 0.15  # to each side of the middle: a longer trunk is stretched there, so that its steps are not
@@ -35,11 +37,12 @@ class Placement:
         return back + self.shift - 1j * self.size
 
     def cells(self, images: np.ndarray, back: complex) -> np.ndarray:
-        """(..., cells) of images (..., rows, columns), in which the middle of the back is at this place."""
+        """(..., cells) of images (..., rows, columns), in which the middle of the back is at this position."""
         ground = self.ground(np.array(back))
         along = self.size * _ALONG + (self.half_trunk - self.size * HALF_TRUNK) * (_ALONG / _WAIST).clip(-1, 1)
         rows = np.rint(-ground.imag - self.size * _UP).astype(int)
-        picked = images.take(rows, -2, mode="clip").take(np.rint(ground.real + along).astype(int), -1, mode="clip")
+        columns = np.rint(ground.real + along).astype(int)
+        picked = images.take(rows, -2, mode="clip").take(columns, -1, mode="clip")
         return picked.reshape(*images.shape[:-2], -1)
 
 
@@ -58,13 +61,14 @@ def motion_matches(cells: np.ndarray) -> np.ndarray:
 @cache
 def _shares() -> np.ndarray:
     """(gaits, phases, rows, columns): how much of each cell the body covers."""
-    offsets, radii = rest_offsets(Build()), node_radii(Build())
+    offsets = rest_offsets(Build())
+    radii = node_radii(Build())
     shares = []
     for gait in GAITS.values():
         level = gait._replace(bob_cos=0, bob_sin=0)
-        places = node_places(offsets, *posed(offsets, level, np.arange(_PHASES) / _PHASES))
-        places = places - _ALONG[0] - 1j * (_UP[0] - gait.sink) + CELL / 2 * (1 - 1j)
-        figure = Figure(places * _FINE / CELL, np.broadcast_to(radii * _FINE / CELL, places.shape))
+        positions = node_positions(offsets, *posed(offsets, level, np.arange(_PHASES) / _PHASES))
+        positions = positions - _ALONG[0] - 1j * (_UP[0] - gait.sink) + CELL / 2 * (1 - 1j)
+        figure = Figure(positions * _FINE / CELL, np.broadcast_to(radii * _FINE / CELL, positions.shape))
         for mask in figure.drawn((_FINE * len(_UP), _FINE * len(_ALONG)), ~capsules_of("Neck", "Head", "Tail")):
             share = cv2.resize(mask.astype("f4"), (len(_ALONG), len(_UP)), interpolation=cv2.INTER_AREA)
             shares.append(cv2.GaussianBlur(share, None, _BLUR_CELLS))

@@ -10,8 +10,8 @@ from ...footage.shot_detection import Overview
 from ...model.clip import Clip
 from ...model.cuts import TIME_TOLERANCE
 from ...model.quadruped import AnimalTrack, joined_tracks
-from .closeups import Passage, as_ycrcb, find_passages
-from .reading import read_animal
+from .fitting import fit_animal
+from .passages import Passage, as_ycrcb, find_passages
 
 _OVERVIEW_SIDE = 192  # pixels
 _MIN_STEP_SECONDS = 1 / 75
@@ -24,7 +24,7 @@ def track_animal(clip: Clip, overviews: Iterable[Overview]) -> AnimalTrack | Non
     tracks: list[AnimalTrack] = []
     for times, small in _windows(clip, overviews):
         for passage in find_passages(times, small, clip.size):
-            if track := read_animal(passage, _closeups(clip, passage)):
+            if track := fit_animal(passage, _closeups(clip, passage)):
                 tracks.append(_continuing(track, tracks[-1]) if tracks else track)
     return joined_tracks(tracks) if tracks else None
 
@@ -34,7 +34,7 @@ def _windows(clip: Clip, overviews: Iterable[Overview]) -> Iterator[tuple[np.nda
     times: list[float] = []
     small: list[np.ndarray] = []
     for overview in overviews:
-        if times and (overview.cut or len(times) >= 1.5 * _WINDOW):
+        if times and (overview.cut or len(times) >= _WINDOW + _WINDOW / 2):
             count = len(times) if overview.cut else _WINDOW
             yield np.array(times[:count]), np.array(small[:count])
             del times[:count], small[:count]

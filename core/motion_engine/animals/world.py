@@ -17,18 +17,18 @@ from ...model.motion import HALF_CONFIDENT, Source
 from ...model.quadruped import BONES, CONTACTS, PARENTS, POINTS, TIPS, AnimalTrack
 from ...model.skeleton import Skeleton
 from .body import SIDE_SIGNS
-from .figure import to_places
+from .figure import to_positions
 
 _FOCAL = 2.5  # in picture widths: animals are filmed from afar
 _HALF_WIDTH = 0.08  # heights of the back, from its middle to a leg
 _LONGEST_GAP = 4.5  # usual steps between two pictures of one stretch
 _SHORTEST_STRETCH = 0.1  # seconds
 _STRIDE_SMOOTHING = 0.4  # cycles
-_TURN_SMOOTHING = 0.04  # cycles
+_DIRECTION_SMOOTHING = 0.04  # cycles, of whether the footage plays forward
 _STILL_CAMERA_RANGE = np.array([0.5, 0.4, 0.08])  # heights along, in depth and up, that a tripod may seem to move
 _SIGMA_RANGE = 0.0015, 0.008  # heights
 _SIGMA_PER_SQUARED_SAMPLE = 1.5e-5  # of a cycle. The fit is smooth already, and the solve must not blunt a quick gait
-_LOST_OVERLAP = 0.35  # under which a joint is in doubt
+_LOST_OVERLAP = 0.35  # under which a joint counts as lost
 _LOST_SIGMA = 1.2 * HALF_CONFIDENT
 _OVERLAP_SMOOTHING = 0.1  # cycles
 _DISTANCE_SIGMA = 0.01  # heights
@@ -51,21 +51,25 @@ def following_camera(track: AnimalTrack, clip: Clip, cuts: tuple[Cut, ...], heig
     focal = _FOCAL * clip.width
     intrinsics = centred_intrinsics(clip.width, clip.height, focal)
     backs = skeleton_of(track).length  # in one height
-    rightward = to_places(track.forward) * np.sign(track.forward[:, 0]) * backs
-    in_the_middle = (to_places(intrinsics[:2, 2]) - to_places(track.ground)) / rightward
+    rightward = to_positions(track.forward) * np.sign(track.forward[:, 0]) * backs
+    in_the_middle = (to_positions(intrinsics[:2, 2]) - to_positions(track.ground)) / rightward
     positions = np.c_[in_the_middle.real, -focal / abs(rightward), in_the_middle.imag]
     rolls = np.angle(rightward)
     reached = None
     for span in _stretches(track, cuts):
         positions[span, 0] += np.sign(track.forward[span, 0]) * _travel(track[span]) / backs
-        positions[span, 0] += 0 if reached is None else reached - positions[span.start, 0]
+        if reached is not None:  # it goes on from where the stretch before ended
+            positions[span, 0] += reached - positions[span.start, 0]
         reached = positions[span.stop - 1, 0]
 
     if track.still_camera.all() and (np.ptp(positions, axis=0) < _STILL_CAMERA_RANGE).all():  # else it is a treadmill
-        positions, rolls = positions.mean(0, keepdims=True), rolls.mean(keepdims=True)
+        positions = positions.mean(0, keepdims=True)
+        rolls = rolls.mean(keepdims=True)
     else:
-        positions, rolls = (interpolate(clip.times, track.times, values) for values in (positions, rolls))
-    rotations = looking(np.tile([0.0, 1, 0], (len(rolls), 1)), np.c_[np.sin(rolls), 0 * rolls, np.cos(rolls)])
+        positions = interpolate(clip.times, track.times, positions)
+        rolls = interpolate(clip.times, track.times, rolls)
+    ups = np.c_[np.sin(rolls), np.zeros_like(rolls), np.cos(rolls)]
+    rotations = looking(np.tile([0.0, 1, 0], (len(rolls), 1)), ups)
     return Camera(clip.width, clip.height, intrinsics[None], np.zeros(5), rotations, height * positions)
 
 
@@ -82,9 +86,10 @@ def _stretches(track: AnimalTrack, cuts: tuple[Cut, ...]) -> list[slice]:
 
 
 def _on_treadmill(track: AnimalTrack) -> np.ndarray:
-    """(pictures, points) places from the ground under the animal, as if it faced right."""
-    places = (to_places(track.pixels) - to_places(track.ground)[:, None]) / to_places(track.forward)[:, None]
-    return np.where(track.forward[:, :1] > 0, places, places.conj())
+    """(pictures, points) positions from the ground under the animal, as if it faced right."""
+    from_the_ground = to_positions(track.pixels) - to_positions(track.ground)[:, None]
+    positions = from_the_ground / to_positions(track.forward)[:, None]
+    return np.where(track.forward[:, :1] > 0, positions, positions.conj())
 
 
 def _phase_steps(track: AnimalTrack) -> np.ndarray:
@@ -99,11 +104,13 @@ def _pictures_per_cycle(track: AnimalTrack) -> float:
 def _travel(track: AnimalTrack) -> np.ndarray:
     """(pictures,) heights of the back that the ground has passed under it, as its planted feet tell."""
     feet = _on_treadmill(track)[:, [POINTS.index(name) for name in CONTACTS]].real
-    steps = np.diff(track.times) * np.sign(smooth(_phase_steps(track), _TURN_SMOOTHING * _pictures_per_cycle(track)))
+    cycle = _pictures_per_cycle(track)
+    steps = np.diff(track.times) * np.sign(smooth(_phase_steps(track), _DIRECTION_SMOOTHING * cycle))
     planted_steps = (track.contacts[1:] & track.contacts[:-1]) * steps[:, None]
     sums = np.c_[(-np.diff(feet, axis=0) * planted_steps).sum(1), (planted_steps**2).sum(1)]
-    moved, timed = smooth(sums, _STRIDE_SMOOTHING * _pictures_per_cycle(track)).T
-    return np.r_[0, np.cumsum(moved / (timed + 1e-12) * steps)]
+    moved, timed = smooth(sums, _STRIDE_SMOOTHING * cycle).T
+    speeds = moved / (timed + 1e-12)  # by least squares, over the planted feet nearby
+    return np.r_[0, np.cumsum(speeds * steps)]
 
 
 def _evidence(track: AnimalTrack, skeleton: Skeleton, camera: Camera, fps: float) -> Evidence:
@@ -115,9 +122,9 @@ def _evidence(track: AnimalTrack, skeleton: Skeleton, camera: Camera, fps: float
     def sampled(values: np.ndarray) -> np.ndarray:
         return curve_through(times, track.times, values)
 
-    places = sampled(_on_treadmill(track))
+    positions = sampled(_on_treadmill(track))
     rest_tails = -skeleton.tails[:, 1] + 1j * skeleton.tails[:, 2]
-    angles = np.angle((places[:, TIPS] - places[:, : len(BONES)]) / rest_tails)
+    angles = np.angle((positions[:, TIPS] - positions[:, : len(BONES)]) / rest_tails)
     towards_right = camera.rotations_at(frames)[:, 0]
     ahead = unit(towards_right * [1, 1, 0]) * np.sign(sampled(track.forward)[:, :1])
     headings = facing(np.arctan2(ahead[:, 0], -ahead[:, 1]))
@@ -127,7 +134,7 @@ def _evidence(track: AnimalTrack, skeleton: Skeleton, camera: Camera, fps: float
     directions = camera.rays(sampled(track.pixels), frames)
     depths = camera.intrinsics_at(frames)[:, 0, 0] / np.linalg.norm(sampled(track.forward), axis=1) / skeleton.length
     distances = depths / (directions[:, 0] * camera.rotations_at(frames)[:, 2]).sum(1)
-    root = (places[:, 0] + sampled(_travel(track))) / skeleton.length
+    root = (positions[:, 0] + sampled(_travel(track))) / skeleton.length
     steps = RATE * np.diff(root, prepend=2 * root[0] - root[1])
 
     cycle = _pictures_per_cycle(track)

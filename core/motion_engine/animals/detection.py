@@ -8,7 +8,7 @@ from scipy.ndimage import uniform_filter1d
 from ...base.signals import runs
 from .body import TRUNK, capsules_of
 from .figure import Figure
-from .gait_fit import GaitFit
+from .gait_fit import AnimalFit
 from .gaits import is_symmetric
 
 logger = logging.getLogger(__name__)
@@ -21,20 +21,21 @@ _MIN_MEAN_GAIN = 0.1  # likewise, over a whole stretch
 _MIN_CYCLES = 0.9
 
 
-def shows_gait(fit: GaitFit, beliefs: np.ndarray) -> np.ndarray:
+def shows_gait(fit: AnimalFit, beliefs: np.ndarray) -> np.ndarray:
     """(pictures,), from the probability (pictures, rows, columns) that each pixel shows the animal."""
-    shares = _share(fit.figure(), beliefs, TRUNK), *leg_shares(fit, beliefs)
+    shares = [_share(fit.figure(), beliefs, TRUNK), *leg_shares(fit, beliefs)]
     cycle = int(np.clip(1 / (abs(np.diff(fit.phases)).mean() + 1e-9), 1, len(beliefs)))
     trunk, right, wrong = (uniform_filter1d(share, cycle) for share in shares)
     logger.debug("on the animal: trunk %.2f, legs %.2f, when late %.2f", trunk.mean(), right.mean(), wrong.mean())
     gains = right - wrong
-    proven = (trunk > _MIN_TRUNK_SHARE) & (right > _MIN_LEG_SHARE) & (gains > _MIN_GAIN)
-    for start, stop in runs(proven):
-        proven[start:stop] = np.ptp(fit.phases[start:stop]) > _MIN_CYCLES and gains[start:stop].mean() > _MIN_MEAN_GAIN
-    return proven
+    is_gait = (trunk > _MIN_TRUNK_SHARE) & (right > _MIN_LEG_SHARE) & (gains > _MIN_GAIN)
+    for start, stop in runs(is_gait):
+        cycles = np.ptp(fit.phases[start:stop])
+        is_gait[start:stop] = cycles > _MIN_CYCLES and gains[start:stop].mean() > _MIN_MEAN_GAIN
+    return is_gait
 
 
-def leg_shares(fit: GaitFit, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def leg_shares(fit: AnimalFit, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """How much of the lower legs lies on the animal (pictures,): in the picture's pose, and in an unlike picture's."""
     delay = 0.25 if is_symmetric(fit.gait) else 0.5  # cycles. Half a cycle on, a symmetric gait looks the same
     others = np.cos(2 * np.pi * (fit.first_phases - fit.first_phases[:, None] - delay)).argmax(1)
@@ -44,5 +45,6 @@ def leg_shares(fit: GaitFit, beliefs: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 def _share(figure: Figure, beliefs: np.ndarray, capsules: np.ndarray) -> np.ndarray:
+    """(pictures,): the mean belief under these capsules."""
     covered = figure.drawn(beliefs.shape[1:], capsules)
     return np.einsum("prc,prc->p", beliefs, covered) / covered.sum((1, 2)).clip(1)

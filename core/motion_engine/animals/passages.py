@@ -4,15 +4,17 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-from scipy.ndimage import binary_closing, median_filter
+from scipy.ndimage import median_filter
 
 from ...base.signals import fill_gaps, runs, smooth
 from ...footage import Picture
+from ..walker import without_short_gaps
 from .background import Drift, background_shifts, drift_of, flows_of, is_still
-from .masks import next_masks, surroundings, trunk_places, trunks_of
+from .masks import next_masks, surroundings, trunk_centres_and_sizes, trunks_of
 from .separation import Scene, first_masks
+from .stacks import per_picture
 
-_MIN_PICTURES = 10
+_MIN_PICTURES = 10  # of a passage
 _BAR_LEVEL = 24  # of grey, that a black bar never exceeds
 _MIN_SIDE = 24  # pixels of an overview, inside its bars
 _MIN_TRUNK_SIZE = 4  # pixels of an overview
@@ -20,8 +22,8 @@ _SIZE_RANGE = 0.7, 1.5  # as factors on its usual size
 _LONGEST_LOSS = 7  # pictures
 _PATH_SMOOTHING = 2  # pictures
 _SIZE_SMOOTHING = 15
-_MOST_REACH = 3  # trunk sizes, from its centre to any part of the animal
-_LEAST_REACH = np.array([1.2, 0.6, 1.2, 1.5])  # to the left, up, to the right and down
+_MAX_REACH = 3  # trunk sizes, from its centre to any part of the animal
+_MIN_REACH = np.array([1.2, 0.6, 1.2, 1.5])  # to the left, up, to the right and down
 _REACH_QUANTILE = 0.9
 _MARGIN = 0.4  # trunk sizes
 _AREA = 44_000  # pixels of a close-up
@@ -51,7 +53,7 @@ class Passage:
         if self.still_camera:
             shifts = -np.diff(self.origins, axis=0) * self.zooms[0]
             return drift_of(shifts[:, None].repeat(closeups.shape[1], 1))
-        scenery = self.shown & ~np.array([surroundings(mask) for mask in self.masks])
+        scenery = self.shown & ~per_picture(surroundings, self.masks)
         return drift_of(background_shifts(closeups, flows, scenery))
 
     def to_footage(self, pixels: np.ndarray) -> np.ndarray:
@@ -71,15 +73,14 @@ def find_passages(times: np.ndarray, overviews: np.ndarray, footage_size: np.nda
         return []
     overviews = np.ascontiguousarray(overviews[:, top : top + height, left : left + width])
     masks, shifts = _separated(overviews)
-    centres, sizes = trunk_places(trunks_of(masks))
+    centres, sizes = trunk_centres_and_sizes(trunks_of(masks))
     if not (sizes >= _MIN_TRUNK_SIZE).any():
         return []
     usual = np.median(sizes[sizes >= _MIN_TRUNK_SIZE])
     seen = (sizes > _SIZE_RANGE[0] * usual) & (sizes < _SIZE_RANGE[1] * usual)
-    bridged = binary_closing(np.pad(seen, _LONGEST_LOSS), np.ones(_LONGEST_LOSS, bool))[_LONGEST_LOSS:-_LONGEST_LOSS]
 
     passages = []
-    for start, stop in runs(bridged):
+    for start, stop in runs(without_short_gaps(seen, _LONGEST_LOSS)):
         if stop - start < _MIN_PICTURES:
             continue
         span = np.s_[start:stop]
@@ -101,7 +102,7 @@ def _separated(overviews: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     flows = flows_of(overviews)
     off_centre = np.broadcast_to(np.linspace(-1, 1, overviews.shape[2]) ** 2, overviews.shape[:3])
     masks = first_masks(overviews, background_shifts(overviews, flows, off_centre))
-    shifts = background_shifts(overviews, flows, ~np.array([surroundings(mask) for mask in masks]))
+    shifts = background_shifts(overviews, flows, ~per_picture(surroundings, masks))
     scene = Scene.around(overviews, drift_of(shifts), masks, is_still(overviews))
     return next_masks(scene.rough_beliefs(masks), masks), shifts
 
@@ -112,7 +113,7 @@ def _framed(
     """Close-ups that hold the whole animal. The `masks` start at this `corner` (2,) of overviews of these `scales`."""
     boxes = np.array([cv2.boundingRect(mask.view(np.uint8)) for mask in masks])
     reaches = np.c_[path - boxes[:, :2], boxes[:, :2] + boxes[:, 2:] - path] / sizes[:, None]
-    reach = np.quantile(reaches, _REACH_QUANTILE, axis=0).clip(_LEAST_REACH, _MOST_REACH) + _MARGIN
+    reach = np.quantile(reaches, _REACH_QUANTILE, axis=0).clip(_MIN_REACH, _MAX_REACH) + _MARGIN
     extent = reach[:2] + reach[2:]
     trunk_pixels = np.sqrt(_AREA / extent.prod())
     columns, rows = np.rint(extent * trunk_pixels).astype(int).tolist()
@@ -120,14 +121,13 @@ def _framed(
     zooms = trunk_pixels / (sizes * scales[0])
     origins = np.rint(origins * zooms[:, None]) / zooms[:, None]  # so that scenery at rest is sampled alike
 
-    def cut(images: np.ndarray) -> np.ndarray:
-        padded = np.pad(images.view(np.uint8), [(0, 0), (1, 1), (1, 1)])  # so that nothing lies beyond the border
-        frames = zip(padded, origins, zooms)
-        return np.array(
-            [_cut(image, scales, corner - 1, origin, zoom, (rows, columns)) for image, origin, zoom in frames]
-        )
+    def cut(mask: np.ndarray, origin: np.ndarray, zoom: float) -> np.ndarray:
+        padded = np.pad(mask.view(np.uint8), 1)  # so that nothing lies beyond the border
+        return _cut(padded, scales, corner - 1, origin, zoom, (rows, columns)) > 0
 
-    return Passage(times, origins, zooms, cut(masks) > 0, cut(np.ones_like(masks)) > 0, travel=0, still_camera=False)
+    close_masks = per_picture(cut, masks, origins, zooms)
+    shown = per_picture(cut, np.ones_like(masks), origins, zooms)
+    return Passage(times, origins, zooms, close_masks, shown, travel=0, still_camera=False)
 
 
 def _cut(
