@@ -5,6 +5,7 @@ which must match its change of size.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -50,12 +51,13 @@ class _Cues(NamedTuple):
 
 def fit_body(body: BodyCues, focal_sigma: float, in_one_place: bool) -> BodyFit:
     """`focal_sigma` is the prior one of the zoom's logarithm. Footprints and strides need a camera `in_one_place`."""
+    at_zoom = lru_cache(2)(body.reprojected)  # of the nudges in a step, only one changes the zoom
 
     def residuals(unknowns: np.ndarray) -> _Cues:
         """The unknowns are the three parameters, and the floor's height over the camera."""
         up = way_up(unknowns)
         log_zoom, floor = unknowns[2:]
-        reprojected = body.reprojected(np.exp(log_zoom))
+        reprojected = at_zoom(np.exp(log_zoom))
         return _Cues(
             body_up=(reprojected.up - up)[None] / _UP_SIGMA,
             priors=np.array([[log_zoom / focal_sigma, (floor + _CAMERA_HEIGHT) / _CAMERA_HEIGHT_SIGMA]]),
@@ -72,7 +74,7 @@ def fit_body(body: BodyCues, focal_sigma: float, in_one_place: bool) -> BodyFit:
             strides=_at_most(_inliers(current.strides) / _OVERLAP, _MOST_STRIDES if in_one_place else 0),
         )
 
-    first = body.reprojected(1)
+    first = at_zoom(1.0)
     floor = np.median(first.footprints @ first.up) if len(first.footprints) else -_CAMERA_HEIGHT
     unknowns = np.array([*first.up[:2] / max(first.up[2], 0.3), 0, floor])
     for _ in range(_ITERATIONS):  # Gauss-Newton, reweighted at each step

@@ -1,18 +1,19 @@
 """How a camera that nobody measured moves, from the background alone: it rests, turns, zooms or travels."""
 
 import logging
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.geometry import nearest_rotation, rotate
+from ..base.geometry import nearest_rotation
 from ..base.signals import interpolate
 from ..model.camera import Camera, centred_intrinsics, ideal_camera
 from ..model.clip import Clip
 from ..model.scenery import WORKING_SIDE, Scenery
 from .consensus import background_corners
 from .travel import Travel, fit_travel
-from .turning import fit_turns
+from .turning import fit_turns, have_shifted
 
 _log = logging.getLogger(__name__)
 
@@ -78,21 +79,21 @@ class CameraMotion:
         """From the first picture, given each picture's `rotations` (pictures, 3, 3) and `positions` from its key."""
         rotations = self.bridged(rotations, np.eye(3))
         positions = self.bridged(positions, np.zeros(3))
-        for picture, key in enumerate(self.keys):
-            if key < picture:
-                positions[picture] = positions[key] + rotate(rotations[key].T, positions[picture])
-                rotations[picture] = rotations[picture] @ rotations[key]
+        for key, rows in _by_key(self.keys):
+            rows = rows[rows > key]
+            positions[rows] = positions[key] + positions[rows] @ rotations[key]
+            rotations[rows] = rotations[rows] @ rotations[key]
         return rotations, positions
 
     def bridged(self, values: np.ndarray, at_the_key: np.ndarray | float) -> np.ndarray:
         """`values` (pictures, ...) count from each key. Where no background shows, the neighbours' are used."""
         values = values.copy()
         known = np.isfinite(self.corners).any((1, 2, 3))
-        for key in np.unique(self.keys[~known]):
-            rows = np.flatnonzero((self.keys == key) & known)
-            gaps = np.flatnonzero((self.keys == key) & ~known)
-            support = np.concatenate([[at_the_key], values[rows]])
-            values[gaps] = interpolate(self.times[gaps], self.times[np.r_[key, rows]], support)
+        for key, rows in _by_key(self.keys):
+            shown, gaps = rows[known[rows]], rows[~known[rows]]
+            if len(gaps):
+                support = np.concatenate([[at_the_key], values[shown]])
+                values[gaps] = interpolate(self.times[gaps], self.times[np.r_[key, shown]], support)
         return values
 
     def _on_frames(self, values: np.ndarray) -> np.ndarray:
@@ -105,7 +106,7 @@ def find_motion(scenery: Scenery, clip: Clip, usual_focal: float) -> CameraMotio
     size = scenery.filmed_size(clip)
     corners = background_corners(scenery, size[0], pixel) - (clip.size - 1) / 2
     at_rest = CameraMotion(clip, scenery.times, scenery.keys, corners, pixel)
-    shifted = (abs(corners[:, 1] - corners[:, 0]) > 0).any((1, 2))
+    shifted = have_shifted(corners)
     if not shifted.any():
         return at_rest
 
@@ -117,9 +118,13 @@ def find_motion(scenery: Scenery, clip: Clip, usual_focal: float) -> CameraMotio
         motion = _with_zoom(motion, motion.focal or usual_focal)
         if widest > _TELLING_ANGLE:
             motion = replace(motion, focal=_focal_of_pan(motion, sample, max(size) * _FOCALS))
+        if motion.zooms is None and motion.focal is None:
+            break
+    if motion.zooms is not None:
+        widest = _widest_angle(motion.turned(usual_focal))
     if travelling := _as_travelling(motion, sample, usual_focal):
         motion = travelling
-    elif _widest_angle(motion.turned(usual_focal)) < _STILL_ANGLE:
+    elif widest < _STILL_ANGLE:
         motion = replace(motion, turns=False)
     _log.info("the camera turns: %s, travels: %s, zooms: %s", motion.turns, motion.travels, motion.zooms is not None)
     return motion
@@ -128,8 +133,7 @@ def find_motion(scenery: Scenery, clip: Clip, usual_focal: float) -> CameraMotio
 def _with_zoom(motion: CameraMotion, focal: float) -> CameraMotion:
     turns = fit_turns(motion.corners, motion.key_focals(focal), motion.pixel, zooming=True)
     growth = np.log(motion.bridged(turns.zooms, 1.0))
-    for key in np.unique(motion.keys):
-        rows = motion.keys == key
+    for key, rows in _by_key(motion.keys):
         if abs(growth[rows]).max() < _ZOOM_NOISE:
             growth[rows] = 0
         growth[rows] += growth[key]
@@ -191,6 +195,13 @@ def _as_travelling(motion: CameraMotion, rows: np.ndarray, usual_focal: float) -
     if plain or (explained and distance > _LEAST_TRAVEL):
         return replace(travelling, shows_path=True, shows_floor=travel.shows_floor)
     return None
+
+
+def _by_key(keys: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """In their order, each key and the pictures (n,) that are compared with it."""
+    order = keys.argsort(kind="stable")
+    distinct, starts = np.unique(keys[order], return_index=True)
+    return zip(distinct, np.split(order, starts[1:]))
 
 
 def _widest_angle(rotations: np.ndarray) -> float:

@@ -6,6 +6,7 @@ The background is the largest area that moves as one.
 import numpy as np
 from scipy.ndimage import median_filter
 
+from ..base.parallel import over_windows
 from ..model.scenery import FEWEST_CORNERS, STILL_PIXELS, Scenery
 
 _FEWEST_AT_REST = 3  # corners that can show a camera at rest
@@ -19,6 +20,7 @@ _FEWEST_ALIKE = 2  # of those
 _LIKENESS = 0.25  # of its shift, by which a corner may differ from a neighbour at another depth
 _VOTERS = 5  # pictures in a row
 _ITERATIONS = 5
+_AT_ONCE = 512  # pictures
 
 
 def background_corners(scenery: Scenery, width: float, pixel: float) -> np.ndarray:
@@ -43,21 +45,30 @@ def background_corners(scenery: Scenery, width: float, pixel: float) -> np.ndarr
 
 def _vote(corners: np.ndarray, width: float, pixel: float) -> tuple[np.ndarray, np.ndarray]:
     """Whether the camera has moved (pictures,), and the corners (pictures, corners) that stay behind if it has."""
+    parts = over_windows(lambda rows: _votes_of_each(corners[rows], width, pixel), len(corners), _AT_ONCE, 0)
+    moving, resting, overlays = map(np.concatenate, zip(*(part for _, part in parts)))
+    moving &= median_filter(moving, _VOTERS, mode="mirror") | (resting.sum(1) < _FEWEST_AT_REST)
+    return moving, overlays
+
+
+def _votes_of_each(corners: np.ndarray, width: float, pixel: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """By each picture alone: whether the camera has moved, the corners that rest, and those that stay behind."""
     places = corners[:, 0] @ [1, 1j]
     shifts = corners[:, 1] @ [1, 1j] - places
-    resting = abs(shifts) < STILL_PIXELS * pixel
-    shifted = abs(shifts) >= STILL_PIXELS * pixel
+    distances = abs(shifts)
+    resting = distances < STILL_PIXELS * pixel
+    shifted = distances >= STILL_PIXELS * pixel
     common = _common_shifts(np.nan_to_num(places), np.nan_to_num(shifts), shifted, pixel)
-    agreeing = shifted & (abs(shifts - common) < _AGREEMENT * abs(shifts))
+    common_distances = abs(common)
+    agreeing = shifted & (abs(shifts - common) < _AGREEMENT * distances)
+    dissenting = resting & (common_distances >= STILL_PIXELS * pixel)
+
     enough = agreeing.sum(1) >= FEWEST_CORNERS
+    prevailing = _area(places, agreeing, width) > _area(places, dissenting, width)
     extent = quantiles(places.real, agreeing, 0.85) - quantiles(places.real, agreeing, 0.15)
-    dissenting = resting & (abs(common) >= STILL_PIXELS * pixel)
-    moving = (
-        enough & (_area(places, agreeing, width) > _area(places, dissenting, width)) & (extent > _LEAST_EXTENT * width)
-    )
-    moving &= median_filter(moving, _VOTERS, mode="mirror") | (resting.sum(1) < _FEWEST_AT_REST)
-    lagging = resting | (abs(shifts) < _LAGGING * abs(common))
-    return moving, lagging & (abs(common) > _PLAIN_SHIFT * STILL_PIXELS * pixel)
+    moving = enough & prevailing & (extent > _LEAST_EXTENT * width)
+    lagging = resting | (distances < _LAGGING * common_distances)
+    return moving, resting, lagging & (common_distances > _PLAIN_SHIFT * STILL_PIXELS * pixel)
 
 
 def _strays(pairs: np.ndarray, pixel: float) -> np.ndarray:
@@ -112,4 +123,5 @@ def quantiles(values: np.ndarray, used: np.ndarray, share: float) -> np.ndarray:
     """(pictures,) of those `values` (pictures, corners) that are `used`; 0 where none is."""
     ranked = np.sort(np.where(used, values, np.inf), axis=1)
     ranks = (share * used.sum(1)).astype(int)
-    return np.nan_to_num(ranked[np.arange(len(values)), ranks], posinf=0)
+    chosen = ranked[np.arange(len(values)), ranks]
+    return np.where(np.isfinite(chosen), chosen, 0)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.geometry import rotate
 from .bundle import DepthPrior, adjust
-from .turning import fit_turns, homogeneous
+from .turning import fit_turns
 
 _FAR_WALL = 0.15  # the inverse depth to expect of what is not floor
 _DEPTH_SIGMA = 0.5  # of an inverse depth that is guessed
@@ -37,7 +37,7 @@ def fit_travel(corners: np.ndarray, keys: np.ndarray, focal: float, pixel: float
     for key in np.unique(keys[shows_corners]):
         rows = np.flatnonzero((keys == key) & shows_corners)
         places, observed = _tracks(corners[rows])
-        rays = homogeneous(np.c_[places.real, places.imag] / focal)
+        rays = np.c_[places.real / focal, places.imag / focal, np.ones(len(places))]
         slopes = rays @ down
         prior = _depth_prior(slopes, np.array([measured.get(place, np.nan) for place in places]))
         bundle = adjust(rays, observed / focal, rotations[rows], prior, pixel / focal)

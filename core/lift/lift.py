@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.geometry import from_axes, unit
+from ..base.geometry import dot, from_axes, unit
 from ..base.parallel import in_threads, windows
 from ..base.signals import change, interpolate, resample, sigmoid, smooth
 from ..model.camera import Camera
@@ -101,23 +101,26 @@ def _inputs(chunk: _Chunk, camera: Camera, fps: float, level: bool, steady: bool
 def _mirror_averaged(weights: dict[str, np.ndarray], inputs: LiftInput, view: VirtualCamera) -> dict[str, np.ndarray]:
     """The network's outputs, averaged with those for the mirror image."""
     mirrored = inputs.mirrored()
-    both = np.stack([features(inputs, view), features(mirrored, aim(mirrored))], 1)
-    outputs = forward(weights, both, dense, _context)
-    other = {name: values[:, 1] for name, values in outputs.items()}
+    both_ways = [features(inputs, view), features(mirrored, aim(mirrored))]
+    outputs, other = in_threads(lambda way: forward(weights, way, dense, _context), both_ways)
     for name in ("pose", "pose_sigma", "image", "image_sigma", "offsets"):
         other[name] = other[name][:, MIRROR]
     for name in ("pose", "image", "offsets", "velocity", "up"):
         other[name] = other[name] * FLIP[: other[name].shape[-1]]
     other["axes"] = other["axes"][:, MIRROR[: len(BONES)]] * [-FLIP, FLIP]
     other["contacts"] = other["contacts"][:, mirror_order(CONTACTS)]
-    return {name: (values[:, 0].astype(float) + other[name]) / 2 for name, values in outputs.items()}
+    return {name: (values.astype(float) + other[name]) / 2 for name, values in outputs.items()}
 
 
 def _context(state: np.ndarray, dilation: int) -> np.ndarray:
-    """As `forward` needs it, for a state (samples, batch, channels)."""
-    state = state / np.sqrt((state * state).mean(-1, keepdims=True) + 1e-6)
-    padded = np.pad(state, [(dilation, dilation), (0, 0), (0, 0)])
-    return np.concatenate([padded[: len(state)], state, padded[2 * dilation :]], -1)
+    """As `forward` needs it, for a state (samples, channels)."""
+    samples, channels = state.shape
+    context = np.zeros((samples, 3, channels), state.dtype)
+    before, now, after = context.swapaxes(0, 1)
+    np.divide(state, np.sqrt(dot(state, state) / channels + 1e-6)[:, None], out=now)
+    before[dilation:] = now[:-dilation]
+    after[:-dilation] = now[dilation:]
+    return context.reshape(samples, -1)
 
 
 def _in_the_world(

@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 from footfall.core.calibration.bundle import DepthPrior, adjust
 from footfall.core.calibration.camera_motion import find_motion
 from footfall.core.calibration.estimate import USUAL_FOCAL, default_camera, zoom_notes
-from footfall.core.calibration.turning import fit_turns, homogeneous
+from footfall.core.calibration.turning import fit_turns
 from footfall.core.capture import capture
 from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.camera_json import read_camera
@@ -28,6 +28,10 @@ PAN = DATA / "pan.mp4"
 FOLLOW = DATA / "follow.mp4"
 JUMP = DATA / "jump.mp4"
 CROSSING = DATA / "crossing.mp4"
+
+
+def homogeneous(points):
+    return np.insert(points, 2, 1, axis=-1)
 
 
 @cache
