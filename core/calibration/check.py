@@ -36,8 +36,7 @@ def place_person(see: See, camera: Camera, fps: float, height: float | None) -> 
     metres = height or DEFAULT_HEIGHT
     size = metres
     notes: tuple[str, ...] = ()
-    travels = np.ptp(camera.positions, axis=0).any()
-    if travels and (other_size := _size_in_another_scale(see, camera, fps, height)):
+    if camera.travels and (other_size := _size_in_another_scale(see, camera, fps, height)):
         size = other_size
         notes = (f"the camera's path is not in metres: the person was made {size:.2f} units tall",)
     evidence = see(True, size)

@@ -12,8 +12,7 @@ from ..model.cuts import shot_numbers
 from ..model.evidence import stretches
 from ..model.motion import Motion
 from ..model.view import View
-from .reading import read
-from .sight import captured_times, clearness, on_times, view_shares
+from .sight import FaceSight, captured_times, view_shares
 
 _SMOOTHING_SECONDS = 0.03  # at a `smoothing` of 1
 _FADING_SECONDS = 0.2, 1.0  # from the nearest sight of the face: its turn counts in full until the first
@@ -23,19 +22,21 @@ _MOST_TWIST = np.radians(100)  # between the ways that the face and the chest lo
 _NECK_SHARE = 0.4  # of the change
 
 
-def with_head_from_face(motion: Motion, views: Sequence[View], frames: range, smoothing: float) -> Motion:
-    """The motion is on these `frames` of the first view. Each view has its camera."""
-    times = captured_times(views[0], frames)
-    measured = [_measured(view, times) for view in views if view.face]
-    if not measured:
+def with_head_from_face(
+    motion: Motion, first: View, sights: Sequence[FaceSight], frames: range, smoothing: float
+) -> Motion:
+    """The motion is on these `frames` of the `first` view. Each sight's view has its camera."""
+    if not sights:
         return motion
+    times = captured_times(first, frames)
+    measured = [_measured(sight, times) for sight in sights]
     by_view, clear = (np.stack(values, 1) for values in zip(*measured))
     chest, neck, head = motion.skeleton.indices(["Spine2", "Neck", "Head"])
     world = motion.world_rotations()
     facing_alike = np.einsum("fvi,fi->fv", by_view[..., 1], world[:, chest, :, 1])
     clear = clear * (facing_alike > np.cos(_MOST_TWIST))
     turns = np.zeros((len(times), 3))
-    shots = shot_numbers(times, views[0].cuts)
+    shots = shot_numbers(times, first.cuts)
     for shot in np.unique(shots[clear.any(1)]):
         own = shots == shot
         sigma = smoothing * _SMOOTHING_SECONDS * motion.fps
@@ -64,21 +65,22 @@ def _turns(solved: np.ndarray, by_view: np.ndarray, clear: np.ndarray, fps: floa
     return Rotation.from_matrix(steady @ solved.swapaxes(1, 2)).as_rotvec()
 
 
-def _measured(view: View, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _measured(sight: FaceSight, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """At the first view's `times`: the head's rotation in the world (times, 3, 3), and how clearly it is seen (times,).
 
     The network sees its crop as if the camera were aimed at the face. A close-up shows little of the lens or of a
     pan, so there a face that crosses the picture is believed to change that aim only in part.
     """
+    view = sight.view
     assert view.face and view.camera
-    reading = read(view.face, view.cuts)
     frames = view.face.times * view.clip.fps
-    middles = view.face.points[..., :2].mean(1, keepdims=True, dtype=float)
-    sizes = np.ptp(view.face.points[..., :2], axis=1).max(1) / view.clip.size.max()
+    pixels = view.face.points[..., :2].swapaxes(1, 2).copy()  # (pictures, 2, points), which is quicker to reduce
+    middles = pixels.mean(2, dtype=float)[:, None]
+    sizes = np.ptp(pixels, axis=2).max(1) / view.clip.size.max()
     for shot in stretches(view.face.times, np.inf, view.cuts):
         ignored = np.interp(np.median(sizes[shot]), _CLOSE_UP, (0, _IGNORED_AIM))
         middles[shot] += ignored * (middles[shot].mean(0) - middles[shot])
     aims = view.camera.rays(middles, frames)[:, 0]
-    in_the_world = looking(aims, -view.camera.rotations_at(frames)[:, 1]).swapaxes(1, 2) @ reading.rotations
-    rotations, clear = on_times(times, view, in_the_world, clearness(view, reading))
+    in_the_world = looking(aims, -view.camera.rotations_at(frames)[:, 1]).swapaxes(1, 2) @ sight.reading.rotations
+    rotations, clear = sight.on_times(times, in_the_world)
     return rotations, clear.mean(1)

@@ -10,23 +10,23 @@ from ..model.motion import Channels
 from ..model.view import View
 from ..settings import Settings
 from .polish import polished, with_strengths
-from .reading import read, usual_step
-from .sight import REGION_OF_SHAPES, captured_times, clearness, on_times, view_shares
+from .reading import usual_step
+from .sight import REGION_OF_SHAPES, FaceSight, captured_times, view_shares
 
 _NEUTRAL_SECONDS = 0.07  # on each side of the neutral frame
 _SHORTEST_SIGHT = 0.2  # seconds; a face that is found for less in the whole clip is a mistake
 _RELAXING_SECONDS = 0.15, 0.6  # from the nearest sight of a region: it is held until the first, and rests by the second
 
 
-def solve_face(views: Sequence[View], settings: Settings) -> tuple[Channels | None, tuple[str, ...]]:
-    """A row for each frame of the first view's clip, if any view saw the face, and notes for the user."""
-    clip = views[0].clip
-    times = captured_times(views[0], range(clip.frame_count))
-    views = [view for view in views if view.face and np.ptp(view.face.times) >= _SHORTEST_SIGHT]
-    if not settings.face or not views:
+def solve_face(first: View, sights: Sequence[FaceSight], settings: Settings) -> tuple[Channels | None, tuple[str, ...]]:
+    """A row for each frame of the `first` view's clip, if any view saw the face, and notes for the user."""
+    sights = [sight for sight in sights if np.ptp(sight.times) >= _SHORTEST_SIGHT]
+    if not sights:
         return None, ()
+    clip = first.clip
+    times = captured_times(first, range(clip.frame_count))
     neutral_time = (settings.neutral_frame - 1) / clip.fps if settings.neutral_frame else np.inf
-    weights, clear, has_neutral = zip(*(_on_frames(view, times, neutral_time) for view in views))
+    weights, clear, has_neutral = zip(*(_on_frames(sight, times, neutral_time) for sight in sights))
     joined = _joined(np.array(weights), np.array(clear), clip.fps)
     face = Channels(SHAPES, with_strengths(joined, settings).astype("f4"))
     if settings.neutral_frame and not any(has_neutral):
@@ -34,14 +34,12 @@ def solve_face(views: Sequence[View], settings: Settings) -> tuple[Channels | No
     return face, ()
 
 
-def _on_frames(view: View, times: np.ndarray, neutral_time: float) -> tuple[np.ndarray, np.ndarray, bool]:
+def _on_frames(sight: FaceSight, times: np.ndarray, neutral_time: float) -> tuple[np.ndarray, np.ndarray, bool]:
     """At the first view's `times`: weights (times, SHAPES) and clearness (times, regions). And: is the neutral seen?"""
-    assert view.face
-    reading = read(view.face, view.cuts)
-    step = usual_step(view.face.times)
-    neutral = abs(view.face.times + view.time_offset - neutral_time) < max(_NEUTRAL_SECONDS, step)
-    weights = polished(reading, neutral, step)
-    return *on_times(times, view, weights, clearness(view, reading)), bool(neutral.any())
+    step = usual_step(sight.times)
+    neutral = abs(sight.times - neutral_time) < max(_NEUTRAL_SECONDS, step)
+    weights, clear = sight.on_times(times, polished(sight.reading, neutral, step))
+    return weights, clear, bool(neutral.any())
 
 
 def _joined(weights: np.ndarray, clear: np.ndarray, fps: float) -> np.ndarray:

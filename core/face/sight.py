@@ -1,14 +1,18 @@
 """Which regions of a face a view really shows. The network gives points for all of them, whatever hides them."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
+from ..base.geometry import length
 from ..base.signals import interpolate, nearest, smooth
 from ..model.face_keypoints import part
 from ..model.face_shapes import SHAPES
 from ..model.hand_keypoints import HandKeypoints
 from ..model.keypoints import inside_picture
 from ..model.view import View
-from .reading import Reading, usual_step
+from .reading import Reading, read, usual_step
 
 # The points of each region: the mouth, the left eye and the right eye.
 _REGIONS = part("upper_lip", "lower_lip"), *(part("upper_lid", "lower_lid", side=side) for side in (0, 1))
@@ -33,12 +37,37 @@ def region_of(shape: str) -> int:
 REGION_OF_SHAPES = np.array([region_of(shape) for shape in SHAPES])
 
 
-def clearness(view: View, reading: Reading) -> np.ndarray:
-    """(pictures, regions): the face's size in pixels, less as it turns away, and 0 for a region that is not seen."""
+@dataclass(frozen=True)
+class FaceSight:
+    """What one view shows of the face. Both the head's rotation and the shapes are found from it."""
+
+    view: View
+    times: np.ndarray  # (pictures,) on the first view's clock
+    reading: Reading
+    clearness: np.ndarray  # (pictures, regions) the face's size in pixels, less as it turns away; 0 where hidden
+
+    def on_times(self, times: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`values` (pictures, ...) and the clearness at the first view's `times`. That is 0 where none was read."""
+        rows = nearest(times, self.times)
+        was_read = abs(self.times[rows] - times) < usual_step(self.times)
+        return interpolate(times, self.times, values), was_read[:, None] * self.clearness[rows]
+
+
+def face_sights(views: Sequence[View]) -> list[FaceSight]:
+    """Of those views in which a face was read."""
+    sights = []
+    for view in views:
+        if view.face:
+            reading = read(view.face, view.cuts)
+            sights.append(FaceSight(view, view.face.times + view.time_offset, reading, _clearness(view, reading)))
+    return sights
+
+
+def _clearness(view: View, reading: Reading) -> np.ndarray:
     assert view.face
     pixels = view.face.points[..., :2]
     frontal = reading.rotations[:, 2, 1]  # the cosine of the angle between the camera's line of sight and the face's
-    whole = np.linalg.norm(pixels.std(1), axis=1) * frontal * (frontal > np.cos(_MOST_TURNED))
+    whole = np.hypot(pixels[..., 0].std(1), pixels[..., 1].std(1)) * frontal * (frontal > np.cos(_MOST_TURNED))
     seen = []
     for region in _REGIONS:
         hidden = ~inside_picture(pixels[:, region], view.clip.size)
@@ -54,15 +83,6 @@ def captured_times(view: View, frames: range) -> np.ndarray:
     return np.clip(frames, first - 1, last - 1) / view.clip.fps
 
 
-def on_times(times: np.ndarray, view: View, values: np.ndarray, clear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A face's `values` (pictures, ...) and `clearness` at the first view's `times`. It is 0 where none was read."""
-    assert view.face
-    own_times = view.face.times + view.time_offset
-    rows = nearest(times, own_times)
-    was_read = abs(own_times[rows] - times) < usual_step(own_times)
-    return interpolate(times, own_times, values), was_read[:, None] * clear[rows]
-
-
 def view_shares(clear: np.ndarray, fps: float) -> np.ndarray:
     """(frames, views) that sum to 1 where anything is seen, from how `clear` (frames, views) each view is."""
     weights = (clear > 0) * smooth(clear.astype(float), _SWITCH_SECONDS * fps) ** _PREFERENCE
@@ -74,10 +94,15 @@ def _under_hands(pixels: np.ndarray, times: np.ndarray, hands: HandKeypoints) ->
     rows = nearest(times, hands.times)
     there = (hands.scores[rows] > _SURE_HAND) & (abs(hands.times[rows] - times) < _HAND_REACH)[:, None]
     under = np.zeros(pixels.shape[:2], bool)
-    for picture, side in zip(*np.nonzero(there)):
-        hand = hands.points[rows[picture], side]
-        palm = hand[_PALM]
-        covering = np.r_[hand, (palm[0] + palm[1:]) / 2][:, :2]
-        apart = np.linalg.norm(pixels[picture, :, None] - covering, axis=-1).min(1)
-        under[picture] |= apart < _FINGER_RADIUS * np.linalg.norm(palm[2] - palm[0])
+    for side, is_there in enumerate(there.T):
+        pictures = np.flatnonzero(is_there)
+        hand = hands.points[rows[pictures], side]
+        palm = hand[:, _PALM]
+        radius = _FINGER_RADIUS * length(palm[:, 2:3] - palm[:, :1])
+        covering = np.hstack([hand, (palm[:, :1] + palm[:, 1:]) / 2])  # the hand's points, and some inside its palm
+        x, y = np.moveaxis(pixels[pictures], -1, 0)
+        squares = np.full(x.shape, np.inf)  # of the distance to the nearest of those
+        for point in covering.swapaxes(0, 1):
+            squares = np.minimum(squares, (x - point[:, :1]) ** 2 + (y - point[:, 1:2]) ** 2)
+        under[pictures] |= squares < radius**2
     return under

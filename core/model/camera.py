@@ -30,6 +30,10 @@ class Camera:
         return max(len(self.intrinsics), len(self.rotations), len(self.positions))
 
     @property
+    def travels(self) -> bool:
+        return bool(np.ptp(self.positions, axis=0).any())
+
+    @property
     def zoom(self) -> float:
         """Its longest focal length over its shortest. A jump between two frames is a cut, and does not count."""
         steps = np.diff(np.log(self.intrinsics[:, 0, 0]), prepend=np.nan, append=np.nan)
@@ -41,6 +45,8 @@ class Camera:
         return _at(self.positions, frames)
 
     def rotations_at(self, frames: np.ndarray) -> np.ndarray:
+        if len(self.rotations) == 1:
+            return _at(nearest_rotation(self.rotations), frames)
         return nearest_rotation(_at(self.rotations, frames))
 
     def intrinsics_at(self, frames: np.ndarray) -> np.ndarray:

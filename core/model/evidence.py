@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..base.geometry import UP, length
 from .cuts import Cut, shot_numbers
 from .skeleton import Skeleton
 
@@ -74,7 +75,7 @@ class Evidence:
     def from_camera(self) -> np.ndarray:
         """(samples, points, 3) from the first camera: each point on its ray, as far away as the pose puts it."""
         root = self.rays.directions[:, 0] * self.rays.distance[:, None]
-        return self.rays.directions * np.linalg.norm(self.pose + root[:, None], axis=-1, keepdims=True)
+        return self.rays.directions * length(self.pose + root[:, None])[..., None]
 
     def with_rays(self, view: int, rays: Rays) -> "Evidence":
         return replace(self, views=(*self.views[:view], rays, *self.views[view + 1 :]))
@@ -115,6 +116,13 @@ class Placement:
     floor: float  # its z
     metres: float  # the person's true height
     notes: tuple[str, ...] = ()  # for the user, on anything that had to be fitted
+
+    def over_the_floor(self, places: np.ndarray) -> np.ndarray:
+        """Places (..., 3) in the cameras' world, in body heights over a floor at z = 0."""
+        return (places - UP * self.floor) / self.height
+
+    def with_note(self, note: str) -> "Placement":
+        return replace(self, notes=(*self.notes, note))
 
 
 def joined(parts: list[Evidence]) -> Evidence:

@@ -19,6 +19,7 @@ from .scenery import Scenery
 from .stills import Stills
 
 MOST_VIEWS = 8
+_FEWEST_PICTURES = 3  # that can be lifted
 _STREAMS = "body", "hands", "face", "features", "animal", "scenery", "stills"
 
 
@@ -66,6 +67,11 @@ class View:
     stills: Stills | None = None
     face: FaceKeypoints | None = None  # where it was large enough to read
     animal: AnimalTrack | None = None  # where a four-legged one's outline showed a gait
+
+    @property
+    def shows_somebody(self) -> bool:
+        """Whether it has enough landmarks to lift."""
+        return self.body is not None and len(self.body.times) >= _FEWEST_PICTURES
 
     def frames_at(self, times: np.ndarray) -> np.ndarray:
         """Its own frames, from 0 and with fractions, at `times` on the first view's clock."""

@@ -21,6 +21,7 @@ from ..priors.unseen.legs import hips_height, with_calm_legs
 from ..priors.unseen.stays import find_stays
 from ..priors.unseen.upper_body import with_resting_arms, with_steady_hips
 from ..settings import Settings
+from .world import World
 
 _PLANTED = 0.95  # the probability of an invented contact; 1 would pass for the user's own
 _NEVER_SEEN = 0.9  # the mean of `Framing.legs` from which the legs say nothing of the floor
@@ -30,21 +31,17 @@ _SEAT_TOLERANCE = 0.1  # body heights by which seats differ from the usual one
 _SIZE_TOLERANCE = 0.2  # the share by which people differ from the usual height
 
 
-def grounded(
-    observations: Observations,
-    evidence: Evidence,
-    cameras: tuple[Camera, ...],
-    placement: Placement,
-    settings: Settings,
-) -> tuple[tuple[Camera, ...], Placement]:
-    """The cameras and the placement, with a floor that invented legs reach, and a note on those.
+def grounded(observations: Observations, evidence: Evidence, world: World, settings: Settings) -> World:
+    """With a floor that invented legs reach, and a note on those.
 
     Cameras that were found from this person rise or sink for that. Otherwise their size or the floor gives way.
     """
     views = observations.views
     framing = find_framing(views, evidence)
     if not framing.legs.any():
-        return cameras, placement
+        return world
+    cameras = world.cameras
+    placement = world.placement
     legs = settings.legs
     is_never_seen = framing.legs.mean() > _NEVER_SEEN
     is_calibrated = observations.person == 1 and all(view.camera_source == "calibrated" for view in views)
@@ -61,9 +58,9 @@ def grounded(
         origins = camera_origins(views, cameras, evidence.times) / placement.height
         placement = _with_reachable_floor(placement, evidence, origins, legs, is_size_known)
 
-    origins = (camera_origins(views, cameras, evidence.times) - UP * placement.floor) / placement.height
+    origins = placement.over_the_floor(camera_origins(views, cameras, evidence.times))
     seated = _seated(evidence, framing, _hip_heights(evidence, origins), legs)
-    return cameras, replace(placement, notes=(*placement.notes, _note(framing, seated)))
+    return World(cameras, placement.with_note(_note(framing, seated)))
 
 
 def with_unseen_parts(
@@ -72,7 +69,7 @@ def with_unseen_parts(
     """`origins` (samples, views, 3) are the cameras' positions in their world."""
     if not framing.legs.any():
         return evidence
-    origins = (origins - UP * placement.floor) / placement.height
+    origins = placement.over_the_floor(origins)
     seated = _seated(evidence, framing, _hip_heights(evidence, origins), legs)
     parts = []
     for span in evidence.stretches():

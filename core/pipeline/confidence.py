@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.signals import interpolate, smooth
+from ..model.clip import Clip
 from ..model.evidence import Evidence
 from ..model.framing import Framing
 from ..model.humanoid import LIMB_JOINTS
@@ -19,7 +20,25 @@ _WHOLLY_EXCUSED = 0.25  # the share of the time around a frame for which a joint
 _EDGE_SECONDS = 0.15  # the sigma of the Gaussian over that time; landmarks are vague at the picture's edge
 
 
-def checked_against_landmarks(motion: Motion, view: View, height: float, frames: range) -> Motion:
+def checked_in_each_view(motion: Motion, views: list[View], height: float, frames: range) -> Motion:
+    """A joint is as sure as the view that agrees with it best says."""
+    views = [views[0], *(_on_the_clock_of(views[0].clip, view) for view in views[1:] if view.shows_somebody)]
+    checked = [_checked_against_landmarks(motion, view, height, frames).confidence for view in views]
+    return replace(motion, confidence=np.max(checked, axis=0))
+
+
+def _on_the_clock_of(first: Clip, view: View) -> View:
+    """With its body and its camera as if it had been filmed on the frames of the `first` view's clip."""
+    assert view.body and view.camera
+    return View(
+        replace(view.clip, fps=first.fps, frame_count=first.frame_count),
+        view.frames,
+        camera=view.camera.at(view.frames_at(first.times)) if view.camera.frame_count > 1 else view.camera,
+        body=view.body.delayed(view.time_offset),
+    )
+
+
+def _checked_against_landmarks(motion: Motion, view: View, height: float, frames: range) -> Motion:
     """The motion is on these `frames` of the view, which has its camera. `height` is the person's, in that world."""
     assert view.body and view.camera
     body = view.body.select(LIMB_JOINTS)

@@ -13,20 +13,17 @@ from ..model.motion import Source
 from ..model.observations import Observations
 from ..model.take import Take
 from ..model.view import View
-from .stages import World
+from .world import World
 
 
-def on_the_belt(observations: Observations, evidence: Evidence, world: World) -> tuple[Evidence, World]:
-    """The first view's evidence and the world, moving with the belt if there is one. The cameras then travel.
-
-    Without a belt, it gives back the very objects that it got.
-    """
+def on_the_belt(observations: Observations, evidence: Evidence, world: World) -> tuple[Evidence, World] | None:
+    """The first view's evidence and the world, moving with the belt, so the cameras travel. None without one."""
     views = world.filming(observations)
     view = views[0]
     placement = world.placement
     body = view.body
     if not body or (evidence.sources != Source.LANDMARKS).any():
-        return evidence, world
+        return None
 
     def moving_with(belt: np.ndarray) -> tuple[Evidence, tuple[Camera, ...]]:
         travel = -placement.height * (np.cumsum(belt, 0) - belt[0]) / RATE
@@ -38,10 +35,10 @@ def on_the_belt(observations: Observations, evidence: Evidence, world: World) ->
     if belt.any():
         belt = measured_belt(moving_with(belt)[0], origins, belt)
     if not belt.any():
-        return evidence, world
+        return None
     note = _note(placement.metres * np.linalg.norm(belt, axis=1), _is_given(observations))
     travelling, cameras = moving_with(belt)
-    return travelling, replace(world, cameras=cameras, placement=replace(placement, notes=(*placement.notes, note)))
+    return travelling, replace(world, cameras=cameras, placement=placement.with_note(note))
 
 
 def with_firm_cameras(take: Take, cameras: tuple[Camera, ...]) -> Take:

@@ -52,7 +52,7 @@ def solve(
     `smoothing` (samples, points) takes the place of the setting.
     """
     parameters = Parameters(evidence.skeleton)
-    origins = (origins - UP * placement.floor) / placement.height
+    origins = placement.over_the_floor(origins)
     gravity = GRAVITY / placement.metres
 
     def solve_span(span: slice) -> _Stretch:

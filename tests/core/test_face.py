@@ -12,6 +12,7 @@ from footfall.core.base.geometry import heading
 from footfall.core.capture import capture
 from footfall.core.face.alignment import aligned, normalised
 from footfall.core.face.performance import solve_face
+from footfall.core.face.sight import face_sights
 from footfall.core.footage import open_clip
 from footfall.core.formats.preview import preview_pictures
 from footfall.core.formats.takefile import TAKE_FILE
@@ -40,7 +41,7 @@ def shape(face, name):
 
 
 def face_of(*views, **settings):
-    return solve_face(views, Settings(**settings))[0]
+    return solve_face(views[0], face_sights(views), Settings(**settings))[0]
 
 
 def read_again(acted, pictures, body, folder):
@@ -94,13 +95,13 @@ def test_a_stored_take_solves_again_without_its_footage(acted, tmp_path):
     np.testing.assert_allclose(shape(face, "jawOpen"), shape(acted.face, "jawOpen") / 2, atol=1e-4)
     assert shape(face, "browInnerUp")[BROWS] > shape(acted.face, "browInnerUp")[BROWS]
     assert not gaze(face).any() and weights_of(face, BLINKS)[BLINK].min() > 0.9
-    assert face_of(observations.view, face=False) is None
+    assert reconstruct(observations, Settings(face=False)).face is None
 
 
 def test_a_named_neutral_frame_is_at_rest(acted):
     view = acted.observations.view
     assert shape(face_of(view, neutral_frame=SMILE + 1), "mouthSmileLeft")[SMILE] < 0.1
-    face, (note,) = solve_face([view], Settings(neutral_frame=1000))
+    face, (note,) = solve_face(view, face_sights([view]), Settings(neutral_frame=1000))
     assert "frame 1000 shows no face" in note
     np.testing.assert_allclose(face.values, acted.face.values, atol=1e-4)
 

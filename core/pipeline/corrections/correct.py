@@ -16,10 +16,12 @@ from ...lift.lift import lift
 from ...model.corrections import Corrections
 from ...model.edits import Edit, HandPose
 from ...model.evidence import Evidence, Placement
+from ...model.humanoid import LIKELY_HEIGHTS
 from ...model.motion import Motion, Source
 from ...model.observations import Observations
 from ...model.take import Take
 from .. import stages
+from ..world import World
 from .apply_edits import HIGHEST_JOINT, with_edits, without_edits
 from .times import ANY_EFFECT, seconds_from
 
@@ -27,7 +29,6 @@ from .times import ANY_EFFECT, seconds_from
 _FULL_EFFECT = 0.45
 _SOLVED = 1.4
 _FEWEST_PICTURES = 3
-_LIKELY_METRES = 1, 2.2  # a height in a world of unknown units is taken for metres only between these
 
 
 def correct(take: Take, corrections: Corrections) -> Take:
@@ -72,8 +73,7 @@ def _solved_both_ways(take: Take, corrected: Observations, frames: range) -> lis
     start, stop = (frames.start - 0.5) / take.clip.fps, (frames.stop - 0.5) / take.clip.fps
     windows = [whole.during(start, stop) for whole in (take.observations, corrected)]
     windows = [window.in_real_life(take.settings, take.slow_motion) for window in windows]
-    body = windows[0].view.body
-    if not body or len(body.times) < _FEWEST_PICTURES:
+    if not windows[0].view.shows_somebody:
         return []
     windows = [stages.cleaned(window, frames) for window in windows]
     rough = _rough_world(take)
@@ -81,12 +81,12 @@ def _solved_both_ways(take: Take, corrected: Observations, frames: range) -> lis
     world = rough.for_performer(take.motion.skeleton, float(np.mean([one.skeleton.length for one in evidence])))
 
     def solve(way: int) -> Motion:
-        return stages.solved(windows[way], evidence[way], world, take.settings, frames)[0]
+        return stages.solved(windows[way], evidence[way], world, take.settings, frames).motion
 
     return in_threads(solve, [0, 1])
 
 
-def _evidence(take: Take, window: Observations, world: stages.World) -> Evidence:
+def _evidence(take: Take, window: Observations, world: World) -> Evidence:
     view = window.view
     assert view.body
     steady = bool(view.camera) or len(take.camera.positions) == 1
@@ -94,11 +94,11 @@ def _evidence(take: Take, window: Observations, world: stages.World) -> Evidence
     return stages.refined(window, lifted, world)
 
 
-def _rough_world(take: Take) -> stages.World:
+def _rough_world(take: Take) -> World:
     """The take's own, with a guess at the person's height in it."""
     height = take.motion.skeleton.length / HIGHEST_JOINT
-    metres = take.settings.height or float(np.clip(height, *_LIKELY_METRES))
-    return stages.World(take.cameras, Placement(height, take.floor, metres))
+    metres = take.settings.height or float(np.clip(height, *LIKELY_HEIGHTS))  # the world's units may be unknown
+    return World(take.cameras, Placement(height, take.floor, metres))
 
 
 def _patched(motion: Motion, frames: slice, before: Motion, after: Motion, shares: np.ndarray) -> Motion:

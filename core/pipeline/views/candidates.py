@@ -14,8 +14,8 @@ from ...multiview.rig import Person
 from ...multiview.timing import SHORTEST_OVERLAP
 from ...settings import Settings
 from .. import stages
-from ..engines import consult_engines
-from ..fusing import on_own_landmarks
+from ..engines.consult import consult_engines
+from .fusing import sighted
 
 _VAGUE = CameraSigmas(tilt=np.radians(3), zoom=0.2)  # of a camera whose estimate came with no sigmas
 
@@ -50,7 +50,7 @@ def turned_round(person: Person) -> Person:
 
 def _lifted(index: int, view: View, height: float | None) -> Person:
     result = consult_engines(Observations((view,)), height)
-    sighting = on_own_landmarks(result.evidence, replace(view, camera=result.camera), result.placement)
+    sighting = sighted(result.evidence, replace(view, camera=result.camera), result.placement)
     if not view.camera:
         assert view.scenery and view.body
         scenery = view.scenery.without(view.body.times, view.body.pixels)

@@ -1,59 +1,54 @@
 """The stages of a solve that only several views need. Each view has its camera, and all share one world."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from ..base.geometry import unit
-from ..base.parallel import in_threads
-from ..base.signals import interpolate
-from ..calibration.check import standing_level
-from ..lift.lift import lift
-from ..model.clip import Clip
-from ..model.evidence import RATE, Evidence, Placement
-from ..model.humanoid import LIKELY_HEIGHTS, LIMB_JOINTS
-from ..model.keypoints import inside_picture
-from ..model.motion import Motion
-from ..model.view import View
-from ..model.view_reports import ViewReport
-from ..multiview.adjustment import limb_size
-from ..multiview.fusion import fused
-from ..multiview.rig import Rig
-from ..multiview.sightings import Sighting
-from ..multiview.votes import mended_keypoints, outvoted
-from ..priors.hand_depth import with_hands_at_their_size
-from ..priors.head import with_turned_head
-from ..priors.landmarks import on_landmarks
-from .confidence import checked_against_landmarks
-from .views.spans import observed_span, shifted
+from ...base.geometry import unit
+from ...base.parallel import in_threads
+from ...base.signals import interpolate
+from ...calibration.check import standing_level
+from ...lift.lift import lift
+from ...model.evidence import RATE, Evidence, Placement
+from ...model.humanoid import LIKELY_HEIGHTS, LIMB_JOINTS
+from ...model.keypoints import inside_picture
+from ...model.motion import Motion
+from ...model.view import View
+from ...model.view_reports import ViewReport
+from ...multiview.adjustment import limb_size
+from ...multiview.fusion import fused
+from ...multiview.rig import Rig
+from ...multiview.sightings import Sighting
+from ...multiview.votes import mended_keypoints, outvoted
+from ...priors.own_view import on_own_landmarks
+from .spans import observed_span, shifted
 
 log = logging.getLogger(__name__)
 
-_FEWEST_PICTURES = 3
 _FEWEST_SHARED_SAMPLES = 10  # from which two views tell the person's size
 _VISIBLE = 0.5  # the visibility from which a landmark counts in a view's error
 
 
-def on_own_landmarks(evidence: Evidence, view: View, placement: Placement) -> Sighting:
-    """The lift's evidence from this view alone, with the limbs and the head moved onto their landmarks."""
-    assert view.camera
-    evidence = on_landmarks(evidence, view)
-    evidence = with_hands_at_their_size(evidence, view)
-    evidence = with_turned_head(evidence, view, placement.metres)
-    return Sighting(view, view.camera, evidence)
+def lifted_views(views: Mapping[int, View], height: float, earlier: Mapping[int, Evidence]) -> dict[int, Evidence]:
+    """The lift's evidence from each view that shows somebody. All go by the views' indices.
+
+    An `earlier` lift holds for a camera that stays in one place, as the person's `height` only scales its travel.
+    """
+
+    def lifted(index: int) -> Evidence:
+        view = views[index]
+        assert view.camera
+        return earlier[index] if index in earlier and not view.camera.travels else _lifted(view, height)
+
+    showing = [index for index, view in views.items() if view.shows_somebody]
+    return dict(zip(showing, in_threads(lifted, showing)))
 
 
-def sighted(view: View, placement: Placement) -> Sighting:
-    assert view.body and view.camera
-    lifted = lift(view.body, view.camera, view.clip.fps, level=True, steady=True, height=placement.height)
-    return on_own_landmarks(lifted, view, placement)
-
-
-def placed_by_all(views: list[View], placement: Placement) -> Placement:
+def placed_by_all(views: list[View], lifts: Mapping[int, Evidence], placement: Placement) -> Placement:
     """The person's size and floor as all views show them, where the first alone gave `placement`."""
-    showing = [view for view in views if _shows_somebody(view)]
-    rig = Rig(in_threads(lambda view: sighted(view, placement), showing), placement.height)
+    rig = Rig([sighted(lifted, views[index], placement) for index, lifted in lifts.items()], placement.height)
     if len(rig.sightings) < 2 or len(rig.shared_times()) < _FEWEST_SHARED_SAMPLES:
         return placement
     rig = replace(rig, size=limb_size(rig))
@@ -65,27 +60,30 @@ def placed_by_all(views: list[View], placement: Placement) -> Placement:
     return Placement(rig.size, floor, metres, notes)
 
 
-def with_other_views(first: Sighting, others: list[View], placement: Placement) -> Evidence:
-    """The evidence of all views together. It has rays for each, also for one that misses the person."""
-    if not others:
-        return first.evidence
-    present = [index for index, view in enumerate(others, 1) if _shows_somebody(view)]
-    sightings = [first, *(sighted(others[index - 1], placement) for index in present)]
-    evidence = first.evidence
-    if present:
-        rig = Rig(sightings, placement.height)
+def with_other_views(
+    first: Evidence, views: list[View], placement: Placement, earlier: Mapping[int, Evidence]
+) -> Evidence:
+    """The evidence of all views together. It has rays for each, also for one that misses the person.
+
+    The `first` view's is on its own landmarks already. `earlier` are lifts, as `lifted_views` takes them.
+    """
+    assert views[0].camera
+    lifts = lifted_views(dict(enumerate(views[1:], 1)), placement.height, earlier)
+    evidence = first
+    if lifts:
+        others = [sighted(lifted, views[index], placement) for index, lifted in lifts.items()]
+        rig = Rig([Sighting(views[0], views[0].camera, first), *others], placement.height)
         times = _covered_times(rig)
-        evidence = replace(fused(_with_sides_agreed(rig, times, placement), times), cuts=evidence.cuts)
-    rays = dict(zip([0, *present], evidence.views))
-    views = tuple(rays.get(index) or evidence.rays.blinded() for index in range(1 + len(others)))
-    return replace(evidence, views=views).without_scraps()
+        evidence = replace(fused(_with_sides_agreed(rig, times, placement), times), cuts=first.cuts)
+    rays = dict(zip([0, *lifts], evidence.views))
+    all_rays = tuple(rays.get(index) or evidence.rays.blinded() for index in range(len(views)))
+    return replace(evidence, views=all_rays).without_scraps()
 
 
-def checked_in_each_view(motion: Motion, views: list[View], height: float, frames: range) -> Motion:
-    """A joint is as sure as the view that agrees with it best says."""
-    views = [views[0], *(_on_the_clock_of(views[0].clip, view) for view in views[1:] if _shows_somebody(view))]
-    checked = [checked_against_landmarks(motion, view, height, frames).confidence for view in views]
-    return replace(motion, confidence=np.max(checked, axis=0))
+def sighted(lifted: Evidence, view: View, placement: Placement) -> Sighting:
+    """From the lift's evidence of this view alone."""
+    assert view.camera
+    return Sighting(view, view.camera, on_own_landmarks(lifted, view, placement.metres))
 
 
 def view_reports(motion: Motion, views: list[View]) -> tuple[ViewReport, ...]:
@@ -105,8 +103,9 @@ def view_reports(motion: Motion, views: list[View]) -> tuple[ViewReport, ...]:
     return tuple(reports)
 
 
-def _shows_somebody(view: View) -> bool:
-    return view.body is not None and len(view.body.times) >= _FEWEST_PICTURES
+def _lifted(view: View, height: float) -> Evidence:
+    assert view.body and view.camera
+    return lift(view.body, view.camera, view.clip.fps, level=True, steady=True, height=height)
 
 
 def _covered_times(rig: Rig) -> np.ndarray:
@@ -128,19 +127,9 @@ def _with_sides_agreed(rig: Rig, times: np.ndarray, placement: Placement) -> Rig
             wrong = mistakes.swapped(LIMB_JOINTS)[index].any(1)
             log.info("%s: its sides are outvoted for %.1f s", one.view.clip.path.name, wrong.sum() / RATE)
             body = mended_keypoints(one.view.body, times - one.view.time_offset, mistakes, index)
-            sightings[index] = sighted(replace(one.view, body=body), placement)
+            mended = replace(one.view, body=body)
+            sightings[index] = sighted(_lifted(mended, placement.height), mended, placement)
     return replace(rig, sightings=sightings)
-
-
-def _on_the_clock_of(first: Clip, view: View) -> View:
-    """With its body and its camera as if it had been filmed on the frames of the `first` view's clip."""
-    assert view.body and view.camera
-    return View(
-        replace(view.clip, fps=first.fps, frame_count=first.frame_count),
-        view.frames,
-        camera=view.camera.at(view.frames_at(first.times)) if view.camera.frame_count > 1 else view.camera,
-        body=view.body.delayed(view.time_offset),
-    )
 
 
 def _pixel_error(joints: np.ndarray, fps: float, view: View) -> float:
