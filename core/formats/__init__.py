@@ -1,1 +1,1 @@
-"""The files that a take can be written as."""
+"""Reading and writing files: takes and what they are exported as, cameras, gait models and previews."""

@@ -18,6 +18,9 @@ from .schema import Codec, Location, Mismatch
 Stored = TypeVar("Stored")
 Migration = Callable[[dict[str, Any], dict[str, np.ndarray]], None]  # changes the header's tree and the arrays
 MAX_BYTES = 2_000_000_000  # unpacked; more than the longest clip needs
+_QUICKEST = 1  # of zlib's levels
+_SAMPLE_SIZE = 8192  # numbers
+_WORTHWHILE_SHARE = 0.7  # of an array's size, to which it must shrink
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, MemoryError, OSError, RuntimeError, ValueError)
 _NOT_THE_OLD_FORMAT = (AttributeError, LookupError, TypeError, ValueError)
 
@@ -72,14 +75,22 @@ class Archive(Generic[Stored]):
 
 
 def pack(header: Any, arrays: dict[str, np.ndarray]) -> bytes:
-    """As `np.savez_compressed`, which is five times slower: measured numbers hardly shrink at any level."""
+    """As `np.savez_compressed`, but many times quicker: measured numbers hardly shrink, and are left as they are."""
     members = arrays | {"header": np.frombuffer(json.dumps(header).encode(), np.uint8)}
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(packed, "w", compresslevel=_QUICKEST) as archive:
         for name, array in members.items():
+            archive.compression = zipfile.ZIP_DEFLATED if _shrinks(array) else zipfile.ZIP_STORED
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, array, allow_pickle=False)
     return packed.getvalue()
+
+
+def _shrinks(array: np.ndarray) -> bool:
+    """Whether compressing it is worth the time, judging by a sample from its middle."""
+    middle = array.size // 2
+    sample = array.flat[max(middle - _SAMPLE_SIZE // 2, 0) : middle + _SAMPLE_SIZE // 2].tobytes()
+    return len(zlib.compress(sample, _QUICKEST)) < _WORTHWHILE_SHARE * len(sample)
 
 
 def unpack(data: bytes) -> tuple[Any, dict[str, np.ndarray]]:

@@ -11,7 +11,6 @@ from ..base.files import refusing_temporary_errors
 from ..base.worker import Worker
 from ..model.take import Take
 from .export_options import ExportOptions
-from .takefile import TAKE_FILE
 
 CHARACTER_ENDINGS = ".blend", ".fbx", ".glb", ".gltf", ".vrm"
 
@@ -41,6 +40,8 @@ def export_in_blender(
     takes: list[Take], paths: list[Path], options: ExportOptions
 ) -> tuple[list[bytes | FootfallError], list[str]]:
     """The bytes for each path, or why there are none; and remarks. The paths themselves are not written."""
+    from .takefile import TAKE_FILE  # every capture imports this module, and most write no take
+
     with refusing_temporary_errors(paths), tempfile.TemporaryDirectory(prefix="footfall-") as folder:
         take_files = [Path(folder, f"{index}.take") for index in range(len(takes))]
         for take, take_file in zip(takes, take_files):

@@ -28,9 +28,9 @@ def bvh_bytes(motion: Motion) -> bytes:
     header += [f"Frames: {len(motion.root)}", f"Frame Time: {1 / motion.fps:.9f}"]
     angles = [_euler_angles(motion.rotations[:, bone]) for bone in _depth_first(skeleton, 0)]
     channels = np.hstack([_CENTIMETRES * motion.root @ _Y_UP, *angles])
-    text = io.StringIO()
-    np.savetxt(text, channels, "%.4f", header="\n".join(header), comments="")
-    return text.getvalue().encode()
+    text = io.BytesIO()
+    np.savetxt(text, channels, "%.4f", header="\n".join(header), comments="", encoding="utf-8")
+    return text.getvalue()
 
 
 def _euler_angles(quaternions: np.ndarray) -> np.ndarray:

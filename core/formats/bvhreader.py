@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -99,7 +100,7 @@ def _skeleton(joints: list[_Joint]) -> Skeleton:
         elif index in parents:
             tails[index] = offsets[parents.index(index)]
     if not np.isfinite(offsets).all():
-        raise ValueError("it has an offset that cannot be")
+        raise ValueError("it has an offset that is no finite number")
     return Skeleton(tuple(joint.name for joint in joints), np.array(parents), offsets, tails, np.zeros_like(offsets))
 
 
@@ -107,11 +108,11 @@ def _read_motion(lines: Lines, channel_count: int) -> tuple[np.ndarray, float]:
     """The values (frames, channels), and the frame rate."""
     frame_count = int(_after_colon(next(lines)))
     frame_seconds = float(_after_colon(next(lines)))
-    values = np.array([word for words in lines for word in words], float)
+    values = np.fromiter(map(float, chain.from_iterable(lines)), float)
     if len(values) != frame_count * channel_count:
         raise ValueError(f"it states {frame_count} frames of {channel_count} numbers, and has {len(values)}")
     if not (frame_count and np.isfinite(values).all() and _FRAME_SECONDS[0] < frame_seconds < _FRAME_SECONDS[1]):
-        raise ValueError("it has no frames, or a number that cannot be")
+        raise ValueError("it has no frames, or a number that is out of range")
     return values.reshape(frame_count, -1), 1 / frame_seconds
 
 

@@ -1,6 +1,9 @@
 """`.gait`: a gait model."""
 
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from ..model.gait_model import GaitModel
 from .archive import Archive
@@ -9,7 +12,13 @@ from .stored.skeletons import GAIT_MODEL, add_anatomy
 SHIPPED = Path(__file__).parents[1] / "motion_engine/gaits"
 QUADRUPED = "quadruped"  # its outline is fitted first, and its models are for a coat that leaves no outline
 _SHIPPED_NAMES = {"human": ("walk", "jog"), QUADRUPED: ("four-legged-walk", "trot")}
-GAIT_FILE = Archive[GaitModel]("gait model", GAIT_MODEL, [lambda model, _: add_anatomy(model["skeleton"])])
+
+
+def _from_format_1(model: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    add_anatomy(model["skeleton"])
+
+
+GAIT_FILE = Archive[GaitModel]("gait model", GAIT_MODEL, [_from_format_1])
 
 
 def read_gaits(choice: Path | str = "human") -> tuple[GaitModel, ...]:

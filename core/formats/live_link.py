@@ -26,10 +26,11 @@ _HEAD_COLUMNS = "HeadYaw", "HeadPitch", "HeadRoll"
 _EYE_COLUMNS = tuple(f"{side}Eye{angle}" for side in ("Left", "Right") for angle in ("Yaw", "Pitch", "Roll"))
 _TIMECODE = re.compile(r"(\d{1,2}):(\d{1,2}):(\d{1,2})[:;](\d{1,3}(?:[.,]\d*)?)")  # hours, minutes, seconds, frames
 _TIMECODE_RATES = 60, 30, 25, 24, 50, 48, 120, 100  # frames a second; the first is the app's default, and ours
+_DECIMALS = 6
 _DAY = 24 * 3600  # seconds
 _LARGEST_VALUE = 10  # far beyond any weight, and any angle in radians
 
-# The head's yaw, pitch and roll are turns about its own Z, X and Y axes, in that order, times these signs.
+# The head's yaw, pitch and roll are rotations about its own Z, X and Y axes, in that order, times these signs.
 # So yaw is positive to the performer's right, pitch upwards, and roll towards the left shoulder.
 _HEAD_ORDER: Final = "ZXY"
 _HEAD_SIGNS = np.array([-1, -1, 1])
@@ -57,13 +58,14 @@ def live_link_bytes(face: Channels, motion: Motion) -> bytes:
     eye_angles = np.pad(-gaze(face), [(0, 0), (0, 0), (0, 1)])  # the app's are positive to the right and downwards
     values = np.c_[weights_of(face), _HEAD_SIGNS * head_angles, eye_angles.reshape(len(head), -1)]
 
-    text = io.StringIO()
-    table = csv.writer(text, lineterminator="\n")
     shapes = [name[0].upper() + name[1:] for name in SHAPES]
-    table.writerow(["Timecode", "BlendShapeCount", *shapes, *_HEAD_COLUMNS, *_EYE_COLUMNS])
-    for frame, row in enumerate(values):
-        table.writerow([_timecode(frame / motion.fps), len(row), *(f"{value:z.6f}" for value in row)])
-    return text.getvalue().encode()
+    columns = [*shapes, *_HEAD_COLUMNS, *_EYE_COLUMNS]
+    row_format = f"%s,{len(columns)}" + f",%.{_DECIMALS}f" * len(columns) + "\n"
+    text = io.BytesIO()
+    text.write(",".join(["Timecode", "BlendShapeCount", *columns]).encode() + b"\n")
+    for frame, row in enumerate(values.round(_DECIMALS) + 0.0):  # the sum has no negative zeros
+        text.write((row_format % (_timecode(frame / motion.fps), *row.tolist())).encode())
+    return text.getvalue()
 
 
 def read_live_link(path: Path) -> FaceRecording:
@@ -75,13 +77,13 @@ def read_live_link(path: Path) -> FaceRecording:
     if not rows:
         raise FootfallError(f"{path}: it has no rows below its header")
 
-    def numbers(name: str) -> list[float]:
+    def numbers(name: str) -> np.ndarray:
         if name.lower() not in header:
-            return [0.0] * len(rows)
+            return np.zeros(len(rows))
         if header.count(name.lower()) > 1:
             raise FootfallError(f"{path}: it has two columns named {name}")
         column = header.index(name.lower())
-        return [_number(row[column], f"{path}: line {line}, {name}") for line, row in rows.items()]
+        return np.array([_number(row[column], path, line, name) for line, row in rows.items()])
 
     weights = np.transpose([numbers(name) for name in shapes])
     angles = np.transpose([numbers(name) for name in _HEAD_COLUMNS])
@@ -113,23 +115,24 @@ def _table(path: Path) -> tuple[list[str], dict[int, list[str]]]:
     while not header[-1]:
         header.pop()
     # While the app sees no face, its rows end after the timecode and a count of 0.
-    rows = {line: row for line, row in rows.items() if [cell for cell in row[1:] if cell.strip()] != ["0"]}
+    rows = {line: row for line, row in rows.items() if "".join(row[1:]).strip() != "0"}
     for line, row in rows.items():
         if len(row) < len(header) or "".join(row[len(header) :]).strip():
             raise FootfallError(f"{path}: line {line} has {len(row)} cells, and the header has {len(header)}")
     return header, rows
 
 
-def _number(cell: str, place: str) -> float:
+def _number(cell: str, path: Path, line: int, column: str) -> float:
     try:
         value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         value = nan
-    if not isfinite(value):
-        raise FootfallError(f"{place}: {cell[:30]!r} is not a number")
-    if abs(value) > _LARGEST_VALUE:
+    if abs(value) <= _LARGEST_VALUE:
+        return value
+    place = f"{path}: line {line}, {column}"
+    if isfinite(value):
         raise FootfallError(f"{place}: {cell[:30]} is far out of range; was the decimal point lost in a spreadsheet?")
-    return value
+    raise FootfallError(f"{place}: {cell[:30]!r} is not a number")
 
 
 def _times(timecodes: dict[int, str], path: Path) -> np.ndarray:

@@ -7,33 +7,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Protocol
 
-import numpy as np
-
 from ..base.errors import FootfallError
 from ..base.files import check_folder, check_replaceable, write_bytes
 from ..model.camera import Camera
 from ..model.take import Take
-from ..model.turned_cameras import unturned_camera
 from .blend import check_blender, check_character, export_in_blender
-from .bvh import bvh_bytes
-from .camera_json import camera_bytes
+from .contents import NoFaceError, contents_of
 from .engine_presets import ENGINE_ENDINGS
 from .export_options import ExportOptions
 from .footage_links import link_footage, remove_links
-from .live_link import live_link_bytes
 from .output_names import CAMERA, ENDINGS, FACE, FOR_MANY_TAKES, FOR_ONE_TAKE, ending_of, labelled, numbered_files
-from .take_camera import Solve, lined_up_camera, on_frames
-from .takefile import TAKE_FILE
+from .take_camera import Solve, lined_up_camera
 
 _log = logging.getLogger(__name__)
 
 
-class _NoFaceError(FootfallError):
-    """A face's file is asked of a take that has none."""
-
-
 class Owner(Protocol):
-    """Somebody who may replace only their own files, as a batch."""
+    """A writer that may replace only its own files, such as a batch."""
 
     def check(self, path: Path) -> None: ...
 
@@ -123,14 +113,11 @@ def write_output(take: Take, path: Path | str, solve: Solve | None = None) -> No
 def write_outputs(takes: list[Take], outputs: Outputs, solve: Solve | None = None) -> Written:
     """Of outputs that `check_outputs` has passed."""
     with_cameras = any(ending_of(path) == CAMERA for path in outputs.paths)
-    subjects = [
-        _Subject(
-            take,
-            label=f"{outputs.label}{take.observations.person if outputs.label == 'person' else number}",
-            camera=lined_up_camera(take, solve) if with_cameras else take.camera,
-        )
-        for number, take in enumerate(takes, 1)
-    ]
+    subjects = []
+    for position, take in enumerate(takes, 1):
+        number = take.observations.person if outputs.label == "person" else position
+        camera = lined_up_camera(take, solve) if with_cameras else take.camera
+        subjects.append(_Subject(take, f"{outputs.label}{number}", camera))
     written = Written()
     if outputs.split_shots:
         trimmed = replace(outputs.options, trimmed=True)
@@ -146,7 +133,7 @@ def write_outputs(takes: list[Take], outputs: Outputs, solve: Solve | None = Non
 def _excuse_missing_faces(written: Written, in_batch: bool) -> None:
     """Not every clip of a batch shows a face, nor every person of a clip. That is worth only a remark."""
     if any(in_batch or ending_of(path) == FACE for path in written.files):
-        missing = [error for error in written.refusals if isinstance(error, _NoFaceError)]
+        missing = [error for error in written.refusals if isinstance(error, NoFaceError)]
         written.remarks += map(str, missing)
         written.refusals = [error for error in written.refusals if error not in missing]
 
@@ -184,7 +171,9 @@ def _write_files(subjects: list[_Subject], paths: list[Path], outputs: Outputs, 
     for path in sorted(paths, key=lambda path: ending_of(path) != ".take"):
         if not outputs.needs_blender(path):
             with written.keeping_refusals():
-                store(path, _as_bytes(subjects[0], path, outputs.options, written.remarks))
+                data, remarks = contents_of(subjects[0].take, subjects[0].camera, path, outputs.options)
+                written.remarks += remarks
+                store(path, data)
 
     if for_blender := [path for path in paths if outputs.needs_blender(path)]:
         takes = [subject.take for subject in subjects]
@@ -210,27 +199,3 @@ def _footage_linked(takes: list[Take], paths: list[Path], written: Written) -> I
         for path in blends:
             if not any(other.parent == path.parent and other in written.files for other in blends):
                 remove_links(links[path])
-
-
-def _as_bytes(subject: _Subject, path: Path, options: ExportOptions, remarks: list[str]) -> bytes:
-    """For the formats that need no Blender. It adds to `remarks`."""
-    take = subject.take
-    if ending_of(path) == ".take":
-        return TAKE_FILE.to_bytes(take, path.parent)
-    first, last = take.frames if options.trimmed else (1, take.clip.frame_count)
-    if ending_of(path) == CAMERA:
-        return camera_bytes(unturned_camera(on_frames(subject.camera, np.arange(first - 1, last)), take.clip))
-    motion = take.whole_motion()[first - 1 : last]
-    if ending_of(path) == FACE:
-        if take.face is None:
-            cause = "the footage shows none that is large enough" if take.settings.face else "that was switched off"
-            raise _NoFaceError(f"{path}: the take has no face, as {cause}")
-        return live_link_bytes(replace(take.face, values=take.face.values[first - 1 : last]), motion)
-    if not options.loop:
-        return bvh_bytes(motion)
-
-    from ..editing.loops.closing import make_loop  # most captures need none of it
-
-    loop = make_loop(motion, options.loop == "in_place", name=take.title)
-    remarks.append(loop.describe())
-    return bvh_bytes(loop.motion)

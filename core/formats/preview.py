@@ -14,7 +14,7 @@ from ..model.motion import WEAK, Motion
 from ..model.quadruped import is_quadruped
 from ..model.skeleton import Skeleton, split_side
 from ..model.take import Take
-from .movie import HEIGHT, is_drawable, line, on_screen, to_shown, write_movie
+from .movie import HEIGHT, is_drawable, line, painted, to_shown, write_movie
 from .preview_face import draw_acting_face, draw_read_face
 
 _SIDE_COLOURS = {"Left": (60, 160, 255), "Right": (255, 140, 40)}
@@ -59,7 +59,8 @@ def preview_pictures(
     take = takes[0]
     motions = [one.whole_motion() for one in takes]
     side_view = _SideView(take)
-    for frame, rgb in on_screen(take.clip, *frames or take.frames):
+
+    def paint(frame: int, rgb: np.ndarray) -> np.ndarray:
         poses = [motion[frame : frame + 1] for motion in motions]
         present = [(one, pose) for one, pose in zip(takes, poses) if pose.confidence.any()]
         footage = np.ascontiguousarray(rgb[:, ::-1] if take.settings.mirrored else rgb)
@@ -81,7 +82,9 @@ def preview_pictures(
         if take.face:
             draw_acting_face(side, take.face, frame)
         _draw_number(side, frame + 1, np.array(_FRAME_NUMBER_AT))
-        yield np.hstack([footage, side])
+        return np.hstack([footage, side])
+
+    return painted(take.clip, *(frames or take.frames), paint)
 
 
 class _SideView:
@@ -89,6 +92,7 @@ class _SideView:
 
     def __init__(self, take: Take) -> None:
         motion = take.motion
+        self._backdrop = np.full((HEIGHT, _SIDE_WIDTH, 3), _BACKDROP_COLOUR, np.uint8)
         self._floor = take.floor
         self._body_height = motion.skeleton.length
         middles = motion.points().mean(1) if is_quadruped(motion.skeleton) else motion.root  # its root is at the rear
@@ -109,7 +113,7 @@ class _SideView:
 
     def floor_picture(self, frame: int) -> np.ndarray:
         """RGB (height, width, 3), with a grid on the floor around the person."""
-        picture = np.full((HEIGHT, _SIDE_WIDTH, 3), _BACKDROP_COLOUR, np.uint8)
+        picture = self._backdrop.copy()
         step = _GRID_STEP * self._body_height
         offsets = range(-_GRID_CELLS, _GRID_CELLS + 1)
         along_y = np.array([[[offset, -_GRID_CELLS], [offset, _GRID_CELLS]] for offset in offsets])  # (lines, 2, 2)

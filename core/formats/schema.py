@@ -71,7 +71,10 @@ class Scalar:
         yield f"{path}: {self._kind.__name__}"
 
 
-BOOL, INT, FLOAT, TEXT = Scalar(bool), Scalar(int), Scalar(float), Scalar(str)
+BOOL = Scalar(bool)
+INT = Scalar(int)
+FLOAT = Scalar(float)
+TEXT = Scalar(str)
 
 
 class Array:
@@ -99,8 +102,10 @@ class Array:
         for axis, size in zip(self._axes, array.shape):
             at.require_size(axis, size)
         if array.dtype.kind in "fciu":
-            sound = np.isfinite(array) & (abs(array) <= self._most)
-            at.require((sound | (self._gaps & np.isnan(array))).all(), "holds numbers that cannot be")
+            valid = np.isfinite(array) & (abs(array) <= self._most)
+            if self._gaps:
+                valid |= np.isnan(array)
+            at.require(valid.all(), "holds numbers that are out of range")
         at.require(not self._ascending or (array[1:] >= array[:-1]).all(), "is out of order")
         return array
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ..formats.movie import line, on_screen, to_shown, write_movie
+from ..formats.movie import line, painted, to_shown, write_movie
 from ..model.clip import Clip
 from ..networks.crops import apply
 from .curves import LENGTH
@@ -34,14 +34,17 @@ def gait_pictures(finding: VideoWalks) -> Iterator[np.ndarray]:
     """
     clip = finding.clip
     assert clip
-    for frame, rgb in on_screen(clip, 1, clip.frame_count):
+
+    def paint(frame: int, rgb: np.ndarray) -> np.ndarray:
         for located in finding.everybodys:
             apart = abs(located.times - frame / clip.fps)
             if apart.min() < _SAME_PICTURE:
                 _draw(rgb, located, int(apart.argmin()), clip)
                 if finding.has_others:
                     _draw_number(rgb, located, int(apart.argmin()), clip)
-        yield rgb
+        return rgb
+
+    return painted(clip, 1, clip.frame_count, paint)
 
 
 def _draw(rgb: np.ndarray, located: LocatedWalk, picture: int, clip: Clip) -> None:

@@ -17,7 +17,7 @@ def _check_walk(walk: WalkSample, at: Location) -> None:
 def _check_curve_model(model: CurveModel, at: Location) -> None:
     at.require_size("dimensions", 2 + len(model.axes))
     at.require(len(model.axes) and len(model.weights), "is empty")
-    at.require((model.variances > 0).all() and (model.weights > 0).all(), "has a Gaussian that cannot be")
+    at.require((model.variances > 0).all() and (model.weights > 0).all(), "has a Gaussian without weight or variance")
 
 
 def _check_traits(traits: Traits, at: Location) -> None:

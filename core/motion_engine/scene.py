@@ -1,8 +1,10 @@
 """What the engine works on: features in a view that follows the walker, and a gait model that is fitted to them."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+import scipy
 from scipy.spatial.transform import Rotation
 
 from ..base.geometry import facing, looking, unit
@@ -24,7 +26,6 @@ _MIN_RAY_COSINE = 0.05  # to the view's axis
 _BOX_MARGIN = 0.3  # around the walker's box, within which features count
 _CROWD_RADIUS = 0.05  # within which features share their weight
 _RESTING_WEIGHT = 0.3  # of a feature that has moved, and now rests
-_UNIT_SPLINES = cyclic(np.eye(PHASES))
 
 
 @dataclass(frozen=True)
@@ -150,7 +151,12 @@ def _neighbour_counts(positions: np.ndarray, used: np.ndarray) -> np.ndarray:
 
 def spline_weights(phases: np.ndarray, derivative: int = 0) -> np.ndarray:
     """(n, PHASES): how much each of a model's stored poses counts at these phases (n,). Splines are linear in them."""
-    return _UNIT_SPLINES(phases, derivative)
+    return _unit_splines()(phases, derivative)
+
+
+@cache
+def _unit_splines() -> "scipy.interpolate.CubicSpline":
+    return cyclic(np.eye(PHASES))
 
 
 def squared_distances(points: np.ndarray) -> np.ndarray:

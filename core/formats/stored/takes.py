@@ -16,7 +16,8 @@ from .footage import CAMERA
 from .observations import OBSERVATIONS
 from .skeletons import SKELETON
 
-_UNIT_TOLERANCE = 0.01
+_UNIT_TOLERANCE = 0.01  # of a quaternion's length
+_RATES = 0.001, 1e7  # frames a second; slow motion multiplies the clip's
 
 
 def _are_rotations(quaternions: np.ndarray) -> bool:
@@ -25,7 +26,7 @@ def _are_rotations(quaternions: np.ndarray) -> bool:
 
 def _check_motion(motion: Motion, at: Location) -> None:
     at.require_size("bones", motion.skeleton.bone_count)
-    at.require(0.001 < motion.fps < 1e7, "has no frame rate")
+    at.require(_RATES[0] < motion.fps < _RATES[1], "has no frame rate")
     at.require(set(motion.contact_names) <= set(motion.skeleton.names), "has a contact that its skeleton lacks")
     at.require(_are_rotations(motion.rotations), "has quaternions that are no rotations")
 
@@ -36,7 +37,7 @@ def _check_take(take: Take, at: Location) -> None:
     at.require(len(take.cameras) == len(take.observations.views), "needs a camera for each view")
     at.require(len(take.view_reports) in (0, len(take.cameras)), "needs a report for each view, or none")
     at.require(len(take.firm_cameras) in (0, len(take.cameras)), "needs a firm camera for each view, or none")
-    at.require(take.slow_motion >= 1, "has a slow motion that is none")
+    at.require(take.slow_motion >= 1, "has a slow motion under 1")
     check_unedited(take, at)
     if take.fingers is not None:
         at.require(len(take.fingers) in (1, frames) and _are_rotations(take.fingers), "has fingers that do not fit")
