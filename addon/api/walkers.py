@@ -11,11 +11,10 @@ import numpy as np
 from ...core.formats.movie import check_preview
 from ...core.identify import gallery as galleries
 from ...core.identify.answers import Answer, answers_for, chosen_verdict, describe_answers
-from ...core.identify.curves import LENGTH
 from ...core.identify.findings import VideoWalks, all_walks, for_enrolment, with_person
 from ...core.identify.identify import Verdict, check_method
 from ...core.identify.preview import write_gait_preview
-from ...core.identify.walk import WalkSample
+from ...core.identify.walk import LENGTH, WalkSample
 from ...core.jobs.job import WalksJob
 from ...core.model.humanoid import DEFAULT_HEIGHT
 from ..blender.actions import active_action

@@ -59,7 +59,7 @@ def _look(args: argparse.Namespace, choose: Callable[[Findings, int | None], Fin
         with progress("Looking for walks", "videos", False) as show:
             findings = look_for_walks(args.videos, args.fps, args.models, show)
         for preview, finding in zip(previews, findings):
-            if finding.everybodys:
+            if finding.all_located:
                 write_gait_preview(finding, preview)
     return choose(findings, args.person)
 

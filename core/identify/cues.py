@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .curves import LENGTH
-from .walk import ROWS, WalkSample
+from .walk import LENGTH, ROWS, WalkSample
 
 _ORDERS = np.array([0, 1, 2, 3, 4, 5, 6, 8, 10])  # times a cycle
 _MEAN = (0,)
@@ -27,6 +26,7 @@ _HEAD = slice(4 * ROWS // 5, None)
 _SPOTS = np.array([(x, y) for y in np.arange(0.03, 1, 0.06) for x in np.linspace(-0.16, 0.16, 5)])  # on the body
 _SPOT_SIGMA = np.array([0.05, 0.04])  # body heights
 _SPOT_PRIOR = 2  # curves' worth of weight that pulls a spot's mean curve to zero
+_LOWEST_RAISED_ORDER = 3  # a curve's harmonics are multiplied by their order, or by this if that is more
 _LOW = _SPOTS[:, 1] < 0.5
 _HIGH = ~_LOW
 
@@ -36,7 +36,7 @@ Values = list[np.ndarray]
 @dataclass(frozen=True)
 class Cue:
     source: str  # a measurement, as `measure` names them
-    part: object  # an index into its first axis
+    part: slice | np.ndarray  # an index into its first axis
     orders: tuple[int, ...]  # of the harmonics: all odd, or all even
     weight: float
     usual: float  # the distance between strangers, once the nuisance is damped
@@ -77,6 +77,7 @@ CUES = (
 
 
 def measure(walk: WalkSample) -> Values:
+    """Each source is (orders, parts, ...), and a cue takes some of its orders and parts."""
     velocities = _harmonics((walk.phases[1:] + walk.phases[:-1]) / 2, walk.velocities) * walk.period
     sources = {
         "edges": _harmonics(walk.phases, walk.edges),
@@ -87,7 +88,11 @@ def measure(walk: WalkSample) -> Values:
         "skeleton": _harmonics(walk.phases, walk.skeleton),
         "period": np.log([[walk.period]]),
     }
-    return [sources[cue.source][np.searchsorted(_ORDERS, cue.orders)][:, cue.part].ravel().astype("c8") for cue in CUES]
+    values = []
+    for cue in CUES:
+        harmonics = sources[cue.source][np.searchsorted(_ORDERS, cue.orders)]
+        values.append(harmonics[:, cue.part].ravel().astype("c8"))
+    return values
 
 
 def noise_of(walk: WalkSample) -> float:
@@ -125,5 +130,5 @@ def _harmonics(phases: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _curves_at_spots(curves: np.ndarray) -> np.ndarray:
     """(orders, spots, 2): the mean curve around each of some places on the body, with quick harmonics raised."""
     nearness = np.exp(-(((curves.mean(1) - _SPOTS[:, None]) / _SPOT_SIGMA) ** 2).sum(-1) / 2)
-    spectra = np.fft.rfft(curves, axis=1)[:, _ORDERS] * np.maximum(_ORDERS, 3)[:, None] * 2 / LENGTH
+    spectra = np.fft.rfft(curves, axis=1)[:, _ORDERS] * np.maximum(_ORDERS, _LOWEST_RAISED_ORDER)[:, None] * 2 / LENGTH
     return np.tensordot(nearness / (nearness.sum(1, keepdims=True) + _SPOT_PRIOR), spectra, 1).swapaxes(0, 1)

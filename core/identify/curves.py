@@ -4,15 +4,16 @@ import numpy as np
 
 from ..base.signals import interpolate
 from ..tracking.optical_flow import carried
+from .walk import LENGTH
 
-LENGTH = 32  # points of a curve
 PERIODS = 0.6, 1.7  # seconds: the shortest and longest cycle of a walk
 _POINTS = 6000  # that are tracked
-_MOST_CURVES = 1200
-_CONNECTED = 0.9  # the share of a trajectory that must lie on the walker
+_MAX_CURVES = 1200
+_MIN_ON_WALKER = 0.9  # the share of a trajectory that must lie on the walker
 _WIDEST_SEAM = 0.12  # body heights between its ends
 _LAG_PENALTY = 0.2  # off the correlation for each second of lag, as multiples of the period fit too
-_LEAST_OVERLAP = 0.2  # seconds of a trajectory that are compared with itself
+_MIN_OVERLAP = 0.2  # seconds of a trajectory that are compared with itself
+_VOTE_POWER = 4  # of a trajectory's correlation, in the weight of its vote
 _VOTE_KERNEL = [1, 2, 3, 2, 1]  # a vote also counts for the neighbouring lags
 
 
@@ -40,7 +41,7 @@ def track_points(forward: np.ndarray, backward: np.ndarray, masks: np.ndarray) -
 def vote_for_period(times: np.ndarray, paths: np.ndarray) -> float | None:
     """Each trajectory (pictures, points, 2) votes for the lag at which it is most like itself, as much as it swings."""
     step = np.ptp(times) / (len(times) - 1)
-    longest = min(PERIODS[1], np.ptp(times) - _LEAST_OVERLAP)
+    longest = min(PERIODS[1], np.ptp(times) - _MIN_OVERLAP)
     lags = np.arange(int(PERIODS[0] / step), int(longest / step) + 2)
     if len(lags) < 3 or lags[-1] >= len(times):
         return None
@@ -54,7 +55,7 @@ def vote_for_period(times: np.ndarray, paths: np.ndarray) -> float | None:
     correlations = np.array([correlation(lag) for lag in lags.tolist()])  # (lags, points)
     best = (correlations - _LAG_PENALTY * step * lags[:, None]).argmax(0)
     is_peak = (best > 0) & (best < len(lags) - 1)
-    weights = np.where(is_peak, correlations.max(0).clip(0) ** 4 * np.sqrt(energies.mean(0)), 0)
+    weights = np.where(is_peak, correlations.max(0).clip(0) ** _VOTE_POWER * np.sqrt(energies.mean(0)), 0)
     radius = len(_VOTE_KERNEL) // 2
     votes = np.convolve(np.bincount(best, weights, len(lags)), _VOTE_KERNEL, "full")[radius:-radius]
     winners = np.where(abs(best - votes.argmax()) <= radius, weights, 0)
@@ -75,10 +76,10 @@ def closed_curves(phases: np.ndarray, paths: np.ndarray, on_walker: np.ndarray) 
     points = np.arange(paths.shape[1])[:, None]
     starts = np.random.default_rng(0).integers(0, len(grid) - LENGTH, size=(paths.shape[1], 1))
     cycles = paths[starts + ticks, points]  # (points, LENGTH + 1, 2)
-    connected = on_walker[starts + ticks, points].mean(1) > _CONNECTED
+    connected = on_walker[starts + ticks, points].mean(1) > _MIN_ON_WALKER
 
     seams = cycles[:, -1:] - cycles[:, :1]
     stitched = cycles - seams * (ticks[:, None] / LENGTH - 0.5)
     from_phase_zero = stitched[points, (ticks[:-1] - first - starts) % LENGTH]
     kept = connected & (np.linalg.norm(seams[:, 0], axis=1) < _WIDEST_SEAM)
-    return from_phase_zero[kept][:_MOST_CURVES]
+    return from_phase_zero[kept][:_MAX_CURVES]

@@ -14,9 +14,10 @@ _CANDIDATES = np.geomspace(*PERIODS, 300)  # periods, in seconds
 _RIDGE = np.diag([1e-3, 1e-3, 0.5, 0.5])  # for each picture: on a step's wave, and on its first overtone
 _VOTE_BONUS = 0.1  # added to the fit of the periods that agree with the trajectories' vote
 _VOTE_TOLERANCE = 0.15  # the share by which those may differ from it
-_LEAST_FIT = 0.55  # the share of the opening's variance that the waves explain, with that bonus
-_LEAST_OPENING = 0.09  # body heights
-_FEWEST_CYCLES = 0.85
+_MIN_FIT = 0.55  # the share of the opening's variance that the waves explain, with that bonus
+_MIN_OPENING = 0.09  # body heights
+_OPENING_QUANTILES = 0.1, 0.9  # between which that is measured
+_MIN_CYCLES = 0.85
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,10 @@ def fit_steps(times: np.ndarray, edges: np.ndarray, skeleton: np.ndarray, voted:
     So it only settles between the fits of that wave, and backs up a poor one.
     """
     opening = (edges[:, _SHINS, 1] - edges[:, _SHINS, 0]).mean(1)
-    side_on = bool(np.ptp(np.quantile(opening, [0.1, 0.9])) > _LEAST_OPENING)
+    side_on = bool(np.ptp(np.quantile(opening, _OPENING_QUANTILES)) > _MIN_OPENING)
     if not side_on:
         left_ahead = np.diff(skeleton[:, _FEET, 1])[:, 0]
-        if min(left_ahead.max(), -left_ahead.min()) < _LEAST_OPENING:
+        if min(left_ahead.max(), -left_ahead.min()) < _MIN_OPENING:
             return None
         opening = abs(left_ahead)
     opening = opening - opening.mean()
@@ -50,11 +51,11 @@ def fit_steps(times: np.ndarray, edges: np.ndarray, skeleton: np.ndarray, voted:
     amplitudes = np.linalg.solve(grams, (opening @ waves)[..., None])
     fits = 1 - (((waves @ amplitudes)[..., 0] - opening) ** 2).sum(1) / (opening @ opening)
 
-    bonus = np.where(abs(np.log(_CANDIDATES / voted)) < _VOTE_TOLERANCE, _VOTE_BONUS, 0) if voted else 0
-    fits += bonus
+    if voted:
+        fits[abs(np.log(_CANDIDATES / voted)) < _VOTE_TOLERANCE] += _VOTE_BONUS
     best = int(fits.argmax())
     period = float(_CANDIDATES[best])
-    if fits[best] < _LEAST_FIT or np.ptp(times) < _FEWEST_CYCLES * period or best in (0, len(_CANDIDATES) - 1):
+    if fits[best] < _MIN_FIT or np.ptp(times) < _MIN_CYCLES * period or best in (0, len(_CANDIDATES) - 1):
         return None
     cosine, sine = amplitudes[best, :2, 0]
     return Steps(side_on, period, phases=(angles[best] - np.arctan2(sine, cosine)) / (4 * np.pi))

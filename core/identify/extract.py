@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..base.geometry import facing, heading
-from ..base.parallel import in_order, single_threaded_blas
+from ..base.parallel import in_order, in_threads, single_threaded_blas
 from ..base.signals import interpolate, smooth
 from ..calibration.estimate import default_camera
 from ..lift.lift import lift
@@ -28,14 +28,14 @@ from .passes import Pass, find_passes, trend
 from .silhouettes import silhouettes
 from .walk import EXTRACTOR, WalkSample
 
-_FEWEST_PICTURES = 8  # of a pass
-_LEAST_OUTLINED = 0.8  # the share of them in which the network must outline somebody
-_FEWEST_CURVES = 50
+_MIN_PICTURES = 8  # of a pass
+_MIN_OUTLINED = 0.8  # the share of them in which the network must outline somebody
+_MIN_CURVES = 50
 _CURVE_STEPS = 512  # to a body height; rounded so, curves take less room in a gallery
-_MOST_VOTERS = 1000  # trajectories
+_MAX_VOTERS = 1000  # trajectories
 _VOTER_ON_WALKER = 0.9  # the share of its pictures in which each is on the walker
-_LEAST_ROW = 3  # pixels of outline that fill a row of a square
-_SECONDS_A_DEGREE = 2.5  # the polynomial of the walker's path gains a degree for each
+_MIN_ROW = 3  # pixels of outline that fill a row of a square
+_SECONDS_PER_DEGREE = 2.5  # the polynomial of the walker's path gains a degree for each
 _ZOOM = 1.5  # times the usual focal length; whole passes are filmed from afar
 _HEADING_SIGMA = 15  # samples of the lift
 
@@ -62,14 +62,15 @@ def walks_of(person: Keypoints, clip: Clip, network: PoseNetwork) -> list[Locate
 def _walk(one: Pass, crops: Crops, clip: Clip) -> LocatedWalk | None:
     where = f"{clip.path}, from {one.times[0]:.1f} to {one.times[-1]:.1f} s"
     outlined = (crops.outlines > 0.5).any((1, 2))
-    if len(crops.times) < _FEWEST_PICTURES or outlined.mean() <= _LEAST_OUTLINED:
+    if len(crops.times) < _MIN_PICTURES or outlined.mean() <= _MIN_OUTLINED:
         log.debug("%s: no walk, as too few pictures show somebody", where)
         return None
     to_squares = _own_axes(crops, one.leftward)
     to_picture = crops.to_picture @ to_squares
 
-    forward = np.array([dense_flow(before, after) for before, after in pairwise(crops.greys)])
-    backward = np.array([dense_flow(after, before) for before, after in pairwise(crops.greys)])
+    pairs = list(pairwise(crops.greys))
+    forward = np.array(in_threads(lambda pair: dense_flow(*pair), pairs))
+    backward = np.array(in_threads(lambda pair: dense_flow(*pair[::-1]), pairs))
     paths, on_walker = track_points(forward, backward, silhouettes(crops, clip))
     paths = _transformed(np.linalg.inv(to_squares)[:, :2], paths)
 
@@ -80,13 +81,13 @@ def _walk(one: Pass, crops: Crops, clip: Clip) -> LocatedWalk | None:
     skeleton = _skeleton(keypoints, clip, one.leftward)
     edges = measure_edges(crops, to_squares)
 
-    voters = paths[:, on_walker.mean(0) > _VOTER_ON_WALKER][:, :_MOST_VOTERS]
+    voters = paths[:, on_walker.mean(0) > _VOTER_ON_WALKER][:, :_MAX_VOTERS]
     steps = fit_steps(crops.times, edges, skeleton, vote_for_period(crops.times, voters))
     if not steps:
         log.debug("%s: no walk, as the legs do not open and close", where)
         return None
     curves = closed_curves(steps.phases, paths, on_walker)
-    if len(curves) < _FEWEST_CURVES:
+    if len(curves) < _MIN_CURVES:
         log.debug("%s: no walk, as too few points stay on the walker for a cycle", where)
         return None
     walk = WalkSample(
@@ -105,7 +106,7 @@ def _walk(one: Pass, crops: Crops, clip: Clip) -> LocatedWalk | None:
 
 def _own_axes(crops: Crops, leftward: bool) -> np.ndarray:
     """(pictures, 3, 3) from the walk's x and y to each square's pixels. The outline gives the place and the size."""
-    filled_rows = (crops.outlines.sum(2) / _LEAST_ROW).clip(max=1)
+    filled_rows = (crops.outlines.sum(2) / _MIN_ROW).clip(max=1)
     tops = SIDE / 2 - filled_rows[:, : SIDE // 2].sum(1) - 0.5
     floors = SIDE / 2 + filled_rows[:, SIDE // 2 :].sum(1) - 0.5
     trunks = crops.outlines[:, SIDE // 4 : SIDE // 2].sum(1)
@@ -114,9 +115,10 @@ def _own_axes(crops: Crops, leftward: bool) -> np.ndarray:
     # They are steadied in the picture's pixels, as the squares move.
     scales = crops.to_picture[:, 0, 0]
     origins = crops.to_picture[..., 2]
-    x = trend(crops.times, scales * middles + origins[:, 0], 2 + int(np.ptp(crops.times) / _SECONDS_A_DEGREE))
-    top = trend(crops.times, scales * tops + origins[:, 1], 1)
-    floor = trend(crops.times, scales * floors + origins[:, 1], 1)
+    degree = 2 + int(np.ptp(crops.times) / _SECONDS_PER_DEGREE)
+    x = trend(crops.times, scales * middles + origins[:, 0], degree)
+    top = trend(crops.times, scales * tops + origins[:, 1], degree=1)
+    floor = trend(crops.times, scales * floors + origins[:, 1], degree=1)
 
     height = (floor - top).clip(1) / scales
     axes = np.tile(np.eye(3), (len(x), 1, 1))

@@ -21,7 +21,7 @@ from .stored import WALK
 from .walk import WalkSample
 from .walkers import find_walks
 
-_PLACES = "left", "middle", "right"  # thirds of the picture
+_THIRDS = "left", "middle", "right"  # of the picture
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 class VideoWalks:
     video: str  # as it was given
     clip: Clip | None
-    everybodys: tuple[LocatedWalk, ...] = ()
+    all_located: tuple[LocatedWalk, ...] = ()  # everybody's walks
     refusal: str = ""  # why it cannot be read
     person: int = 1  # the chosen walker
 
@@ -45,7 +45,7 @@ class VideoWalks:
 
     @property
     def walkers(self) -> list[int]:
-        return sorted({one.person for one in self.everybodys})
+        return sorted({one.person for one in self.all_located})
 
     @property
     def has_others(self) -> bool:
@@ -57,7 +57,7 @@ class VideoWalks:
         """Why the chosen walker has no walks, or nothing."""
         if self.located:
             return ""
-        if self.everybodys:
+        if self.all_located:
             return f"{self.video}: no walk of person {self.person} found; {self.describe_walkers()}"
         return self.refusal or f"{self.video}: no walk found"
 
@@ -80,19 +80,19 @@ class VideoWalks:
         assert self.clip
         first, last = self.frames_of(number)
         across = self._located_of(number)[0].to_picture[0, 0, 2] / self.clip.width
-        start = _PLACES[int(np.clip(len(_PLACES) * across, 0, len(_PLACES) - 1))]
+        start = _THIRDS[int(np.clip(len(_THIRDS) * across, 0, len(_THIRDS) - 1))]
         return f"person {number} walks in frames {first}-{last} from the {start}"
 
     def describe_walkers(self) -> str:
         return ", ".join(map(self.describe_walker, self.walkers))
 
     def _located_of(self, number: int) -> list[LocatedWalk]:
-        return [one for one in self.everybodys if one.person == number]
+        return [one for one in self.all_located if one.person == number]
 
 
 _LOCATED_WALK = Record(LocatedWalk, walk=WALK, times=Array("pictures"), to_picture=Array("pictures", 2, 3), person=INT)
 _VIDEO_WALKS = Record(
-    VideoWalks, video=TEXT, clip=Nullable(CLIP), everybodys=Items(_LOCATED_WALK), refusal=TEXT, person=INT
+    VideoWalks, video=TEXT, clip=Nullable(CLIP), all_located=Items(_LOCATED_WALK), refusal=TEXT, person=INT
 )
 FINDINGS_FILE = Archive[tuple[VideoWalks, ...]]("list of walks", Items(_VIDEO_WALKS))  # from a worker to its parent
 

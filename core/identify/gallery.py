@@ -15,9 +15,9 @@ from ..base.parallel import in_threads, single_threaded_blas
 from ..formats.archive import Archive
 from ..formats.schema import INT, TEXT, Items, Location, Record
 from .methods import count_walks
-from .mixture import CurveModel, learn_curves, leniencies
+from .mixture import CurveModel, impostor_biases, learn_curves
 from .stored import CURVE_MODEL, TRAITS, WALK
-from .traits import Cast, Traits, traits_of
+from .traits import Cohort, Traits, traits_of
 from .walk import WalkSample
 
 FITTER = 2  # rises when either method changes what it makes of walks, as when the nuisance is learned again
@@ -46,16 +46,16 @@ class Gallery:
     people: tuple[Person, ...] = ()
 
     @cached_property
-    def cast(self) -> Cast:
-        return Cast([one.traits if one.fitter == FITTER else traits_of(one.walks) for one in self.people])
+    def cohort(self) -> Cohort:
+        return Cohort([one.traits if one.fitter == FITTER else traits_of(one.walks) for one in self.people])
 
     @cached_property
     def curve_models(self) -> list[CurveModel]:
         return in_threads(lambda one: one.curve_model if one.fitter == FITTER else _curve_model(one.walks), self.people)
 
     @cached_property
-    def curve_leniencies(self) -> np.ndarray:
-        return leniencies(self.curve_models, [one.walks[0].curves for one in self.people])
+    def curve_impostor_biases(self) -> np.ndarray:
+        return impostor_biases(self.curve_models, [one.walks[0].curves for one in self.people])
 
 
 def _check_person(person: Person, at: Location) -> None:
@@ -118,9 +118,11 @@ def enrol(path: Path, name: str, walks: list[WalkSample]) -> Person:
     name = _clean(name)
 
     def change(people: dict[str, Person]) -> None:
-        known = people[name].walks if name in people else ()
-        new = [walk for walk in walks if not any(np.array_equal(walk.edges, old.edges) for old in known)]
-        people[name] = fitted(name, (*known, *new))
+        known = list(people[name].walks) if name in people else []
+        for walk in walks:
+            if not any(np.array_equal(walk.edges, old.edges) for old in known):
+                known.append(walk)
+        people[name] = fitted(name, tuple(known))
 
     return _update(path, change, create=True)[name]
 
@@ -152,7 +154,8 @@ def _update(path: Path, change: Callable[[dict[str, Person]], object], create: b
     check_writable(path)
     try:
         with FileLock(path.resolve().with_name(f".{path.resolve().name}.lock"), _LOCK_TIMEOUT):
-            people = {one.name: one for one in read_gallery(path).people} if path.exists() or not create else {}
+            gallery = Gallery() if create and not path.exists() else read_gallery(path)
+            people = {one.name: one for one in gallery.people}
             change(people)
             remove_leftovers(path)  # they may hold somebody who has been removed
             GALLERY_FILE.write(Gallery(tuple(people[name] for name in sorted(people))), path)

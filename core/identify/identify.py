@@ -46,20 +46,20 @@ def identify(gallery: Gallery, walks: list[WalkSample], method: str = "fused") -
     check_method(method)
     if not gallery.people:
         return Verdict(None, [])
-    scores = gallery.cast.scores(traits_of(tuple(walks))) if method == "fused" else _curve_scores(gallery, walks)
+    scores = gallery.cohort.scores(traits_of(tuple(walks))) if method == "fused" else _curve_scores(gallery, walks)
     ranking = sorted(zip((person.name for person in gallery.people), scores), key=lambda row: -row[1])
     return Verdict(ranking[0][0] if stands_out(scores, _THRESHOLDS[method]) else None, ranking)
 
 
 def _curve_scores(gallery: Gallery, walks: list[WalkSample]) -> list[float]:
-    """For each person, less what the walks score against themselves, and less their model's leniency."""
+    """Each person's score, less what the walks score against themselves, and less that model's bias."""
     probes = [Probe(walk.curves) for walk in walks]
     own = np.mean([own_score(walk.curves) for walk in walks])
 
     def score(model: CurveModel) -> float:
         return float(np.mean([probe.against(model)[0] for probe in probes]) - own)
 
-    return (in_threads(score, gallery.curve_models) - gallery.curve_leniencies).tolist()
+    return (in_threads(score, gallery.curve_models) - gallery.curve_impostor_biases).tolist()
 
 
 def check_method(method: str) -> None:

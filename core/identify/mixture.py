@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .curves import LENGTH
+from .walk import LENGTH
 
 AXES = 16  # principal vectors; the paper has 4, for ten cycles of a walker five times as tall
 GAUSSIANS = 48  # the paper has 15
@@ -13,21 +13,24 @@ STARTS = 10  # random ones, of which the best fit is kept
 _START_SIGMAS = 0.05, 0.3  # the range of a Gaussian's first sigma, as a share of the data's range
 _PIXEL = 1 / 500  # of the paper's walkers, in their heights
 OFFSETS = _PIXEL * np.arange(-32, 33, 4), _PIXEL * np.arange(-16, 17, 4)  # that are tried, in x and in y
-_LEAST_PLACE_SIGMA = 0.02  # body heights, of a Gaussian over centroids
-_LEAST_SHAPE_SIGMA = 0.0035  # and along a principal vector
-_MOST_LEARNED = 2400  # curves
+_MIN_CENTROID_SIGMA = 0.02  # body heights, of a Gaussian over centroids
+_MIN_SHAPE_SIGMA = 0.0035  # and along a principal vector
+_MAX_LEARNED = 2400  # curves
 _OUTLIER_DENSITY = 1e10  # of badly tracked curves, which fit no Gaussian
 _RESIDUAL_WEIGHT = 8  # of what the principal vectors leave out of a curve
 _USUAL_RESIDUAL = 1e-3  # its squared length
-_MOST_STRANGERS = 12  # people on whom a model's leniency is measured
-_STRANGERS_CURVES = 200  # of each
-_LENIENCY_TRUST = 0.6  # the share of it that holds for others
+_MAX_IMPOSTORS = 12  # people on whom a model's bias is measured
+_IMPOSTOR_CURVES = 200  # of each
+_BIAS_TRUST = 0.6  # the share of it that holds for others
 # Shapes are weighed as velocities are, and upright motion triple. Else the wide, slow swings that all share prevail.
 # Odd harmonics count less, as they change with the side that the camera sees.
 _HARMONICS = np.arange(LENGTH // 2 + 1)[:, None]
-_EMPHASIS = (_HARMONICS.clip(1, 10) * np.where(_HARMONICS % 2, 0.2, 0.5) * [1, 3] / np.sqrt(LENGTH)).astype("f4")
+_AS_VELOCITY = _HARMONICS.clip(1, 10)
+_BY_PARITY = np.where(_HARMONICS % 2, 0.2, 0.5)
+_BY_AXIS = np.array([1, 3])
+_EMPHASIS = (_AS_VELOCITY * _BY_PARITY * _BY_AXIS / np.sqrt(LENGTH)).astype("f4")
 _LEVEL_SIGMA = 0.05  # body heights within which a probe's curves share one vote
-_LEAST_CROWDING = 0.03  # added to the share of the curves that lie so near
+_MIN_CROWDING = 0.03  # added to the share of the curves that lie so near
 _LEGS_TOP = 0.35  # body heights; the curves under it count double, as coats and bags leave them alone
 
 
@@ -68,33 +71,33 @@ def own_score(curves: np.ndarray) -> float:
     return score
 
 
-def leniencies(models: list[CurveModel], curves: list[np.ndarray]) -> np.ndarray:
+def impostor_biases(models: list[CurveModel], curves: list[np.ndarray]) -> np.ndarray:
     """(models,): by how much each is expected to outscore the others for a stranger, as a broad model does.
 
-    `curves` has a set (curves, LENGTH, 2) of each model's own person. Some of those serve as strangers to the rest.
+    `curves` has a set (curves, LENGTH, 2) of each model's own person. Some of those are impostors to the rest.
     """
     if len(models) < 3:
         return np.zeros(len(models))
-    probes = [Probe(own[:_STRANGERS_CURVES]) for own in curves[:_MOST_STRANGERS]]
+    probes = [Probe(own[:_IMPOSTOR_CURVES]) for own in curves[:_MAX_IMPOSTORS]]
     scores = np.array([[probe.against(model)[0] for model in models] for probe in probes])
     np.fill_diagonal(scores, np.nan)
-    return _LENIENCY_TRUST * np.nanmean(scores - np.nanmean(scores, 1, keepdims=True), 0)
+    return _BIAS_TRUST * np.nanmean(scores - np.nanmean(scores, 1, keepdims=True), 0)
 
 
 def _fitted(curves: np.ndarray, rng: np.random.Generator, starts: int) -> CurveModel:
-    centroids, shapes = split_curves(rng.permutation(curves)[:_MOST_LEARNED])
+    centroids, shapes = split_curves(rng.permutation(curves)[:_MAX_LEARNED])
     axes = principal_vectors(shapes)[:AXES]
     data = np.c_[centroids, (shapes - shapes.mean(0)) @ axes.T]
-    least_variances = np.repeat([_LEAST_PLACE_SIGMA, _LEAST_SHAPE_SIGMA], [2, AXES]) ** 2
-    fits = (fit_mixture(data, GAUSSIANS, least_variances, rng) for _ in range(starts))
+    min_variances = np.repeat([_MIN_CENTROID_SIGMA, _MIN_SHAPE_SIGMA], [2, AXES]) ** 2
+    fits = (fit_mixture(data, GAUSSIANS, min_variances, rng) for _ in range(starts))
     _, weights, centres, variances = max(fits, key=lambda fit: fit[0])
     return CurveModel(mean=shapes.mean(0), axes=axes, weights=weights, centres=centres, variances=variances)
 
 
 def fit_mixture(
-    data: np.ndarray, count: int, least_variances: np.ndarray, rng: np.random.Generator, rounds: int = ROUNDS
+    data: np.ndarray, count: int, min_variances: np.ndarray, rng: np.random.Generator, rounds: int = ROUNDS
 ) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
-    """Eq. 3, on `data` (samples, size), from a random start. `least_variances` (size,) are added to the fitted ones.
+    """Eq. 3, on `data` (samples, size), from a random start. `min_variances` (size,) are added to the fitted ones.
 
     Returns the mean log-likelihood before the last round, weights (count,), and centres and variances (count, size).
     """
@@ -102,7 +105,7 @@ def fit_mixture(
     powers = _powers(data)
     weights = np.full(count, 1 / count)
     centres = rng.choice(data, count, replace=False)
-    variances = (np.ptp(data, axis=0) * rng.uniform(*_START_SIGMAS, (count, size))) ** 2 + least_variances
+    variances = (np.ptp(data, axis=0) * rng.uniform(*_START_SIGMAS, (count, size))) ** 2 + min_variances
     for _ in range(rounds):
         logs = _log_gaussians(powers, weights, centres, variances)
         peaks = logs.max(0)
@@ -112,7 +115,7 @@ def fit_mixture(
         squares, sums, members = np.split(responsibilities @ powers + 1e-9, [size, 2 * size], 1)
         weights = members[:, 0] / len(data)
         centres = sums / members
-        variances = (squares / members - centres**2).clip(0) + least_variances
+        variances = (squares / members - centres**2).clip(0) + min_variances
     return float((peaks + np.log(totals)).mean()), weights, centres, variances
 
 
@@ -130,12 +133,12 @@ def _log_gaussians(powers: np.ndarray, weights: np.ndarray, centres: np.ndarray,
 def _votes(heights: np.ndarray) -> np.ndarray:
     """(curves,) that sum to 1, for curves at these `heights` (curves,). A wide coat has many, and no more say."""
     crowding = np.exp(-0.5 * ((heights[:, None] - heights) / _LEVEL_SIGMA) ** 2).mean(1)
-    votes = np.where(heights < _LEGS_TOP, 2, 1) / (crowding + _LEAST_CROWDING)
+    votes = np.where(heights < _LEGS_TOP, 2, 1) / (crowding + _MIN_CROWDING)
     return (votes / votes.sum()).astype("f4")
 
 
 class Probe:
-    """Curves (curves, LENGTH, 2), ready to be held against many models."""
+    """Curves (curves, LENGTH, 2), ready to be scored against many models."""
 
     def __init__(self, curves: np.ndarray) -> None:
         centroids, shapes = split_curves(curves)
@@ -152,8 +155,8 @@ class Probe:
         at which the steps do. The Gaussians are diagonal, so the offsets factor out. Each model has its own axes,
         so the part of a curve that lies off them has to count too.
         """
-        by_x = self._place_densities(model, 0)
-        by_y = self._place_densities(model, 1)
+        by_x = self._centroid_densities(model, 0)
+        by_y = self._centroid_densities(model, 1)
 
         def score(shift: int) -> float:
             shapes = np.roll(self._shapes, 2 * shift, 1) - model.mean
@@ -169,10 +172,10 @@ class Probe:
         matches = self._shifted_firsts @ model.axes[0]
         return max((score(shift), shift) for shift in {int(matches.argmax()), int(matches.argmin()), 0, LENGTH // 2})
 
-    def _place_densities(self, model: CurveModel, axis: int) -> np.ndarray:
+    def _centroid_densities(self, model: CurveModel, axis: int) -> np.ndarray:
         """(curves, offsets, Gaussians), of the centroids' x or y."""
-        places = self._centroids[:, axis, None, None] + OFFSETS[axis].astype("f4")[:, None]
+        positions = self._centroids[:, axis, None, None] + OFFSETS[axis].astype("f4")[:, None]
         means = model.centres[:, axis].astype("f4")
         variances = model.variances[:, axis].astype("f4")
-        exponents = (-0.5 * (places - means) ** 2 / variances).clip(-20)
+        exponents = (-0.5 * (positions - means) ** 2 / variances).clip(-20)
         return np.exp(exponents) / np.sqrt(np.float32(2 * np.pi) * variances)

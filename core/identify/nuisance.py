@@ -15,7 +15,8 @@ from .cues import CUES, Values, in_step, mean_of
 SHIPPED = Path(__file__).with_name("nuisance.npz")
 _AXES = 16  # of each cue, at most
 
-Nuisance = list[np.ndarray]  # for each cue, (axes, 2 values): orthogonal, each the root of the share that it takes away
+# For each cue, orthogonal axes (axes, 2 * values). An axis's squared length is the share that is taken away along it.
+Nuisance = list[np.ndarray]
 
 
 def learn_nuisance(people: list[list[Values]]) -> Nuisance:
@@ -24,7 +25,7 @@ def learn_nuisance(people: list[list[Values]]) -> Nuisance:
 
 
 def deviations(walks: list[Values]) -> list[Values]:
-    """Of each from their mean."""
+    """Each walk's values less the mean of all."""
     mean = mean_of(walks)
     return [[own - usual for own, usual in zip(in_step(values, mean), mean)] for values in walks]
 
@@ -37,9 +38,9 @@ def widest_axes(changes: list[Values], count: int) -> Nuisance:
 def _axes(changes: np.ndarray, count: int) -> np.ndarray:
     """For `changes` (walks, size). Each walk counts the same, so that those with a bad outline do not prevail."""
     directions = changes / np.linalg.norm(changes, axis=1, keepdims=True).clip(1e-9)
-    _, spreads, axes = np.linalg.svd(directions, full_matrices=False)
+    _, singular_values, axes = np.linalg.svd(directions, full_matrices=False)
     count = min(count, changes.shape[1] // 2)
-    return axes[:count] * np.sqrt(1 - spreads[count - 1] / spreads[:count, None].clip(1e-9))
+    return axes[:count] * np.sqrt(1 - singular_values[count - 1] / singular_values[:count, None].clip(1e-9))
 
 
 def damped(values: Values, nuisance: Nuisance) -> Values:

@@ -13,16 +13,16 @@ from ..model.evidence import stretches
 from ..model.humanoid import SIDES
 from ..model.keypoints import Keypoints
 
-_SHORTEST = 0.9  # seconds, of a pass
-_LONGEST = 4.0  # seconds; a longer one is divided
+_MIN_SECONDS = 0.9  # of a pass
+_MAX_SECONDS = 4.0  # a longer one is divided
 _LONGEST_GAP = 0.7  # seconds in which the person is not found
-_MOST_PASSES = 8  # of a clip: the longest
+_MAX_PASSES = 8  # of a clip: the longest
 _RATE = 20  # samples a second
 _EARS_TO_HEELS = 0.89  # of a person's height
 _CORE = np.array([0.1, 0.42])  # body heights beside, over and under the middle that must be in the picture
-_LEAST_SLENDERNESS = 1.3  # height over width, of somebody upright
+_MIN_SLENDERNESS = 1.3  # height over width, of somebody upright
 _ROOM = 0.25  # body heights that the limbs need beside the trunk
-_ENOUGH = 1.3  # seconds; down to this length, a pass loses the ends that lack that room
+_ENOUGH_SECONDS = 1.3  # down to this length, a pass loses the ends that lack that room
 # Which way somebody faces is a weighted sum of where their toes point and how they move, in body heights.
 _TOES_WEIGHT = 6
 _VELOCITY_WEIGHT = 2  # seconds
@@ -48,13 +48,13 @@ def find_passes(person: Keypoints, clip: Clip) -> list[Pass]:
     """In the order of time."""
     spans = stretches(person.times, _LONGEST_GAP, person.cuts)
     passes = [one for span in spans for one in _passes(person, span, clip)]
-    longest = sorted(passes, key=lambda one: -len(one.times))[:_MOST_PASSES]
+    longest = sorted(passes, key=lambda one: -len(one.times))[:_MAX_PASSES]
     return sorted(longest, key=lambda one: one.times[0])
 
 
 def _passes(person: Keypoints, span: slice, clip: Clip) -> Iterator[Pass]:
     times = np.arange(person.times[span][0], person.times[span][-1], 1 / _RATE)
-    if len(times) < _SHORTEST * _RATE:
+    if len(times) < _MIN_SECONDS * _RATE:
         return
     pixels = interpolate(times, person.times[span], person.pixels[span])
 
@@ -74,17 +74,16 @@ def _passes(person: Keypoints, span: slice, clip: Clip) -> Iterator[Pass]:
 
     core = heights[:, None] * _CORE
     inside = ((middles - core > 0) & (middles + core < clip.size)).all(1)
-    upright = heights > _LEAST_SLENDERNESS * _median_of_a_second(np.ptp(pixels[..., 0], axis=1))
+    upright = heights > _MIN_SLENDERNESS * _median_of_a_second(np.ptp(pixels[..., 0], axis=1))
     room = np.minimum(trunk_x, clip.width - trunk_x) / heights
     for direction in (-1, 0, 1):  # left, along the line of sight, right
         for start, stop in runs((directions == direction) & inside & upright):
             for part in _parts(start, stop, room):
-                yield Pass(
-                    times=times[part],
-                    centres=np.c_[trend(times[part], middles[part, 0], 3), trend(times[part], middles[part, 1], 1)],
-                    heights=trend(times[part], heights[part], 1).clip(1),
-                    leftward=direction < 0,
-                )
+                own_times = times[part]
+                x = trend(own_times, middles[part, 0], degree=3)
+                y = trend(own_times, middles[part, 1], degree=1)
+                own_heights = trend(own_times, heights[part], degree=1).clip(1)
+                yield Pass(own_times, np.c_[x, y], own_heights, leftward=direction < 0)
 
 
 def _median_of_a_second(values: np.ndarray) -> np.ndarray:
@@ -93,14 +92,14 @@ def _median_of_a_second(values: np.ndarray) -> np.ndarray:
 
 def _parts(start: int, stop: int, room: np.ndarray) -> list[slice]:
     """A run of samples, without the ends that lack `room` (samples,), in equal parts of a pass's length."""
-    while stop - start > _ENOUGH * _RATE and min(room[start], room[stop - 1]) < _ROOM:
+    while stop - start > _ENOUGH_SECONDS * _RATE and min(room[start], room[stop - 1]) < _ROOM:
         if room[start] < room[stop - 1]:
             start += 1
         else:
             stop -= 1
-    count = int((stop - start) / (_LONGEST * _RATE)) + 1
+    count = int((stop - start) / (_MAX_SECONDS * _RATE)) + 1
     edges = np.linspace(start, stop, count + 1).astype(int)
-    return [slice(first, end) for first, end in pairwise(edges) if end - first >= _SHORTEST * _RATE]
+    return [slice(first, end) for first, end in pairwise(edges) if end - first >= _MIN_SECONDS * _RATE]
 
 
 def trend(times: np.ndarray, values: np.ndarray, degree: int) -> np.ndarray:

@@ -9,9 +9,9 @@ import numpy as np
 from ..formats.movie import line, painted, to_shown, write_movie
 from ..model.clip import Clip
 from ..networks.crops import apply
-from .curves import LENGTH
 from .extract import LocatedWalk
 from .findings import VideoWalks
+from .walk import LENGTH
 
 _DRAWN = 120  # curves
 _SAME_PICTURE = 0.03  # seconds between a frame and the picture of a walk that is drawn on it
@@ -19,7 +19,7 @@ _COLOURS = cv2.applyColorMap(np.arange(256, dtype=np.uint8), cv2.COLORMAP_TURBO)
 _COLOUR_RANGE = 20, 235  # the map's ends are too dark
 _WHITE = 255, 255, 255
 _BLACK = 0, 0, 0
-_NUMBER_PLACE = np.array([0.15, 0.88])  # body heights ahead of the trunk and over the floor
+_NUMBER_POSITION = np.array([0.15, 0.88])  # body heights ahead of the trunk and over the floor
 
 
 def write_gait_preview(finding: VideoWalks, path: Path) -> None:
@@ -36,7 +36,7 @@ def gait_pictures(finding: VideoWalks) -> Iterator[np.ndarray]:
     assert clip
 
     def paint(frame: int, rgb: np.ndarray) -> np.ndarray:
-        for located in finding.everybodys:
+        for located in finding.all_located:
             apart = abs(located.times - frame / clip.fps)
             if apart.min() < _SAME_PICTURE:
                 _draw(rgb, located, int(apart.argmin()), clip)
@@ -57,6 +57,6 @@ def _draw(rgb: np.ndarray, located: LocatedWalk, picture: int, clip: Clip) -> No
 
 
 def _draw_number(rgb: np.ndarray, located: LocatedWalk, picture: int, clip: Clip) -> None:
-    corner = to_shown(apply(located.to_picture[picture], _NUMBER_PLACE), clip).astype(int).tolist()
+    corner = to_shown(apply(located.to_picture[picture], _NUMBER_POSITION), clip).astype(int).tolist()
     for colour, thickness in ((_BLACK, 8), (_WHITE, 3)):
         cv2.putText(rgb, str(located.person), corner, cv2.FONT_HERSHEY_SIMPLEX, 1.5, colour, thickness, cv2.LINE_AA)

@@ -12,7 +12,8 @@ _DARKNESS = 4  # grey levels that are added before two are divided
 _SHADE = 0.3, 0.95  # the least and most of the light that a shadow leaves
 _SHADE_UNEVENNESS = 0.06  # as a share of that light, at most
 _LARGEST_MOSAIC = 4000, 3 * SIDE  # pixels wide and high
-_FEWEST_CLEAR = 2  # more pictures than this must show a pixel of the background
+_MIN_CLEAR = 2  # more pictures than this must show a pixel of the background
+_CORNERS = np.array([[-1, SIDE, -1, SIDE], [-1, -1, SIDE, SIDE], [1, 1, 1, 1]])  # just outside a square, as columns
 _SMALL = np.ones((3, 3), np.uint8)
 _NEAR = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (9, 9))
 
@@ -48,12 +49,18 @@ def _backgrounds(crops: Crops, clear: np.ndarray, clip: Clip) -> list[tuple[np.n
     to_mosaic, size = _mosaic(crops, clip)
     sums = np.zeros((*size[::-1], 2), "f4")  # of the weighted greys, and of the weights
     for grey, weight, affine in zip(crops.greys, clear.astype("f4"), to_mosaic):
-        sums += cv2.warpAffine(np.dstack([grey * weight, weight]), affine, size)
+        corners = affine @ _CORNERS
+        left, top = np.floor(corners.min(1)).astype(int).clip(0)
+        right, bottom = np.ceil(corners.max(1)).astype(int).clip(0)
+        covered = sums[top : bottom + 1, left : right + 1]
+        if covered.size:
+            to_covered = affine - [[0, 0, left], [0, 0, top]]
+            covered += cv2.warpAffine(np.dstack([grey * weight, weight]), to_covered, covered.shape[1::-1])
     backgrounds = []
     for affine in to_mosaic:
         own = cv2.warpAffine(sums, affine, (SIDE, SIDE), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
         greys, weights = np.moveaxis(own, -1, 0)
-        backgrounds.append((greys / (weights + 1e-3), weights > _FEWEST_CLEAR))
+        backgrounds.append((greys / (weights + 1e-3), weights > _MIN_CLEAR))
     return backgrounds
 
 

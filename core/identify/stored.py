@@ -3,10 +3,9 @@
 from ..formats.schema import BOOL, FLOAT, INT, Array, Location, Record
 from ..model.humanoid import POINTS
 from ..model.network_specs import LANDMARKS
-from .curves import LENGTH
 from .mixture import CurveModel
 from .traits import Traits
-from .walk import ROWS, WalkSample
+from .walk import LENGTH, ROWS, WalkSample
 
 
 def _check_walk(walk: WalkSample, at: Location) -> None:

@@ -8,14 +8,15 @@ from .cues import CUES, Values, in_step, mean_of, measure, noise_of
 from .nuisance import damped, deviations, shipped_nuisance, widest_axes
 from .walk import WalkSample
 
-_LEAST_DISTANCE = 0.3  # as a share of the usual one: no cue alone proves anything
+_MIN_DISTANCE = 0.3  # as a share of the usual one: no cue alone proves anything
 _USUAL_NOISE = 0.0147  # body heights; in cleaner footage than this, even strangers are nearer
 _NOISE_POWER = 0.55  # their distances shrink with this power of the noise
-_MOST_CLEANNESS = 3  # times less noise than usual that is allowed for
+_MAX_CLEANNESS = 3  # times less noise than usual that is allowed for
 _USUAL_COUNTS = 1 / 1 + 1 / 4  # the usual distances are between one walk and the mean of four
-_PLAINNESS_WEIGHT = 0.3  # of a person's nearness to the average of all, which is taken off their score
-_PEOPLE_AN_AXIS = 3  # of a cast, for each axis along which it is damped
-_MOST_CAST_AXES = 4
+_COUNT_POWER = 0.25  # means of few walks lie further apart, by this power of their variance
+_TYPICALITY_WEIGHT = 0.3  # of a person's nearness to the average of all, which is taken off their score
+_PEOPLE_PER_AXIS = 3  # of a cohort, for each axis along which it is damped
+_MAX_COHORT_AXES = 4
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,11 @@ TraitsByView = tuple[Traits, ...]  # one person's, for each kind of view
 
 
 def traits_of(walks: tuple[WalkSample, ...]) -> TraitsByView:
-    return _merged(
-        [_packed(damped(measure(walk), shipped_nuisance()), walk.side_on, 1, noise_of(walk)) for walk in walks]
-    )
+    values = [damped(measure(walk), shipped_nuisance()) for walk in walks]
+    return _merged([_packed(own, walk.side_on, count=1, noise=noise_of(walk)) for own, walk in zip(values, walks)])
 
 
-class Cast:
+class Cohort:
     """The people of a gallery, who also show what tells walkers apart.
 
     People differ most in a few broad things, such as the length of the stride, and a stranger easily shares those with
@@ -52,17 +52,18 @@ class Cast:
     def __init__(self, people: list[TraitsByView]) -> None:
         self._people = people
         side_views = [traits.by_cue() for views in people for traits in views if traits.side_on]
-        count = min(len(side_views) // _PEOPLE_AN_AXIS, _MOST_CAST_AXES)
+        count = min(len(side_views) // _PEOPLE_PER_AXIS, _MAX_COHORT_AXES)
         self._broad = widest_axes(deviations(side_views), count) if count else None
         self._finer = [self._fine(views) for views in people]
         average = _merged([traits for views in self._finer for traits in views])
-        self._plainness = np.array([_nearness(views, average) for views in self._finer])
+        self._typicality = np.array([_nearness(views, average) for views in self._finer])
 
     def scores(self, probe: TraitsByView) -> list[float]:
-        """For each person. The cast changes only how they differ: their mean is that of the likenesses."""
+        """Each person's score. The cohort changes only how the scores differ: their mean is that of `likeness`."""
         level = np.mean([likeness(views, probe) for views in self._people])
         fine_probe = self._fine(probe)
-        scores = np.array([_nearness(views, fine_probe) for views in self._finer]) - _PLAINNESS_WEIGHT * self._plainness
+        nearness = np.array([_nearness(views, fine_probe) for views in self._finer])
+        scores = nearness - _TYPICALITY_WEIGHT * self._typicality
         return (scores - scores.mean() + level).tolist()
 
     def _fine(self, views: TraitsByView) -> TraitsByView:
@@ -85,20 +86,20 @@ def distances(one: Traits, other: Traits) -> np.ndarray:
     """(CUES,). A mean without squares lets a few wild values, such as a bag's, count little."""
     own = one.by_cue()
     means = np.array([abs(a - b).mean() for a, b in zip(own, in_step(other.by_cue(), own))])
-    sampling = ((1 / one.count + 1 / other.count) / _USUAL_COUNTS) ** 0.25  # means of few walks lie further apart
+    sampling = ((1 / one.count + 1 / other.count) / _USUAL_COUNTS) ** _COUNT_POWER
     return means / sampling
 
 
 def _evidence(one: Traits, other: Traits, allowance: float) -> float:
     """Of all cues together, with the allowance taken off each."""
     weights = [cue.weight if cue.any_view or one.side_on == other.side_on else 0 for cue in CUES]
-    evidence = -np.log((distances(one, other) / [cue.usual for cue in CUES]).clip(_LEAST_DISTANCE))
+    evidence = -np.log((distances(one, other) / [cue.usual for cue in CUES]).clip(_MIN_DISTANCE))
     return float((evidence - allowance) @ weights)
 
 
 def _cleanness(one: Traits, other: Traits) -> float:
     """The logarithm of how many times less noise they have than usual."""
-    return float(np.log(np.clip(2 * _USUAL_NOISE / (one.noise + other.noise + 1e-9), 1, _MOST_CLEANNESS)))
+    return float(np.log(np.clip(2 * _USUAL_NOISE / (one.noise + other.noise + 1e-9), 1, _MAX_CLEANNESS)))
 
 
 def _merged(traits: list[Traits]) -> TraitsByView:

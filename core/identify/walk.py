@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 EXTRACTOR = 1  # rises when the numbers of a walk change their meaning
+LENGTH = 32  # points of a curve
 ROWS = 40  # level bands in a body height
 
 

@@ -17,10 +17,11 @@ from footfall.core.capture import capture
 from footfall.core.cli.main import main
 from footfall.core.identify import gallery, mixture, walkers
 from footfall.core.identify.answers import answers_for, describe_answers
-from footfall.core.identify.curves import LENGTH, closed_curves, vote_for_period
+from footfall.core.identify.curves import closed_curves, vote_for_period
 from footfall.core.identify.findings import all_walks, for_enrolment, look_for_walks, with_person
 from footfall.core.identify.identify import identify
 from footfall.core.identify.preview import gait_pictures
+from footfall.core.identify.walk import LENGTH
 from footfall.core.model.keypoints import joined_keypoints
 from footfall.core.tracking.tracker import follow_people
 from support import DATA, generators, video_pictures, write_video
@@ -96,6 +97,10 @@ def test_a_capture_takes_the_walkers_name(path):
     assert capture(ELSEWHERE, gallery=path).title == "Ada"
 
 
+def test_a_video_that_is_given_twice_is_enrolled_once(path, found):
+    assert len(gallery.enrol(path, "Eve", found[ADA].walks * 2).walks) == 1
+
+
 def test_writers_at_once_lose_nobody(path, found):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda name: gallery.enrol(path, name, found[ADA].walks), "xyz"))
@@ -162,12 +167,12 @@ def test_the_principal_vectors_find_the_phase_and_the_search_the_place(found, bo
     assert found_shift == shift and score == pytest.approx(mixture.Probe(curves).against(model)[0], abs=0.1)
 
 
-def test_a_model_that_suits_strangers_too_is_lenient(found, both):
+def test_a_model_that_suits_strangers_too_has_a_bias(found, both):
     ada, elsewhere, ben = (found[video].walks[0].curves for video in (ADA, ELSEWHERE, BEN))
     adas, bens = (person.curve_model for person in both.people)
     anybodys = mixture.learn_curves([ada, ben, elsewhere])
-    assert mixture.leniencies([adas, bens, anybodys], [ada, ben, elsewhere]).argmax() == 2
-    assert not mixture.leniencies([adas, bens], [ada, ben]).any()
+    assert mixture.impostor_biases([adas, bens, anybodys], [ada, ben, elsewhere]).argmax() == 2
+    assert not mixture.impostor_biases([adas, bens], [ada, ben]).any()
 
 
 @pytest.fixture(scope="module")
@@ -201,7 +206,7 @@ def test_two_who_walk_at_once_do_not_share_a_name(found, both):
     (worse,) = found[ELSEWHERE].located
     (better,) = found[ADA].located
     for delay, matches in ((0, [None, "Ada"]), (10, ["Ada", "Ada"])):
-        finding = replace(found[ADA], everybodys=(worse, replace(better, person=2, times=better.times + delay)))
+        finding = replace(found[ADA], all_located=(worse, replace(better, person=2, times=better.times + delay)))
         answers = answers_for(both, finding, "fused")
         assert [answer.match for answer in answers] == matches
     first, second = describe_answers(answers, finding)
@@ -209,7 +214,7 @@ def test_two_who_walk_at_once_do_not_share_a_name(found, both):
 
 
 def test_a_walker_is_answered_for_though_the_main_performer_stands(found):
-    beside = replace(found[BEN], everybodys=(replace(found[BEN].located[0], person=2),))
+    beside = replace(found[BEN], all_located=(replace(found[BEN].located[0], person=2),))
     assert with_person((beside,), None)[0].walks
 
 
@@ -218,11 +223,11 @@ def test_walkers_whom_the_tracker_takes_for_one_are_parted(ada_then_ben, monkeyp
         return [joined_keypoints(sorted(follow_people(*arguments), key=lambda person: person.times[0]))]
 
     monkeypatch.setattr(walkers, "follow_people", as_one)
-    assert [one.person for one in look_for_walks([ada_then_ben])[0].everybodys] == [1, 2]
+    assert [one.person for one in look_for_walks([ada_then_ben])[0].all_located] == [1, 2]
 
 
 def test_a_choice_is_for_the_videos_that_need_one(found):
-    two = replace(found[ADA], everybodys=(*found[ADA].located, replace(found[BEN].located[0], person=2)))
+    two = replace(found[ADA], all_located=(*found[ADA].located, replace(found[BEN].located[0], person=2)))
     assert [one.person for one in for_enrolment((two, found[BEN]), 2)] == [2, 1]
     with pytest.raises(FootfallError, match="no walk of person 2 found; person 1 walks in frames"):
         all_walks(for_enrolment((found[BEN],), 2))

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from footfall.core.identify import nuisance
 from footfall.core.identify.cues import CUES, in_step, mean_of, measure
 from footfall.core.identify.gallery import read_gallery
-from footfall.core.identify.traits import Cast, Traits, likeness
+from footfall.core.identify.traits import Cohort, Traits, likeness
 from support import DATA, generators
 
 SIZE = 40
@@ -66,13 +66,13 @@ def test_what_changes_within_people_is_damped_and_what_parts_them_is_not(rng):
     assert kept(view).max() < 0.3 and kept(random_values(rng)).min() > 0.75
 
 
-def test_a_cast_tells_people_apart_though_the_broadest_difference_misleads():
+def test_a_cohort_tells_people_apart_though_the_broadest_difference_misleads():
     rng = np.random.default_rng(0)
     common, stride = random_values(rng, 3), random_values(rng)
     details = [random_values(rng, 0.5) for _ in range(12)]
     people = [views(added(common, times(length, stride), own)) for length, own in zip(np.linspace(-3, 3, 12), details)]
     probe = views(added(common, times(-1.2, stride), details[0]))  # the first, with the stride of the fourth
     likenesses = [likeness(person, probe) for person in people]
-    scores = Cast(people).scores(probe)
+    scores = Cohort(people).scores(probe)
     assert np.argmax(likenesses) != 0 and np.argmax(scores) == 0
     assert np.mean(scores) == pytest.approx(np.mean(likenesses))
