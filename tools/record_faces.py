@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
-from command_line import parser_for, run
+from command_line import run
 from faces.acting import load_recordings
 from faces.filming import record
-from footfall.core.base.files import replacing
 from footfall.core.base.parallel import single_threaded_blas
 from footfall.core.networks.loading import face_network
+from recording import record_from_command_line, write_arrays
 
 
 @single_threaded_blas
@@ -26,17 +26,11 @@ def record_clips(mocap: Path, folder: Path, clips: range) -> None:
     for clip in trange(clips.start, clips.stop, clips.step, mininterval=10):
         path = folder / f"face-{clip:05}.npz"
         if not path.exists() and (recording := record(recordings, face_network(None), np.random.default_rng(clip))):
-            with replacing(path) as scratch, scratch.open("wb") as file:
-                np.savez(file, **vars(recording))
+            write_arrays(vars(recording), path)
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("mocap", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--clips", type=int, nargs="+", default=[800], help="stop, or start stop [step]")
-    args = parser.parse_args()
-    record_clips(args.mocap, args.folder, range(*args.clips))
+    record_from_command_line(__doc__, record_clips, default_count=800)
 
 
 if __name__ == "__main__":

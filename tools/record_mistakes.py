@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import trange
 
-from command_line import parser_for, run
-from footfall.core.base.files import replacing
+from command_line import run
 from footfall.core.networks.loading import heavy_network, pose_network
+from recording import record_from_command_line, write_arrays
 from studio.loops import looped
 from studio.mocap import load_trials
 from training.filming import record
@@ -32,18 +32,11 @@ def record_clips(mocap: Path, folder: Path, clips: range) -> None:
         path = folder / f"{split}-{clip:05}.npz"
         if not path.exists():
             network = heavy_network(None) if (clip + 1) % HEAVY_EVERY == 0 else pose_network(None)
-            arrays = record(repertoires[split], network, np.random.default_rng(clip))
-            with replacing(path) as scratch, scratch.open("wb") as file:
-                np.savez(file, **arrays)
+            write_arrays(record(repertoires[split], network, np.random.default_rng(clip)), path)
 
 
 def main() -> None:
-    parser = parser_for(__doc__)
-    parser.add_argument("mocap", type=Path)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--clips", type=int, nargs="+", default=[2000], help="stop, or start stop [step]")
-    args = parser.parse_args()
-    record_clips(args.mocap, args.folder, range(*args.clips))
+    record_from_command_line(__doc__, record_clips, default_count=2000)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ python tools/render_face.py tests/data/face.mp4
 
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -15,6 +14,7 @@ from faces.heads import random_head
 from faces.portrait import Portrait
 from footfall.core.base.signals import smooth
 from footfall.core.model.face_shapes import SHAPES, columns
+from studio.videos import encode
 
 _SIDE = 320  # pixels
 _FPS = 30
@@ -45,12 +45,9 @@ def render(video: Path) -> None:
     turns = Rotation.from_euler("z", yaw[:, None], degrees=True).as_matrix()
     rng = np.random.default_rng(_SEED)
     frames = Portrait(random_head(rng), 2 * _SIDE, rng).film(weights, turns, np.array([0, -1, 0]), _DISTANCE, _SPAN)
-    with av.open(str(video), "w") as container:
-        stream = container.add_stream("libx264", _FPS, options={"crf": "24"}, width=_SIDE, height=_SIDE)
-        for rgb, _ in frames:
-            small = cv2.resize(rgb, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(small, "rgb24")))
-        container.mux(stream.encode())
+    pictures = (cv2.resize(rgb, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA) for rgb, _ in frames)
+    video.unlink(missing_ok=True)  # an earlier render, which would count as footage
+    encode(pictures, _FPS, video, crf=24, preset="medium")
     names = [name[0].upper() + name[1:] for name in SHAPES]
     np.savez_compressed(video.with_suffix(".truth.npz"), names=names, weights=weights.astype("f2"), head=turns)
 

@@ -12,10 +12,10 @@ import numpy as np
 from command_line import parser_for, run
 from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture
-from footfall.core.formats.movie import write_movie
 from footfall.core.model.take import Take
 from studio.animal_films import FPS, Shoot, film
-from studio.game_animals import ACTIONS, load_cycles
+from studio.game_animals import ACTIONS, AnimalCycle, load_cycles
+from studio.videos import encode
 
 _SHOOTS = {  # whether the camera follows, the slow motion, and whether a person walks beside
     "follow": (True, 1, False),
@@ -34,13 +34,17 @@ def render(game: Path, folder: Path, animal: str, seed: int) -> list[Path]:
             videos.append(video)
             if not video.exists():
                 own_seed = 1000 * seed + 100 * list(ACTIONS).index(animal) + 10 * number + index
-                made = film(cycle, Shoot(follows, slowed, (-1) ** (number + index), companion, own_seed))
-                body = cycle.joints[:, [cycle.names.index(name) for name in ("HeadEnd", "Tail")]]
-                length = np.linalg.norm(body[:, 0] - body[:, 1], axis=1).mean()
-                truth = {"pixels": made.pixels, "phases": made.phases, "stride": cycle.stride / length}
-                np.savez(video.with_suffix(".npz"), names=cycle.names, **truth)
-                write_movie(iter(made.pictures), FPS, video)
+                way = -1 if (number + index) % 2 else 1
+                _write_film(cycle, Shoot(follows, slowed, way, companion, own_seed), video)
     return videos
+
+
+def _write_film(cycle: AnimalCycle, shoot: Shoot, video: Path) -> None:
+    made = film(cycle, shoot)
+    nose, tail = (cycle.joints[:, cycle.names.index(name)] for name in ("HeadEnd", "Tail"))
+    stride = cycle.stride / np.linalg.norm(nose - tail, axis=1).mean()
+    np.savez(video.with_suffix(".npz"), names=cycle.names, pixels=made.pixels, phases=made.phases, stride=stride)
+    encode(made.pictures, FPS, video, crf=23, preset="veryfast")
 
 
 def scores(take: Take, truth: dict[str, np.ndarray]) -> dict[str, float]:
@@ -50,7 +54,8 @@ def scores(take: Take, truth: dict[str, np.ndarray]) -> dict[str, float]:
     names = truth["names"].tolist()
     points = motion.points()[seen][:, motion.skeleton.indices(names)]
     true = truth["pixels"][seen]
-    nose, tail = names.index("HeadEnd"), names.index("Tail")
+    nose = names.index("HeadEnd")
+    tail = names.index("Tail")
     errors = np.linalg.norm(take.camera.project(points, seen) - true, axis=-1)
     lags = np.exp(2j * np.pi * (motion.phase[seen] - truth["phases"][seen]))
     travel = np.linalg.norm(motion.root[seen[-1]] - motion.root[seen[0]])

@@ -4,16 +4,15 @@ python tools/train_face.py RECORDINGS --output WEIGHTS.npz
 """
 
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import torch
 
 from command_line import parser_for, run
 from faces.clips import load_clips
 from faces.training import report, train
 from footfall.core.base.errors import FootfallError
-from footfall.core.base.files import check_writable, replacing
+from footfall.core.base.files import check_writable
+from recording import write_arrays
 
 HELD_OUT_EVERY = 25  # clips
 
@@ -39,9 +38,7 @@ def main() -> None:
     weights = train(clips[:, ~held_out], args.steps, args.batch, args.distortion)
     print(f"{len(paths)} clips; held out: {report(weights, clips[:, held_out])}")
     arrays |= {name: values.numpy() for name, values in weights.items()}
-    halves: dict[str, Any] = {name: values.astype("f2") for name, values in arrays.items()}
-    with replacing(args.output) as scratch, scratch.open("wb") as file:
-        np.savez(file, **halves)
+    write_arrays({name: values.astype("f2") for name, values in arrays.items()}, args.output)
 
 
 if __name__ == "__main__":

@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import av
 import cv2
 import numpy as np
 
-from footfall.core.base.files import replacing
 from footfall.core.base.geometry import facing, looking
 from footfall.core.base.signals import smooth
 from footfall.core.formats.camera_json import write_camera
@@ -20,6 +18,7 @@ from . import textures
 from .body import Body, random_body
 from .stage import Pose, Stage
 from .trials import FPS, Trial, leg_length
+from .videos import encode
 from .wardrobe import dress
 
 _ROOM_BEYOND_CAMERA = 2.5
@@ -93,12 +92,7 @@ def film_scene(parts: list[Part], shot: Shot, stem: Path) -> None:
 
 def write_video(performers: list[Performer], camera: Camera, shot: Shot, video: Path, fps: int = FPS) -> None:
     """A picture for each of the performers' poses."""
-    with replacing(video) as scratch, av.open(str(scratch), "w", format="mp4") as container:
-        stream = container.add_stream("libx264", fps, options={"crf": str(shot.quality), "preset": "fast"})
-        stream.width, stream.height = shot.size
-        for picture in _pictures(performers, camera, shot):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
-        container.mux(stream.encode())
+    encode(_pictures(performers, camera, shot), fps, video, crf=shot.quality)
 
 
 def cast(part: Part) -> Performer:

@@ -9,12 +9,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from footfall.core.base.files import replacing
 from footfall.core.base.geometry import facing, looking
 from footfall.core.base.signals import interpolate
 from footfall.core.identify.findings import look_for_walks, with_person
@@ -26,11 +24,13 @@ from . import textures
 from .body import Body, random_body
 from .stage import Pose, Stage
 from .trials import FPS, Trial, leg_length
+from .videos import encode
 from .wardrobe import dress
 
 _SIZE = 160, 120  # pixels, as in the KTH set
 _DRAWN_SIZE = 320, 240
 _RATE = 25  # frames a second
+_NOISE_LEVELS = 1.5  # of grey
 _HEIGHT = 1.75
 _GRAIN = 0.006  # body heights between a figure's vertices
 
@@ -197,11 +197,9 @@ def _surface_points(projection: np.ndarray, position: np.ndarray, wall: float) -
 def _write_grey(pictures: list[np.ndarray], video: Path, rng: np.random.Generator) -> None:
     """With a cheap camera's blur and noise."""
     blur = rng.uniform(0.6, 1.2)  # drawn pixels
-    with replacing(video) as scratch, av.open(str(scratch), "w", format="mp4") as container:
-        stream = container.add_stream("libx264", _RATE, options={"crf": "20", "preset": "fast"})
-        stream.width, stream.height = _SIZE
-        for picture in pictures:
-            blurred = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), (0, 0), blur)
-            grey = cv2.resize(blurred, _SIZE, interpolation=cv2.INTER_AREA) + rng.normal(0, 1.5, _SIZE[::-1])
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(grey.clip(0, 255).astype(np.uint8), "gray")))
-        container.mux(stream.encode())
+    greys = []
+    for picture in pictures:
+        blurred = cv2.GaussianBlur(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), (0, 0), blur)
+        grey = cv2.resize(blurred, _SIZE, interpolation=cv2.INTER_AREA) + rng.normal(0, _NOISE_LEVELS, _SIZE[::-1])
+        greys.append(grey.clip(0, 255).astype(np.uint8))
+    encode(greys, _RATE, video, crf=20)

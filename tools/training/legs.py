@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.base.geometry import arc
 from footfall.core.base.signals import smooth
+from footfall.core.model import anatomy
 from footfall.core.model.humanoid import BONES, CONTACTS, DEFAULT_HEIGHT, POINTS, SIDES
 from footfall.core.model.skeleton import Skeleton
 from studio.grounding import with_bent_toes
@@ -13,7 +14,7 @@ from studio.trials import FPS, leg_length
 
 from .performance import Performance
 
-GRAVITY = 9.81 / DEFAULT_HEIGHT  # body heights a second squared
+GRAVITY = anatomy.GRAVITY / DEFAULT_HEIGHT  # body heights a second squared
 _FLIGHT_SECONDS = 0.14, 0.42
 _STANCE_SECONDS = 0.22, 0.55
 _TOE_POINT = 0.3, 0.65  # radians by which the feet point down in the air

@@ -71,8 +71,7 @@ class Repertoire:
         source = "standing" if kind == "hopping" else kind
         if not self._chances(source, frames).any():
             kind = source = "any"
-        slow = source != "standing" or kind == "hopping"
-        slow &= rng.random() < _SLOW_MOTION_CHANCE
+        slow = rng.random() < _SLOW_MOTION_CHANCE and kind != "standing"
         tempo = np.exp(rng.uniform(*np.log(_SLOW_MOTION))) if slow else 1
 
         trial = self._stretch(source, frames, tempo, rng)
