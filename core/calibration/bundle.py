@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import median_filter
-from scipy.spatial.transform import Rotation
 
 from ..base.geometry import rotate
+from ..solve.rotations import CROSS, rotation_matrices, rotation_vectors
 from .consensus import quantiles, typical_errors
 
 _INDEPENDENT_PICTURES = 4  # a corner's errors repeat, so more pictures than these add no certainty
@@ -21,6 +21,9 @@ _NEIGHBOURS = 15  # pictures
 # Working pixels of error beyond which a corner counts as an outlier, for each iteration. It starts wide, or else a
 # flat wall settles on a wrong pose that makes outliers of the few corners in front of it.
 _OUTLIER_SCALES = np.geomspace(8, 0.3, 14)
+# The unknowns on which a corner's place in a picture depends: a turn and a translation, and its inverse depth.
+_POSE = slice(0, 6)
+_DEPTH = 6
 
 
 @dataclass(frozen=True)
@@ -51,58 +54,61 @@ def adjust(rays: np.ndarray, observed: np.ndarray, rotations: np.ndarray, prior:
     bundle = Bundle(rotations, np.zeros((len(observed), 3)), prior.mean, np.zeros((len(observed), 2)))
     independence = min(_INDEPENDENT_PICTURES / len(observed), 1)
     pose_prior = np.repeat([_ROTATION_SIGMA**-2, _TRANSLATION_SIGMA**-2], 3) / len(observed)
+    observed = np.nan_to_num(observed).swapaxes(1, 2).copy()  # (pictures, 2, corners), which is quicker
     for iteration, outlier_scale in enumerate(_OUTLIER_SCALES):
         if iteration == _RESTART:
             bundle = _like_their_neighbours(bundle)
-        residuals, by_pose, by_depth = _linearised(bundle, rays, observed)
-        errors = np.linalg.norm(residuals, axis=-1)
+        projected, slopes = _linearised(bundle, rays)
+        residuals = observed - projected
+        errors = np.sqrt(residuals[:, 0] ** 2 + residuals[:, 1] ** 2)
         scales = outlier_scale * pixel + quantiles(errors, known, 0.5)[:, None]
-        weights = (2 * independence * known / (scales**2 + errors**2))[..., None]  # Cauchy's
+        weights = 2 * independence * known / (scales**2 + errors**2)  # Cauchy's
 
-        weighted = (weights[..., None] * by_pose).reshape(len(observed), -1, 6).swapaxes(1, 2)
-        pose_covariance = np.linalg.inv(weighted @ by_pose.reshape(len(observed), -1, 6) + np.diag(pose_prior))
-        pose_gradient = rotate(weighted, residuals.reshape(len(observed), -1))
+        weighted = weights[:, None, None] * slopes
+        by_pose = slopes[:, _POSE].reshape(len(observed), 6, -1)
+        weighted_by_pose = weighted[:, _POSE].reshape(by_pose.shape)
+        pose_covariance = np.linalg.inv(weighted_by_pose @ by_pose.swapaxes(1, 2) + np.diag(pose_prior))
+        pose_gradient = rotate(weighted_by_pose, residuals.reshape(len(observed), -1))
         pose_gradient[:, 3:] -= pose_prior[3:] * bundle.translations
         pose_step = rotate(pose_covariance, pose_gradient)
 
         depth_step = np.zeros(len(rays))
         if iteration >= _POSE_ITERATIONS:  # by the Schur complement, as each picture's pose has a block to itself
-            coupling = np.einsum("pcki,pck->pic", by_pose, weights * by_depth)  # (pictures, 6, corners)
-            gain = pose_covariance @ coupling
-            hessian = np.diag((weights * by_depth**2).sum((0, 2)) + prior.sigma**-2)
-            hessian -= coupling.reshape(-1, len(rays)).T @ gain.reshape(-1, len(rays))
-            gradient = (weights * by_depth * residuals).sum((0, 2)) - np.einsum("pic,pi->c", coupling, pose_step)
+            with_depth = np.einsum("pukc,pkc->puc", slopes, weighted[:, _DEPTH])
+            coupling = with_depth[:, _POSE].reshape(-1, len(rays))
+            gain = pose_covariance @ with_depth[:, _POSE]
+            hessian = np.diag(with_depth[:, _DEPTH].sum(0) + prior.sigma**-2)
+            hessian -= coupling.T @ gain.reshape(coupling.shape)
+            gradient = np.einsum("pkc,pkc->c", weighted[:, _DEPTH], residuals) - pose_step.ravel() @ coupling
             gradient += (prior.mean - bundle.inverse_depths) / prior.sigma**2
             depth_step = np.linalg.solve(hessian, gradient)
             pose_step -= gain @ depth_step
 
-        bundle = Bundle(
-            rotations=Rotation.from_rotvec(pose_step[:, :3]).as_matrix() @ bundle.rotations,
+        bundle = replace(
+            bundle,
+            rotations=rotation_matrices(pose_step[:, :3]) @ bundle.rotations,
             translations=bundle.translations + pose_step[:, 3:],
-            inverse_depths=(bundle.inverse_depths + depth_step).clip(0),
-            errors=typical_errors(errors, known),
+            inverse_depths=np.maximum(bundle.inverse_depths + depth_step, 0),
         )
-    return bundle
+    return replace(bundle, errors=typical_errors(errors, known))
 
 
 def _like_their_neighbours(bundle: Bundle) -> Bundle:
     """Two poses explain a flat wall equally well. A picture that chose the wrong one starts again from the others'."""
-    poses = np.c_[Rotation.from_matrix(bundle.rotations).as_rotvec(), bundle.translations]
+    poses = np.c_[rotation_vectors(bundle.rotations), bundle.translations]
     poses = median_filter(poses, (min(_NEIGHBOURS, len(poses)), 1), mode="mirror")
-    return replace(bundle, rotations=Rotation.from_rotvec(poses[:, :3]).as_matrix(), translations=poses[:, 3:])
+    return replace(bundle, rotations=rotation_matrices(poses[:, :3]), translations=poses[:, 3:])
 
 
-def _linearised(bundle: Bundle, rays: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Residuals (pictures, corners, 2), and the projection's slopes by the pose (..., 2, 6) and the depth (..., 2)."""
-    directions = bundle.directions(rays)
-    depths = directions[..., 2:].clip(0.1)
-    projected = directions[..., :2] / depths
-    by_direction = np.zeros((*projected.shape, 3))
-    by_direction[..., :2] = np.eye(2)
-    by_direction[..., 2] = -projected
-    by_direction /= depths[..., None]
-    turned = rays @ bundle.rotations.swapaxes(1, 2)
-    by_rotation = np.cross(turned[:, :, None], by_direction)
-    by_translation = by_direction * bundle.inverse_depths[:, None, None]
-    by_depth = rotate(by_direction, bundle.translations[:, None])
-    return np.nan_to_num(observed - projected), np.concatenate([by_rotation, by_translation], -1), by_depth
+def _linearised(bundle: Bundle, rays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where the corners project (pictures, 2, corners), and the slopes (pictures, unknowns, 2, corners) of that."""
+    turned = bundle.rotations @ rays.T
+    directions = turned + bundle.translations[..., None] * bundle.inverse_depths
+    depths = np.maximum(directions[:, 2:], 0.1)
+    projected = directions[:, :2] / depths
+
+    moves = np.empty((len(turned), _DEPTH + 1, 3, len(rays)))  # of the directions, by each unknown
+    moves[:, :3] = (CROSS.reshape(9, 3) @ turned).reshape(len(turned), 3, 3, -1)
+    moves[:, 3:6] = np.eye(3)[..., None] * bundle.inverse_depths
+    moves[:, _DEPTH] = bundle.translations[..., None]
+    return projected, (moves[:, :, :2] - projected[:, None] * moves[:, :, 2:]) * (1 / depths[:, None])
