@@ -12,7 +12,7 @@ from ..base.geometry import looking, rotate, unit
 from ..base.signals import smooth
 from ..model.camera import Camera
 from ..model.evidence import RATE, Evidence
-from ..solve.support import footprints
+from ..solve.floor import footprints
 
 _FOOTPRINT_SIGMA = 0.02  # body heights
 _TELLING_SPREAD = 0.2  # body heights; footprints that are spread this far are worth one

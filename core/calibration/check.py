@@ -13,7 +13,7 @@ from ..model.camera import Camera
 from ..model.evidence import RATE, Evidence, Placement
 from ..model.humanoid import DEFAULT_HEIGHT, LIKELY_HEIGHTS
 from ..model.skeleton import HUMAN
-from ..solve.support import floor_level, footprints, own_steps
+from ..solve.floor import floor_level, footprints, own_steps
 from .path import follows_on
 
 _log = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from ..model.evidence import RATE, Evidence
 from ..model.framing import is_close_up
 from ..model.keypoints import Keypoints
 from ..model.scenery import Scenery
-from ..solve.support import floor_level
+from ..solve.floor import floor_level
 from .calibrate import CameraSigmas, calibrate
 from .camera_motion import CameraMotion, find_motion
 from .path import beside_the_walker, path_in_body_heights, travels_far

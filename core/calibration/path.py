@@ -8,7 +8,7 @@ from ..base.signals import interpolate, smooth
 from ..model.camera import Camera
 from ..model.clip import Clip
 from ..model.evidence import RATE, Evidence
-from ..solve.support import floor_level, own_steps
+from ..solve.floor import floor_level, own_steps
 
 _FAR = 3  # heights of the camera over the floor; over less, the background's errors do not add up
 _UNDER_WAY = 0.15  # body heights a second, for which a hand that merely sways is too slow

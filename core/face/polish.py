@@ -3,7 +3,6 @@
 import numpy as np
 import scipy
 
-from ..model.face_keypoints import part
 from ..model.face_shapes import BLINKS, LOOKS, SHAPES, columns, gaze, looks
 from ..model.motion import Channels
 from ..settings import Settings
@@ -31,7 +30,6 @@ _GAZE_BIAS = np.radians(9)  # by which the shape of somebody's lids can make the
 
 _LIP_GAPS = 0.012, 0.04  # in the units of `normalised`: up to the first the lips touch, and from the second they do not
 _JAW_PER_GAP = 1.0  # a wider gap needs at least so much of the jaw left open; all of it gives a gap of 0.6
-_UPPER_LIP, _LOWER_LIP = part("upper_lip_inside")[3:-3], part("lower_lip_inside")[2:-2]  # their middles
 _JAW_OPEN, _MOUTH_CLOSE = columns(["jawOpen", "mouthClose"])
 _PARTING = [column for column, name in enumerate(SHAPES) if name.startswith(("mouthLowerDown", "mouthUpperUp"))]
 
@@ -48,7 +46,7 @@ def polished(reading: Reading, neutral: np.ndarray, step: float) -> np.ndarray:
     weights[:, _BLINKS] = _lids(weights[:, _BLINKS], step)
     weights[:, _WIDE] *= 1 - weights[:, _BLINKS]
     weights[:, columns(LOOKS)] = looks(_gaze(weights, reading.rotations))
-    _close_lips(weights, reading.points)
+    _close_lips(weights, reading.lip_gaps)
     return weights
 
 
@@ -105,9 +103,8 @@ def _gaze(weights: np.ndarray, rotations: np.ndarray) -> np.ndarray:
     return np.stack([angles, angles], 1)
 
 
-def _close_lips(weights: np.ndarray, points: np.ndarray) -> None:
+def _close_lips(weights: np.ndarray, gaps: np.ndarray) -> None:
     """In ARKit, lips meet over an open jaw when `mouthClose` equals `jawOpen`. More would make them cross."""
-    gaps = points[:, _UPPER_LIP, 2].mean(1) - points[:, _LOWER_LIP, 2].mean(1)
     touching = np.interp(gaps, _LIP_GAPS, (1, 0))
     apart = (gaps - _LIP_GAPS[1]).clip(0) * _JAW_PER_GAP
     jaw = weights[:, _JAW_OPEN]

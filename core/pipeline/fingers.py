@@ -141,8 +141,10 @@ def _steadied(
 
 def finger_quaternions(angles: np.ndarray) -> np.ndarray:
     """(frames, FINGER_BONES, 4) from angles (frames, sides, fingers, 4)."""
-    quaternions = Rotation.from_rotvec(angles[..., 1:, None] * _BEND_AXES[:, None]).as_quat()
-    roots = Rotation.from_quat(quaternions[..., 0, :]) * Rotation.from_rotvec(angles[..., :1] * _SPREAD_AXES)
-    quaternions[..., 0, :] = roots.as_quat()
+    quaternions = np.zeros((*angles.shape[:-1], 3, 4), "f4")
+    spreads = Rotation.from_rotvec(angles[..., :1] * _SPREAD_AXES)
+    for joint in range(3):
+        bends = Rotation.from_rotvec(angles[..., 1 + joint, None] * _BEND_AXES)
+        quaternions[..., joint, :] = (bends if joint else bends * spreads).as_quat()
     quaternions[:, 1, ..., 1:3] *= -1  # the right hand, back out of its mirror
-    return quaternions.reshape(len(angles), -1, 4).astype("f4")
+    return quaternions.reshape(len(angles), -1, 4)

@@ -1,6 +1,6 @@
 """From observations to a take. It never touches the footage or the pose network."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from ..base.parallel import single_threaded_blas
 from ..base.version import VERSION
 from ..face.performance import solve_face
 from ..lift.weights import lift_weights
+from ..model.camera import Camera
 from ..model.corrections import Corrections
 from ..model.evidence import Evidence
 from ..model.features import Labels
@@ -30,15 +31,15 @@ from .world import World, sized
 
 
 @dataclass(frozen=True)
-class _Seen:
-    """What the engines made of the first view."""
+class _Scene:
+    """All that is known before the solve."""
 
     real: Observations  # cleaned, and with slow motion and mirroring undone
     slow_motion: float  # as recognised in the footage
     evidence: Evidence
     labels: Labels | None
-    room: World  # in which the cameras stood, also beside a treadmill
-    lifts: dict[int, Evidence] = field(default_factory=dict)  # of each view, if there are several
+    world: World
+    firm_cameras: tuple[Camera, ...] = ()  # as they stood in the room, if the world moves with a treadmill's belt
 
 
 @single_threaded_blas
@@ -56,16 +57,8 @@ def reconstruct(observations: Observations, settings: Settings, performer: Skele
 
 
 def _uncorrected_take(observations: Observations, settings: Settings, performer: Skeleton | None) -> Take:
-    seen = _with_every_view(_at_the_real_speed(observations, settings), settings)
-    real = seen.real
-    belt = on_the_belt(real, seen.evidence, seen.room)
-    evidence, world = belt or (seen.evidence, seen.room)
-    evidence = stages.refined(real, evidence, world, seen.lifts)
-
-    def at_its_size(world: World) -> World:
-        return sized(world, real, settings, seen.evidence.skeleton, evidence.skeleton, performer)
-
-    world = at_its_size(grounded(real, evidence, world, settings))
+    scene = _refined(_at_the_real_speed(observations, settings), settings, performer)
+    real, evidence, world = scene.real, scene.evidence, scene.world
     frames = range(real.view.clip.frame_count)
     solved = stages.solved(real, evidence, world, replace(settings, in_place=False), frames)
     motion = in_place(solved.motion, evidence, frames) if settings.in_place else solved.motion
@@ -78,50 +71,64 @@ def _uncorrected_take(observations: Observations, settings: Settings, performer:
         replace(motion, fps=observations.view.clip.fps * settings.slow_motion),
         floor=world.placement.floor,
         notes=(*world.placement.notes, *face_notes),
-        labels=seen.labels,
+        labels=scene.labels,
         fingers=solved.fingers,
         face=face,
-        slow_motion=seen.slow_motion,
+        slow_motion=scene.slow_motion,
         provenance=_provenance(observations),
         view_reports=_view_reports(solved.motion, real, world),
     )
-    return with_firm_cameras(take, at_its_size(seen.room).cameras) if belt else take
+    return with_firm_cameras(take, scene.firm_cameras) if scene.firm_cameras else take
 
 
-def _at_the_real_speed(observations: Observations, settings: Settings) -> _Seen:
+def _at_the_real_speed(observations: Observations, settings: Settings) -> _Scene:
     """The engines are asked a second time if their evidence shows slow motion that the settings do not name."""
-    seen = _consulted(observations, settings, slow_motion=1)
+    scene = _consulted(observations, settings, slow_motion=1)
     if settings.slow_motion != 1:
-        return seen
-    evidence = seen.evidence
-    placement = seen.room.placement
-    origins = seen.room.origins(seen.real, evidence.times)[:, :1] / placement.height
+        return scene
+    evidence = scene.evidence
+    placement = scene.world.placement
+    origins = scene.world.origins(scene.real, evidence.times)[:, :1] / placement.height
     factor = slow_motion_factor(evidence, origins + evidence.from_camera(), placement.metres)
-    return seen if factor == 1 else _consulted(observations, settings, factor)
+    return scene if factor == 1 else _consulted(observations, settings, factor)
 
 
-def _consulted(observations: Observations, settings: Settings, slow_motion: float) -> _Seen:
+def _consulted(observations: Observations, settings: Settings, slow_motion: float) -> _Scene:
     """On the first view. Among several, its camera must stay in their world, whatever the person's height."""
     real = stages.cleaned(observations.in_real_life(settings, slow_motion))
     is_calibrated = real.view.camera_source == "calibrated"
     result = consult_engines(real, None if is_calibrated else settings.height)
-    return _Seen(real, slow_motion, result.evidence, result.labels, World((result.camera,), result.placement))
+    return _Scene(real, slow_motion, result.evidence, result.labels, World((result.camera,), result.placement))
 
 
-def _with_every_view(seen: _Seen, settings: Settings) -> _Seen:
-    """With the other views' cameras in the room, and the person's size and floor as all of them show it."""
-    others = seen.real.views[1:]
-    if not others:
-        return seen
+def _refined(scene: _Scene, settings: Settings, performer: Skeleton | None) -> _Scene:
+    """With every view's evidence, on any treadmill's belt, and with the performer's size and floor."""
+    real = scene.real
+    room, lifts = _room_of_all_views(scene, settings) if len(real.views) > 1 else (scene.world, {})
+    belt = on_the_belt(real, scene.evidence, room)
+    evidence, world = belt or (scene.evidence, room)
+    evidence = stages.refined(real, evidence, world, lifts)
+
+    def at_its_size(world: World) -> World:
+        return sized(world, real, settings, scene.evidence.skeleton, evidence.skeleton, performer)
+
+    world = at_its_size(grounded(real, evidence, world, settings))
+    firm_cameras = at_its_size(room).cameras if belt else ()
+    return replace(scene, evidence=evidence, world=world, firm_cameras=firm_cameras)
+
+
+def _room_of_all_views(scene: _Scene, settings: Settings) -> tuple[World, dict[int, Evidence]]:
+    """All the cameras, with the person's size and floor as they show it together, and the lift of each view."""
     from .views.fusing import lifted_views, placed_by_all
 
-    room = replace(seen.room, cameras=(*seen.room.cameras, *(view.camera for view in others if view.camera)))
-    views = room.filming(seen.real)
-    by_the_engines = {} if seen.labels else {0: seen.evidence}
+    others = (view.camera for view in scene.real.views[1:] if view.camera)
+    room = replace(scene.world, cameras=(*scene.world.cameras, *others))
+    views = room.filming(scene.real)
+    by_the_engines = {} if scene.labels else {0: scene.evidence}
     lifts = lifted_views(dict(enumerate(views)), room.placement.height, by_the_engines)
     placement = placed_by_all(views, lifts, room.placement)
     placement = replace(placement, metres=settings.height or placement.metres)
-    return replace(seen, room=replace(room, placement=placement), lifts=lifts)
+    return replace(room, placement=placement), lifts
 
 
 def _view_reports(motion: Motion, real: Observations, world: World) -> tuple[ViewReport, ...]:

@@ -12,7 +12,7 @@ from ..base.geometry import UP
 from ..model.humanoid import SIDES
 from ..model.skeleton import Skeleton, split_side
 from .collisions import collisions
-from .costs import ACCELERATION, POSITION, VELOCITY, AngleCost, Cost, PointCost, Term
+from .costs import ACCELERATION, POSITION, VELOCITY, AngleCost, Cost, PointCost, Term, across, along
 from .damped_newton import minimise_damped
 from .parameters import Pose
 
@@ -116,8 +116,7 @@ def _keep_pose(adjustment: Adjustment) -> list[Term]:
     """Shifts are small and smooth. They are cheaper and last longer in depth, where the footage says little."""
     solved, rays = adjustment.solved, adjustment.rays
     mix, stiffness = _body_parts(solved.parameters.skeleton)
-    across = np.eye(3) - (rays[..., None] * rays[..., None, :]).mean(1)
-    by_direction = _DEPTH_SHARE * np.eye(3) + (1 - _DEPTH_SHARE) * across
+    by_direction = _DEPTH_SHARE * np.eye(3) + (1 - _DEPTH_SHARE) * across(rays).mean(1)
     firmness = np.outer(adjustment.looseness**-2, stiffness)
     easing = _EASING_SECONDS * adjustment.fps
     goals = adjustment.goals
@@ -173,7 +172,7 @@ def _above_floor(solved: Pose) -> Term:
     def cost(pose: Pose) -> PointCost:
         sunk = (pose.points[..., 2] - lowest).clip(max=0)
         weight = _FLOOR_WEIGHT * (sunk < -1e-6)
-        return PointCost(each, POSITION, sunk[..., None] * UP, weight[..., None, None] * np.outer(UP, UP))
+        return PointCost(each, POSITION, sunk[..., None] * UP, weight[..., None, None] * along(UP))
 
     return cost
 

@@ -86,3 +86,13 @@ def weighted(term: Term, shares: np.ndarray) -> Term:
 def robust_weight(residual: np.ndarray, sigma: np.ndarray | float) -> np.ndarray:
     """The weight (...) on vectors (..., 3) at which their cost grows only linearly beyond `sigma` (Charbonnier)."""
     return 1 / (sigma * np.sqrt(sigma**2 + dot(residual, residual)))
+
+
+def along(directions: np.ndarray) -> np.ndarray:
+    """The matrices (..., 3, 3) that keep a vector's part along unit `directions` (..., 3), to weigh only that."""
+    return np.einsum("...i,...j->...ij", directions, directions)
+
+
+def across(directions: np.ndarray) -> np.ndarray:
+    """Likewise for its part at right angles to them."""
+    return np.eye(3) - along(directions)

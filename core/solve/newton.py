@@ -22,12 +22,12 @@ class Solution:
     converged: bool
 
 
-def minimise(pose: Pose, terms: Sequence[Term]) -> Solution:
-    """From a first guess. Robust weights and active limits are found anew at each step."""
+def minimise(pose: Pose, terms: Sequence[Term], dtype: type = np.float64) -> Solution:
+    """From a first guess. Robust weights and active limits are found anew at each step. `dtype` is the steps'."""
     costs = [term(pose) for term in terms]
     values = [_total(costs)]
     for _ in range(_MOST_STEPS):
-        step = _limited(newton_step(pose, costs, np.float32))  # the next step mends this one's rounding
+        step = _limited(newton_step(pose, costs, dtype))
         # A step knows nothing of the floor and the limits that it will cross. Shorten it until it does some good.
         for share in _STEP_SHARES:
             moved = pose.moved(share * step)

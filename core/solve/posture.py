@@ -6,17 +6,17 @@ leaves the swing of a walk alone.
 
 import numpy as np
 
-from ..base.geometry import UP, unit
+from ..base.geometry import UP, dot, length, unit
 from ..base.signals import runs, smooth
 from ..model.evidence import RATE, Evidence
 from ..model.humanoid import SIDES
 from ..model.skeleton import Skeleton
-from .costs import POSITION, AngleCost, PointCost, Term
+from .costs import POSITION, AngleCost, PointCost, Term, across, along
 from .parameters import Parameters, Pose
 from .support import Support
 
 _LASTING = 0.4 * RATE  # samples; the sigma of the Gaussian that finds the lasting part
-_HORIZONTAL = np.eye(3) - np.outer(UP, UP)  # projects onto the floor's plane
+_HORIZONTAL = across(UP)  # projects onto the floor's plane
 _TRUNK_LEAN = np.radians([12, 30])  # up to which a lean is taken for a mistake, and from which it is meant
 _ARM_LEAN = np.radians([15, 40])
 _KNEE_BEND = np.radians([20, 40])
@@ -46,13 +46,16 @@ def straight_knees(
 ) -> Term:
     """A knee that bears weight and is nearly straight is straight. `lifted` are local rotations."""
     angles = parameters.angles(lifted)
-    goal, weight = np.zeros_like(angles), np.zeros_like(angles)
+    goal = np.zeros_like(angles)
+    weight = np.zeros_like(angles)
     for side in SIDES:
         knee = np.flatnonzero(parameters.bones == parameters.skeleton.names.index(f"{side}Leg"))[0]
         sole = [evidence.contact_names.index(side + part) for part in ("Heel", "ToeBase")]
-        nearly_straight = np.interp(angles[:, knee], _KNEE_BEND, (1, 0))
-        goal[:, knee] = np.minimum(angles[:, knee], _STANDING_KNEE + (1 - nearly_straight) * angles[:, knee])
-        weight[:, knee] = nearly_straight * smooth(support.planted[:, sole].max(1), 2) / sigma**2
+        bend = angles[:, knee]
+        nearly_straight = np.interp(bend, _KNEE_BEND, (1, 0))
+        bearing = smooth(support.planted[:, sole].max(1), 2)
+        goal[:, knee] = np.minimum(bend, _STANDING_KNEE + (1 - nearly_straight) * bend)
+        weight[:, knee] = nearly_straight * bearing / sigma**2
 
     def cost(pose: Pose) -> AngleCost:
         return AngleCost(pose.angles - goal, weight)
@@ -63,27 +66,25 @@ def straight_knees(
 def balance(evidence: Evidence, support: Support, sigma: float) -> Term:
     """Somebody who stands, and holds on to nothing, has their centre of mass over their feet."""
     skeleton = evidence.skeleton
-    contacts = skeleton.indices(evidence.contact_names)
     soles = skeleton.are_soles(evidence.contact_names)
-    feet = np.array(contacts)[soles]
-    centre = skeleton.mass_shares()
-    speed = np.linalg.norm(smooth(evidence.velocity, 3), axis=1)
-    hips = -evidence.pose[:, feet, 2].min(1, initial=0)
-    standing = np.interp(speed, _CALM_SPEED, (1, 0)) * np.interp(hips, _STANDING_HIPS, (0, 1))
-    standing *= support.planted[:, soles].max(1, initial=0) * (1 - support.planted[:, ~soles].max(1, initial=0))
-    standing = smooth(standing, _LASTING / 2) ** 2
-    bearing = smooth(support.planted[:, soles], 3) + 1e-6
+    feet = np.array(skeleton.indices(evidence.contact_names))[soles]
+    standing = _standing_free(evidence, support, soles, feet)
+    bearing = smooth(support.planted[:, soles], 3) + 1e-6  # (samples, feet): the share of the weight on each
     bearing /= bearing.sum(1, keepdims=True)
+    centre = skeleton.mass_shares()
+    between_feet = np.isin(np.arange(len(centre)), feet) / len(feet)
+    over_the_feet = (centre - between_feet)[None]
 
     def cost(pose: Pose) -> PointCost:
         """The feet are planted, so the body moves over them. The further apart they are, the freer it is."""
         middle = np.einsum("sf,sfi->si", bearing, pose.points[:, feet])
+        miss = (centre @ pose.points - middle) @ _HORIZONTAL
         offsets = (pose.points[:, feet] - middle[:, None]) @ _HORIZONTAL
-        area = np.einsum("sf,sfi,sfj->sij", bearing, offsets, offsets)
-        miss = (centre @ pose.points - middle)[:, None] @ _HORIZONTAL
-        weight = _HORIZONTAL @ np.linalg.inv(np.eye(3) + _SWAY**2 * area / sigma**2) @ _HORIZONTAL / sigma**2
-        mix = centre - np.isin(np.arange(len(centre)), feet) / len(feet)
-        return PointCost(mix[None], POSITION, miss, standing[:, None, None, None] * weight[:, None])
+        spread = (bearing[..., None] * offsets).swapaxes(1, 2) @ offsets
+        covariance = np.eye(3) + (_SWAY / sigma) ** 2 * spread  # of the miss, over the square of `sigma`
+        precision = _HORIZONTAL @ np.linalg.inv(covariance) @ _HORIZONTAL / sigma**2
+        weight = standing[:, None, None] * precision
+        return PointCost(over_the_feet, POSITION, miss[:, None], weight[:, None])
 
     return cost
 
@@ -93,20 +94,42 @@ def hands_together(evidence: Evidence, sigma: float) -> Term:
 
     From the side, arms that merely run parallel look the same. So the shoulders must show apart at some time.
     """
-    wrists, shoulders = (_between(evidence.skeleton, part) for part in ("Hand", "Arm"))
+    wrists = _between(evidence.skeleton, "Hand")[None]
     ray = evidence.rays.directions[:, evidence.skeleton.names.index("LeftHand")]
-    points = evidence.from_camera()
-    apart, wide = (np.linalg.norm(np.cross(mix @ points, ray), axis=1) for mix in (wrists, shoulders))
-    together = np.zeros(len(ray))
-    for start, stop in runs(smooth(apart, 2) < _HANDS_TOGETHER):
-        telling = np.quantile(wide[start:stop] - apart[start:stop], 0.9) > _TELLING_SHOULDERS
-        together[start:stop] = stop - start >= _SHORTEST_GRIP and telling
-    weight = (smooth(together, 3) ** 2 / sigma**2)[:, None, None, None] * (ray[:, :, None] * ray[:, None])[:, None]
+    firmness = smooth(_gripping(evidence, ray).astype(float), 3) ** 2 / sigma**2
+    weight = firmness[:, None, None] * along(ray)
 
     def cost(pose: Pose) -> PointCost:
-        return PointCost(wrists[None], POSITION, wrists[None] @ pose.points, weight)
+        return PointCost(wrists, POSITION, wrists @ pose.points, weight[:, None])
 
     return cost
+
+
+def _standing_free(evidence: Evidence, support: Support, soles: np.ndarray, feet: np.ndarray) -> np.ndarray:
+    """(samples,) from 0 to 1. `soles` (contacts,) flags the contacts that are the points `feet`."""
+    speed = length(smooth(evidence.velocity, 3))
+    calm = np.interp(speed, _CALM_SPEED, (1, 0))
+    hips_over_feet = -evidence.pose[:, feet, 2].min(1, initial=0)
+    not_seated = np.interp(hips_over_feet, _STANDING_HIPS, (0, 1))
+    on_a_foot = support.planted[:, soles].max(1, initial=0)
+    hands_free = 1 - support.planted[:, ~soles].max(1, initial=0)
+    return smooth(calm * not_seated * on_a_foot * hands_free, _LASTING / 2) ** 2
+
+
+def _gripping(evidence: Evidence, ray: np.ndarray) -> np.ndarray:
+    """Flags (samples,) for hands that stay together, as seen along the `ray` (samples, 3) to them."""
+    points = evidence.from_camera()
+
+    def apart_in_the_picture(part: str) -> np.ndarray:
+        return length(np.cross(_between(evidence.skeleton, part) @ points, ray))
+
+    wrists = apart_in_the_picture("Hand")
+    shoulders = apart_in_the_picture("Arm")
+    gripping = np.zeros(len(ray), bool)
+    for start, stop in runs(smooth(wrists, 2) < _HANDS_TOGETHER):
+        telling = np.quantile(shoulders[start:stop] - wrists[start:stop], 0.9) > _TELLING_SHOULDERS
+        gripping[start:stop] = telling and stop - start >= _SHORTEST_GRIP
+    return gripping
 
 
 def _plumb(evidence: Evidence, mix: np.ndarray, leans: np.ndarray, sigma: float) -> Term:
@@ -116,12 +139,12 @@ def _plumb(evidence: Evidence, mix: np.ndarray, leans: np.ndarray, sigma: float)
     depth = unit(evidence.rays.directions[:, :1] @ _HORIZONTAL)
     lean = np.arccos(unit(lasting)[..., 2].clip(-1, 1))
     nearly_upright = np.interp(lean, leans, (1, 0))
-    goal = segments - depth * (lasting * depth).sum(-1, keepdims=True)
-    weight = nearly_upright / sigma**2
+    goal = segments - depth * dot(lasting, depth)[..., None]
+    weight = nearly_upright[..., None, None] / sigma**2 * along(depth)
 
     def cost(pose: Pose) -> PointCost:
-        miss = depth * ((mix @ pose.points - goal) * depth).sum(-1, keepdims=True)
-        return PointCost(mix, POSITION, miss, weight[..., None, None] * depth[..., None] * depth[..., None, :])
+        miss = depth * dot(mix @ pose.points - goal, depth)[..., None]
+        return PointCost(mix, POSITION, miss, weight)
 
     return cost
 

@@ -13,6 +13,8 @@ from .costs import Term, weighted
 from .parameters import Parameters
 from .support import Support
 
+_STIFF_SMOOTHING = 2  # above which smoothness so outweighs the other terms that single precision would blur them
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -62,6 +64,12 @@ class Problem:
             support=self.support[samples],
             smoothing=None if self.smoothing is None else self.smoothing[samples],
         )
+
+    @property
+    def dtype(self) -> type:
+        """The quickest precision in which its steps can be found."""
+        smoothing = self.settings.smoothing if self.smoothing is None else self.smoothing.max()
+        return np.float64 if smoothing > _STIFF_SMOOTHING else np.float32
 
     def lifted_rotations(self) -> np.ndarray:
         """(samples, bones, 3, 3): the evidence's, local, and with hinges that only flex."""

@@ -8,7 +8,7 @@ from ..base.geometry import rotate, unit
 from ..model.evidence import Evidence
 from ..model.skeleton import Skeleton, split_side
 from . import terms
-from .costs import POSITION, PointCost, Term
+from .costs import POSITION, PointCost, Term, across
 from .newton import shared_step
 from .parameters import Parameters, Pose
 from .problem import Weights
@@ -31,7 +31,8 @@ _LEAST_DIRECTION_SIGMA = 0.003  # body heights
 def fitted_skeleton(evidence: Evidence, origins: np.ndarray) -> Skeleton:
     """It may be a little taller or shorter than the lift's. `origins` (samples, views, 3) are the cameras'."""
     chosen = np.unique(np.linspace(0, len(evidence.times) - 1, _MOST_SAMPLES).astype(int))
-    evidence, origins = evidence[chosen], origins[chosen]
+    evidence = evidence[chosen]
+    origins = origins[chosen]
     lifted = evidence.skeleton
     parameters = Parameters(lifted)
     local = parameters.on_hinges(lifted.to_local(evidence.rotations))
@@ -74,11 +75,10 @@ def _lifted_directions(evidence: Evidence) -> Term:
     parents = evidence.skeleton.parents
     each = np.eye(len(parents))
     mix = (each - each[parents])[1:]
-    along = unit(mix @ evidence.pose)
-    across = np.eye(3) - along[..., None] * along[..., None, :]
-    weight = across / (evidence.pose_sigma[:, 1:, None, None] + _LEAST_DIRECTION_SIGMA) ** 2
+    across_bones = across(unit(mix @ evidence.pose))
+    weight = across_bones / (evidence.pose_sigma[:, 1:, None, None] + _LEAST_DIRECTION_SIGMA) ** 2
 
     def cost(pose: Pose) -> PointCost:
-        return PointCost(mix, POSITION, rotate(across, mix @ pose.points), weight)
+        return PointCost(mix, POSITION, rotate(across_bones, mix @ pose.points), weight)
 
     return cost

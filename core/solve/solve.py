@@ -59,9 +59,8 @@ def solve(
         part = evidence[span]
         support = find_support(part, origins[span, :1] + part.from_camera(), gravity)
         strengths = None if smoothing is None else smoothing[span]
-        return _solve_stretch(
-            Problem(parameters, part, origins[span], support, gravity, settings, weights or Weights(), strengths)
-        )
+        problem = Problem(parameters, part, origins[span], support, gravity, settings, weights or Weights(), strengths)
+        return _solve_stretch(problem)
 
     stretches = in_threads(solve_span, evidence.stretches())
     motion = _on_frames(evidence, stretches, fps, frames)
@@ -100,7 +99,8 @@ def _solve_stretch(problem: Problem) -> _Stretch:
 def _solve_window(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
     """The root (samples, 3) and local rotations (samples, bones, 3, 3)."""
     root = smooth(problem.origins[:, 0] + problem.evidence.from_camera()[:, 0], _FIRST_SMOOTHING)
-    solution = minimise(problem.parameters.pose(root, problem.lifted_rotations()), problem.terms())
+    first_guess = problem.parameters.pose(root, problem.lifted_rotations())
+    solution = minimise(first_guess, problem.terms(), problem.dtype)
     _log.debug(
         "solved %d samples from %.2f s; cost at each step: %s; %s",
         len(root),

@@ -9,13 +9,12 @@ import numpy as np
 from scipy.ndimage import binary_opening
 
 from ..base.signals import change, runs, smooth
-from ..model.evidence import RATE, WHOLLY_VISIBLE, Evidence
+from ..model.evidence import RATE, Evidence
 from ..model.skeleton import HUMAN, split_side
+from .floor import NEAR_THE_FLOOR, TILTED
 from .hops import find_hops
 
-_NEAR_THE_FLOOR = 0.055  # body heights; less than a stair
 _SAME_SURFACE = 0.03  # body heights between two contacts on one surface
-_DROP = 0.4  # body heights: somebody who ends so much lower has come down from something
 _STILL = 0.1  # body heights a second
 _SHORTEST_REST = 6  # samples
 _SHORTEST_FLIGHT = 6  # samples
@@ -24,12 +23,6 @@ _CLEAR_OF_THE_FLOOR = 0.04  # body heights
 _FREE_FALL = 0.7, 1.3  # the downward acceleration, as a share of gravity
 _CONTACT_EASING = 0.6  # samples; the sigma of a Gaussian, so that knees do not pop
 _PLANTED_PROBABILITY = 0.3, 0.8  # at which a contact starts to hold, and holds in full
-_FOOTPRINT_PROBABILITY = 0.7
-_FOOTPRINT_STEP = 4  # samples
-_LIFTED_VELOCITY_WEIGHT = 0.05  # against a foot that is surely planted
-_DRAWN_UP = 0.7  # the share of its standing height that a body spans
-_FEWEST_WELL_PLACED = 8  # samples
-_TILTED = np.sin(np.radians(30))  # the upward part of an axis that is no longer level
 _LOW_TRUNK = 0.2  # body heights; less than a bed or a bench
 _NEAR_REST = 0.4  # how firmly a part rests that is merely still and near the floor
 _RESTING_PARTS = "Hips", "Spine2", "Arm", "ForeArm", "Leg"  # the seat, the back, shoulders, elbows and knees
@@ -51,20 +44,12 @@ def find_support(evidence: Evidence, points: np.ndarray, gravity: float) -> Supp
     contacts = evidence.skeleton.indices(evidence.contact_names)
     heights = points[..., 2] - evidence.skeleton.clearances()
     still = _still_points(evidence, points)
-
-    ruled_out = evidence.contacts < 0
-    by_the_user = ruled_out | (evidence.contacts >= 1)
-    bearing_hands = _bearing_hands(evidence, points, still[:, contacts])
-    probability = np.maximum(evidence.contacts, bearing_hands * ~ruled_out)
-    for hop in find_hops(evidence, points):  # in a small hop, the lift often keeps the feet down
-        if hop.acceleration > _FREE_FALL[0] * gravity:
-            probability[hop.samples] *= by_the_user[hop.samples]
-    planted = np.interp(smooth(probability, _CONTACT_EASING), _PLANTED_PROBABILITY, (0, 1)) ** 1.5
+    planted = _planted(evidence, points, still[:, contacts], gravity)
 
     can_rest = [split_side(name)[1] in _RESTING_PARTS for name in evidence.skeleton.names]
     seen_above = _seen_above_the_floor(evidence, heights)
-    resting = _lasting(still & can_rest & (heights < _NEAR_THE_FLOOR) & ~seen_above)
-    resting = np.maximum(_NEAR_REST * resting, _lasting(_lying(evidence, heights)))
+    near_rest = _lasting(still & can_rest & (heights < NEAR_THE_FLOOR) & ~seen_above)
+    resting = np.maximum(_NEAR_REST * near_rest, _lasting(_lying(evidence, heights)))
     return Support(
         planted,
         on_floor=_on_floor(planted, heights[:, contacts]) & ~seen_above[:, contacts],
@@ -73,57 +58,15 @@ def find_support(evidence: Evidence, points: np.ndarray, gravity: float) -> Supp
     )
 
 
-def footprints(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
-    """Samples and points at which a sole in plain view is planted: a few for each step."""
-    soles = evidence.skeleton.are_soles(evidence.contact_names)
-    points = np.array(evidence.skeleton.indices(evidence.contact_names))[soles]
-    planted = (evidence.contacts[:, soles] > _FOOTPRINT_PROBABILITY) & (evidence.visible[:, None] > WHOLLY_VISIBLE)
-    planted &= _well_placed(evidence)[:, None]
-    rows, columns = np.nonzero(planted[::_FOOTPRINT_STEP])
-    return _FOOTPRINT_STEP * rows, points[columns]
-
-
-def own_steps(evidence: Evidence) -> np.ndarray:
-    """(samples - 1, 3): how far the body carries itself between samples. Planted feet tell that best."""
-    soles = evidence.skeleton.are_soles(evidence.contact_names)
-    points = evidence.from_camera()
-    feet = points[:, evidence.skeleton.indices(evidence.contact_names)][:, soles] - points[:, :1]
-    weights = np.minimum(evidence.contacts[1:], evidence.contacts[:-1])[:, soles, None] ** 4
-    by_feet = -(weights * np.diff(feet, axis=0)).sum(1)
-    by_lift = _LIFTED_VELOCITY_WEIGHT * evidence.velocity[1:] / RATE
-    return (by_lift + by_feet) / (_LIFTED_VELOCITY_WEIGHT + weights.sum(1))
-
-
-def floor_level(evidence: Evidence, points: np.ndarray) -> float:
-    """The lowest level that the body keeps coming down to. Here the floor may be at any z."""
-    heights = points[..., 2] - evidence.skeleton.clearances()
-    visible = evidence.visible * _well_placed(evidence)
-    lowest = heights[visible >= WHOLLY_VISIBLE * visible.max()].min(1)
-    landing, low, usual = np.quantile(lowest, [0.03, 0.05, 0.15]).tolist()
-    if landing < usual - _DROP:
-        return landing
-    prints = heights[footprints(evidence)]
-    if not len(prints):
-        return usual
-    lowest_print = np.quantile(prints, 0.1)
-    if lowest_print > low + 2 * _NEAR_THE_FLOOR:  # they were all made on something higher
-        return usual
-    return float(np.median(prints[prints < lowest_print + _NEAR_THE_FLOOR]))
-
-
-def _well_placed(evidence: Evidence) -> np.ndarray:
-    """(samples,): those in which the body is drawn up or crouches on its feet; or all, if it hardly ever does.
-
-    Size in the picture tells the distance of a lying body poorly, and with that its height over the floor.
-    """
-    drawn_up = np.ptp(evidence.pose[..., 2], axis=1) > _DRAWN_UP * evidence.skeleton.length
-    on_its_feet = (
-        evidence.contacts[:, evidence.skeleton.are_soles(evidence.contact_names)].max(1, initial=0)
-        > _FOOTPRINT_PROBABILITY
-    )
-    reclines = evidence.rotations[:, 0, 2, 1] < -_TILTED  # the body faces -Y
-    well_placed = drawn_up | (on_its_feet & ~reclines)
-    return well_placed if well_placed.sum() >= _FEWEST_WELL_PLACED else np.ones(len(well_placed), bool)
+def _planted(evidence: Evidence, points: np.ndarray, still: np.ndarray, gravity: float) -> np.ndarray:
+    """(samples, contacts) from 0 to 1. `still` (samples, contacts) flags those that do not move."""
+    ruled_out = evidence.contacts < 0
+    by_the_user = ruled_out | (evidence.contacts >= 1)
+    probability = np.maximum(evidence.contacts, _bearing_hands(evidence, points, still) & ~ruled_out)
+    for hop in find_hops(evidence, points):  # in a small hop, the lift often keeps the feet down
+        if hop.acceleration > _FREE_FALL[0] * gravity:
+            probability[hop.samples] *= by_the_user[hop.samples]
+    return np.interp(smooth(probability, _CONTACT_EASING), _PLANTED_PROBABILITY, (0, 1)) ** 1.5
 
 
 def _seen_above_the_floor(evidence: Evidence, heights: np.ndarray) -> np.ndarray:
@@ -139,8 +82,8 @@ def _lying(evidence: Evidence, heights: np.ndarray) -> np.ndarray:
     if skeleton.kind == HUMAN:
         trunk = skeleton.indices(["Hips", "Spine2"])
         chest = evidence.rotations[:, trunk[1]]
-        is_level = abs(chest[:, 2, 2]) < _TILTED
-        faces_down = chest[:, 2, 1] > _TILTED  # as in a plank; the body faces -Y
+        is_level = abs(chest[:, 2, 2]) < TILTED
+        faces_down = chest[:, 2, 1] > TILTED  # as in a plank; the body faces -Y
         lying[:, trunk] = (is_level & ~faces_down & (heights[:, trunk].max(1) < _LOW_TRUNK))[:, None]
     return lying
 
@@ -164,8 +107,8 @@ def _bearing_hands(evidence: Evidence, points: np.ndarray, still: np.ndarray) ->
     soles = evidence.skeleton.are_soles(evidence.contact_names)
     heights = smooth(points[:, evidence.skeleton.indices(evidence.contact_names), 2], 2)
     no_foot = evidence.contacts[:, soles].max(1, initial=0) < _PLANTED_PROBABILITY[0]
-    aloft = no_foot & (points[..., 2].min(1) > 2 * _NEAR_THE_FLOOR)
-    return _lasting(~soles & still & ((heights < 1.5 * _NEAR_THE_FLOOR) | aloft[:, None]))
+    aloft = no_foot & (points[..., 2].min(1) > 2 * NEAR_THE_FLOOR)
+    return _lasting(~soles & still & ((heights < 1.5 * NEAR_THE_FLOOR) | aloft[:, None]))
 
 
 def _on_floor(planted: np.ndarray, heights: np.ndarray) -> np.ndarray:
@@ -175,9 +118,9 @@ def _on_floor(planted: np.ndarray, heights: np.ndarray) -> np.ndarray:
     """
     usual = _contact_medians(planted, heights)
     lowest = usual.min(1, keepdims=True, initial=np.inf)
-    floating = np.where(_lasting(lowest < _NEAR_THE_FLOOR), lowest.clip(0), 0)
+    floating = np.where(_lasting(lowest < NEAR_THE_FLOOR), lowest.clip(0), 0)
     above_lowest = _contact_medians(planted, heights - floating)
-    return (usual < _NEAR_THE_FLOOR) | (above_lowest < _SAME_SURFACE)
+    return (usual < NEAR_THE_FLOOR) | (above_lowest < _SAME_SURFACE)
 
 
 def _contact_medians(planted: np.ndarray, values: np.ndarray) -> np.ndarray:

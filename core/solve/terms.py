@@ -5,7 +5,7 @@ import numpy as np
 from ..base.geometry import UP, dot
 from ..model.evidence import RATE, Evidence, Rays
 from ..model.skeleton import Skeleton
-from .costs import ACCELERATION, POSITION, VELOCITY, AngleCost, PointCost, Term, robust_weight
+from .costs import ACCELERATION, POSITION, VELOCITY, AngleCost, PointCost, Term, across, along, robust_weight
 from .parameters import Parameters, Pose
 from .support import Support
 
@@ -25,12 +25,12 @@ def each_view(views: tuple[Rays, ...], origins: np.ndarray, ray_factor: float, d
 
 def reprojection(directions: np.ndarray, origins: np.ndarray, sigma: np.ndarray) -> Term:
     """Each point lies on its ray. `directions` are (samples, points, 3), and `sigma` (samples, points) lengths."""
-    across = np.eye(3) - directions[..., None] * directions[..., None, :]
+    across_rays = across(directions)
 
     def cost(pose: Pose) -> PointCost:
         towards = pose.points - origins[:, None]
         miss = towards - directions * dot(towards, directions)[..., None]
-        return PointCost(_each_point(pose), POSITION, miss, robust_weight(miss, sigma)[..., None, None] * across)
+        return PointCost(_each_point(pose), POSITION, miss, robust_weight(miss, sigma)[..., None, None] * across_rays)
 
     return cost
 
@@ -39,12 +39,12 @@ def distance(rays: Rays, origins: np.ndarray, factor: float) -> Term:
     """The body is as far from the camera as its size in the picture says."""
     ray = rays.directions[:, :1]
     goal = origins[:, None] + ray * rays.distance[:, None, None]
-    along = ray[..., None] * ray[..., None, :]
+    along_ray = along(ray)
 
     def cost(pose: Pose) -> PointCost:
         miss = pose.points[:, :1] - goal
         weight = robust_weight(miss, factor * rays.distance_sigma[:, None])
-        return PointCost(_each_point(pose)[:1], POSITION, miss, weight[..., None, None] * along)
+        return PointCost(_each_point(pose)[:1], POSITION, miss, weight[..., None, None] * along_ray)
 
     return cost
 
@@ -119,7 +119,7 @@ def floor(skeleton: Skeleton, contacts: list[int], support: Support, on_sigma: f
         barrier = (above < _FLOOR_SKIN) / under_sigma**2
         weight = resting + barrier
         miss = (resting * above + barrier * above.clip(max=0)) / (weight + 1e-9)
-        return PointCost(_each_point(pose), POSITION, miss[..., None] * UP, weight[..., None, None] * np.outer(UP, UP))
+        return PointCost(_each_point(pose), POSITION, miss[..., None] * UP, weight[..., None, None] * along(UP))
 
     return cost
 

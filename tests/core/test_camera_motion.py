@@ -256,6 +256,19 @@ def test_a_turn_and_a_zoom_are_recovered_among_outliers(rng):
     np.testing.assert_allclose(turns.rotations[0], rotation.as_matrix(), atol=1e-3)
 
 
+def test_each_of_many_pictures_gets_its_own_turn_and_those_at_rest_none():
+    rng = np.random.default_rng(0)
+    rotations = Rotation.from_rotvec(rng.normal(0, 0.04, (700, 3))).as_matrix()
+    before = rng.uniform(-300, 300, (700, 20, 2))
+    rays = homogeneous(before / 600) @ rotations.swapaxes(1, 2)
+    after = 600 * rays[..., :2] / rays[..., 2:]
+    rotations[::3] = np.eye(3)
+    after[::3] = before[::3]
+    corners = np.stack([before, after], 1)
+    np.testing.assert_allclose(fit_turns(corners, 600, pixel=1, zooming=False).rotations, rotations, atol=1e-6)
+    np.testing.assert_array_equal(fit_turns(corners[::3], 600, pixel=1, zooming=True).rotations, rotations[::3])
+
+
 @given(generators)
 def test_bundle_adjustment_recovers_a_path_up_to_its_scale(rng):
     rays = homogeneous(rng.uniform(-0.5, 0.5, (60, 2)))

@@ -10,9 +10,12 @@ from scipy.spatial.transform import Rotation
 from footfall.core.model.evidence import RATE, Placement
 from footfall.core.model.humanoid import CONTACTS
 from footfall.core.settings import Settings
-from footfall.core.solve import terms
+from footfall.core.solve import newton, terms
+from footfall.core.solve.banded import BandedMatrix
+from footfall.core.solve.collisions import collisions
 from footfall.core.solve.costs import ACCELERATION, POSITION, VELOCITY, AngleCost, JacobianCost, PointCost
 from footfall.core.solve.newton import minimise, newton_step, shared_step
+from footfall.core.solve.rotations import rotation_matrices, rotation_vectors
 from footfall.core.solve.solve import in_place, solve
 from footfall.core.solve.support import find_support
 from support import ANKLES, distance, generators, random_rotations, truth
@@ -25,6 +28,49 @@ def test_the_jacobian_is_the_slope_of_the_points(rng):
     step = rng.normal(0, 1e-6, (2, 3 + len(PARAMETERS.bones)))
     predicted = np.einsum("spin,sn->spi", pose.jacobian(), step)
     np.testing.assert_allclose(pose.moved(step).points - pose.points, predicted, atol=1e-9)
+
+
+@given(generators)
+def test_rotation_vectors_and_matrices_are_scipys(rng):
+    angles = np.r_[0, 1e-9, rng.uniform(0, np.pi, 20), np.pi - np.geomspace(0.1, 1e-9, 9)]
+    vectors = angles[:, None] * Rotation.random(len(angles), rng).apply([1, 0, 0])
+    matrices = Rotation.from_rotvec(vectors).as_matrix()
+    np.testing.assert_allclose(rotation_matrices(vectors), matrices, atol=1e-12)
+    np.testing.assert_allclose(rotation_vectors(matrices), vectors, atol=1e-10)
+
+
+def test_overlapping_limbs_have_the_slopes_of_their_depths():
+    rng = np.random.default_rng(0)
+    pose = PARAMETERS.pose(np.zeros((60, 3)), PARAMETERS.on_hinges(random_rotations(rng, 60).as_matrix()))
+    term = collisions(SKELETON, sigma=1)
+    cost = term(pose)
+    step = rng.normal(0, 1e-7, (60, 3 + len(PARAMETERS.bones)))
+    predicted = np.einsum("snu,su->sn", cost.jacobians[0], step)
+    assert 5 < cost.weight.any(1).sum() < 60
+    np.testing.assert_allclose(term(pose.moved(step)).residual - cost.residual, predicted, atol=1e-11)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 7])
+@pytest.mark.parametrize(("dtype", "tolerance"), [("f4", 1e-5), ("f8", 1e-13)])
+def test_a_banded_matrix_solves_as_the_dense_one(count, dtype, tolerance):
+    rng = np.random.default_rng(count)
+    halves = rng.normal(size=(count, 4, count, 4))
+    dense = halves + halves.transpose(2, 3, 0, 1)
+    matrix = BandedMatrix(count, 4, width=3, dtype=np.dtype(dtype))
+    for row, column in np.ndindex(count, count):
+        if abs(column - row) >= 3:
+            dense[row, :, column] = 0
+        elif column >= row:
+            matrix.blocks[column - row, row] = dense[row, :, column]
+    matrix.diagonal += 30
+    right_side = rng.normal(size=(count, 4))
+    expected = np.linalg.solve(dense.reshape(4 * count, -1) + 30 * np.eye(4 * count), right_side.ravel())
+    np.testing.assert_allclose(matrix.solve(right_side).ravel(), expected, atol=tolerance)
+
+
+def test_a_banded_matrix_that_is_not_positive_definite_is_refused():
+    with pytest.raises(np.linalg.LinAlgError):
+        BandedMatrix(2, 4, width=3, dtype=np.dtype("f8")).solve(np.ones((2, 4)))
 
 
 def dense_rows(cost, jacobian):
@@ -125,6 +171,15 @@ def test_noisy_evidence_gives_the_true_walk_with_planted_feet():
     motion = solved(evidence)
     assert distance(motion.points(), SKELETON.points(*WALK)).mean() < 0.015
     assert slide(motion) < 0.001 < slide(solved(evidence, foot_lock=0))
+
+
+@pytest.mark.parametrize("smoothing", [0, 1, 2, 10])
+def test_the_chosen_precision_gives_the_motion_of_double_precision(monkeypatch, smoothing):
+    evidence = evidence_of(*WALK, truth()["contacts"], noise=0.012)
+    chosen = solved(evidence, smoothing=smoothing)
+    monkeypatch.setattr(newton, "newton_step", lambda pose, costs, dtype: newton_step(pose, costs))
+    apart = distance(chosen.points(), solved(evidence, smoothing=smoothing).points())
+    assert apart.mean() < 3e-4 and apart.any() == (smoothing < 10)
 
 
 def test_more_smoothing_shakes_less():

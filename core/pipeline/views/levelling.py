@@ -18,7 +18,7 @@ from ...model.humanoid import DEFAULT_HEIGHT
 from ...model.observations import Observations
 from ...model.view import View
 from ...settings import Settings
-from ...solve.support import floor_level
+from ...solve.floor import floor_level
 from .. import stages
 
 log = logging.getLogger(__name__)

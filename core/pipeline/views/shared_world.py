@@ -11,7 +11,7 @@ from ...multiview.fusion import fused
 from ...multiview.matching import Match
 from ...multiview.rig import Rig, in_one_world
 from ...multiview.sightings import Sighting
-from ...solve.support import floor_level
+from ...solve.floor import floor_level
 from .candidates import seen_through
 
 
