@@ -98,6 +98,7 @@ class Driven:
             bl_rna=properties.bl_rna,
             bl_idname=identifier,
             layout=Layout(),
+            options=SimpleNamespace(is_invoke=False, is_repeat=False, is_repeat_last=False),
             reports=[],
             _class=bpy.types.Operator.bl_rna_get_subclass_py(identifier),
         )
@@ -117,6 +118,25 @@ class Driven:
     def report(self, kind, message):
         self.reports.append((*kind, message))
 
+    def press(self, window):
+        """As its button does, with any dialog confirmed. Gives its status."""
+        self.options.is_invoke = True
+        return self.execute(window)
+
+    def tick(self, window):
+        """One event of its timer, once the thread or the worker that it may wait for is done."""
+        if self._task.job:
+            self._task.job.worker.process.wait()
+        elif self._task._thread:
+            self._task._thread.exception()
+        return self.modal(window, event("TIMER"))
+
+    def finish(self, window):
+        """Gives its last status."""
+        while (status := self.tick(window)) == {"PASS_THROUGH"}:
+            pass
+        return status
+
 
 class Window:
     """A context whose window manager notes the dialogs, timers and modal operators that it is given."""
@@ -128,6 +148,9 @@ class Window:
         self.modal_operators = []  # Blender's own
         self.window_manager = self
         self.window = self
+        self.workspace = self
+        self.status_text = None
+        self.cursor = "DEFAULT"
         self.windows = [self]
 
     def __getattr__(self, name):
@@ -140,6 +163,12 @@ class Window:
     def invoke_confirm(self, operator, event, *, title, translate):
         self.dialogs.append(title)
         return {"RUNNING_MODAL"}
+
+    def status_text_set(self, text):
+        self.status_text = text
+
+    def cursor_set(self, cursor):
+        self.cursor = cursor
 
     def event_timer_add(self, seconds, *, window):
         self.timers.append(object())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from ...core.base.errors import FootfallError
 from ...core.jobs.job import CaptureJob
 from ...core.settings import CaptureOptions, Settings
 from ..blender.paths import full_path
+from ..blender.steps import Blocking, in_thread, job_result, run, started_job
 from ..blender.timing import plan_timing, scene_fps
 from ..scene.saving import watch_files
 from .other_views import OtherView
@@ -34,11 +36,15 @@ class Capture:
 
     def finish(self) -> "Result":
         """Wait for the worker, and add its takes to the current scene."""
+        return run(self.finishing())
+
+    async def finishing(self) -> "Result":
+        """`finish`, in steps."""
         from ..scene.records import Record, recorded_camera
         from .staging import stage_takes
 
+        takes = await job_result(self.job, self.job.result)
         scene = bpy.context.scene
-        takes = self.job.result()
         beside = scene.objects.get(self._beside)
         if beside:
             camera = recorded_camera(scene, beside)
@@ -46,7 +52,7 @@ class Capture:
         else:
             camera = scene.objects.get(self._camera)  # if it has gone meanwhile, the take brings a copy
             timing = plan_timing(scene, takes[0].motion.fps, camera, takes[0].clip.path)
-        result = stage_takes(scene, takes, timing, camera, beside)
+        result = await stage_takes(scene, takes, timing, camera, beside)
         for staged in (result, *result.others):
             Record(staged.armature).quality = self._options.quality
         watch_files()  # also for a script that has not registered the add-on
@@ -75,7 +81,8 @@ def capture(
     ).finish()
 
 
-def start_capture(
+@Blocking
+async def start_capture(
     filepath: Path | str,
     camera: bpy.types.Object | None = None,
     settings: Settings | None = None,
@@ -94,29 +101,31 @@ def start_capture(
         raise FootfallError(f"{camera.name}: the calibration has the footage's camera too; choose one of the two")
     if isinstance(views, Path | str | OtherView):
         views = [views]
-    other_views = [_for_the_job(one, settings, options) for one in views]
-    given_camera = _read_camera(camera, video, settings, options) if camera else None
+    other_views = [await _for_the_job(one, settings, options) for one in views]
+    given_camera = await _read_camera(camera, video, settings, options) if camera else None
     earlier_take = None
     if performer:
         from ..scene.records import stored_take
 
-        earlier_take = stored_take(performer)
+        earlier_take = await stored_take.steps(performer)
     job_options = _job_options(person, settings, options)
     if calibration:
         job_options["camera"] = full_path(calibration)
-    job = CaptureJob(video, given_camera, earlier_take, job_options, other_views)
     is_kept = given_camera and given_camera.levelled  # otherwise the take's own is stood on the floor
-    return Capture(job, options, camera=camera.name if camera and is_kept else "")
+    camera_name = camera.name if camera and is_kept else ""
+    job = await started_job(partial(CaptureJob, video, given_camera, earlier_take, job_options, other_views))
+    return Capture(job, options, camera=camera_name)
 
 
-def start_adding_person(armature: bpy.types.Object, person: int, gallery: Path | str = "") -> Capture:
+@Blocking
+async def start_adding_person(armature: bpy.types.Object, person: int, gallery: Path | str = "") -> Capture:
     """Capture another of the people in an armature's footage. It is looked at as before, through the same cameras."""
     from ...core.model import view
     from ...core.model.turned_cameras import unturned_camera
     from ..scene.records import Record
 
     record = Record(armature)
-    take = record.read_take()
+    take = await record.read_take()
     options = _options(
         {
             "engine": "landmarks",
@@ -134,7 +143,8 @@ def start_adding_person(armature: bpy.types.Object, person: int, gallery: Path |
         view.OtherView(one.clip.path, unturned_camera(its_camera, one.clip), one.time_offset, one.clip.rotate)
         for one, its_camera in zip(take.observations.views[1:], cameras[1:])
     ]
-    job = CaptureJob(take.clip.path, camera, None, _job_options(person, settings, options), other_views)
+    job_options = _job_options(person, settings, options)
+    job = await started_job(partial(CaptureJob, take.clip.path, camera, None, job_options, other_views))
     return Capture(job, options, beside=armature.name)
 
 
@@ -153,25 +163,26 @@ def _job_options(person: int | str, settings: Settings, options: CaptureOptions)
     return {"person": str(person), **asdict(settings), **asdict(options)}
 
 
-def _for_the_job(other: Path | str | OtherView, settings: Settings, options: CaptureOptions) -> "view.OtherView":
+async def _for_the_job(other: Path | str | OtherView, settings: Settings, options: CaptureOptions) -> "view.OtherView":
     from ...core.model import view
 
     if not isinstance(other, OtherView):
         other = OtherView(other)
     video = full_path(other.video)
     own_options = replace(options, rotate=other.rotate)
-    camera = _read_camera(other.camera, video, settings, own_options) if other.camera else None
+    camera = await _read_camera(other.camera, video, settings, own_options) if other.camera else None
     return view.OtherView(video, camera, other.time_offset, other.rotate)
 
 
-def _read_camera(camera: bpy.types.Object, video: Path, settings: Settings, options: CaptureOptions) -> "Camera":
+async def _read_camera(camera: bpy.types.Object, video: Path, settings: Settings, options: CaptureOptions) -> "Camera":
     """The scene's camera, on each frame of this footage. It matches the background, which `rotate` turns."""
     from ...core.footage import open_clip
     from ...core.model.turned_cameras import unturned_camera
     from ..blender.cameras import read_camera_object
 
     scene = bpy.context.scene
-    clip = open_clip(video, options.fps).rotated(options.rotate or 0)
+    as_filmed = await in_thread("Opening the footage", open_clip, video, options.fps)
+    clip = as_filmed.rotated(options.rotate or 0)
     timing = plan_timing(scene, clip.fps * settings.slow_motion, camera, video)
-    turned = read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
+    turned = await read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
     return unturned_camera(turned, clip)

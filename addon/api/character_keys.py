@@ -20,13 +20,15 @@ from ...core.editing.retarget.source import Performance
 from ...core.editing.retarget.transfer import Transferred, transfer
 from ...core.model.armature import Posing
 from ...core.model.take import Take
-from ..blender.actions import active_action, seal
+from ..blender.actions import active_action
 from ..blender.armatures import read_armature
 from ..blender.keys import Keys
 from ..blender.rigify_animals import bend_copiers, key_fk_switches
 from ..blender.rotations import from_matrices, rotation_channel
 from ..blender.sampling import sampled_posing
 from ..blender.skins import read_skins
+from ..blender.steps import in_steps, in_thread, start_changing
+from ..blender.temporary import changed
 from ..scene.arm_fits import remember_arm_fit
 from ..scene.characters import Origin, origin_of, remember_origin
 from ..scene.edits import SPEED
@@ -34,13 +36,14 @@ from ..scene.records import Record
 from .face_keys import key_face, plan_face, rest_face_bones
 from .playing import Played
 
+_LABEL = "Retargeting"
 _LOOP_MARGIN_SECONDS = 3  # a loop is retargeted with so much more at each end, so that smoothing leaves it closed
 _MAX_SEAM_TURN = 0.5  # in a rotation's own numbers
 _MAX_SEAM_SHIFT = 0.005  # of the armature's size
 _ROTATION_DECIMALS = 7  # so that a bone that does not turn gets one key
 
 
-def key_character(
+async def key_character(
     source: bpy.types.Object,
     take: Take,
     played: Played,
@@ -59,7 +62,7 @@ def key_character(
     grips = held_grips(take, motion, played.footage_frames)
     performance = Performance(motion, np.array(source.matrix_world), take.floor, margin, grips)
 
-    face = plan_face(target, played.face, mapping.face) if played.face and options.includes("face") else None
+    face = await plan_face(target, played.face, mapping.face) if played.face and options.includes("face") else None
     if options.parts == "face":
         if not face:
             raise FootfallError(f"{played.name}: it has no face")
@@ -69,29 +72,32 @@ def key_character(
     bones = mapped_bones(mapping, armature, target.name)
     check_legs(performance, bones, options, target.name)
     earlier = origin_of(active_action(target))
-    if earlier and earlier.home and not options.is_layer:
-        target.location = earlier.home  # that action has carried the object away
-        armature = read_armature(target)
     home = list(target.location[:])
+    if earlier and earlier.home and not options.is_layer:  # that action has carried the object away
+        home = earlier.home
+        with changed(target, location=home):
+            armature = read_armature(target)
     connected = frozenset(index for index, bone in enumerate(target.pose.bones) if bone.bone.use_connect)
-    character = Character(armature, bones, read_skins(target), mapping.offsets, connected)
+    character = Character(armature, bones, await read_skins(target), mapping.offsets, connected)
     under = None
     if options.is_layer:
-        under = sampled_posing(target, armature, np.arange(frames[0] - margin, frames[-1] + margin + 1))
+        under = await sampled_posing(target, armature, np.arange(frames[0] - margin, frames[-1] + margin + 1))
     if is_animal(bones):
-        result = transfer_animal(performance, character, options, bend_copiers(target))
+        result = await in_thread(_LABEL, transfer_animal, performance, character, options, bend_copiers(target))
     else:
-        result = transfer(performance, character, options, under, arm_fit)
+        result = await in_thread(_LABEL, transfer, performance, character, options, under, arm_fit)
 
+    await start_changing()
+    target.location = home
     name = f"{played.name} {options.parts.replace('_', ' ')}" if options.is_layer else played.name
     rest_face_bones(target)
     keys = Keys(target, f"{name} on {target.name}", played.is_loop)
     keyed = slice(margin, margin + len(frames))
-    _key_bones(keys, target, result, bones, frames, keyed, options.is_layer, face.bones if face else set())
+    await _key_bones(keys, target, result, bones, frames, keyed, options.is_layer, face.bones if face else set())
     if is_animal(bones):
         key_fk_switches(keys, target, frames)
     if face:
-        key_face(face, keys, frames)
+        await key_face(face, keys, frames)
     path = result.object_path
     if path is not None:
         keys.add("location", frames, home + path[keyed] @ np.array(target.matrix_basis)[:3, :3].T)
@@ -105,11 +111,10 @@ def key_character(
     remember_origin(keys.action, replace(origin, home=None) if path is None else origin)
     if result.arm_fit and not played.is_loop:  # a correction changes all of a loop
         remember_arm_fit(keys.action, result.arm_fit)
-    seal(keys.action)
-    return keys.action
+    return keys.play()
 
 
-def _key_bones(
+async def _key_bones(
     keys: Keys,
     target: bpy.types.Object,
     result: Transferred,
@@ -122,7 +127,7 @@ def _key_bones(
     """The part `keyed` of the pose goes onto these frames (frames,)."""
     posing = result.posing
     others = [] if is_layer else _other_posed_bones(target, posing, bones)
-    for index in sorted({*result.bones, *others} - face_bones):
+    async for index in in_steps("Keying the character", sorted({*result.bones, *others} - face_bones)):
         bone = target.pose.bones[index]
         rotations, locations = (values[keyed] for values in posing.own_channels(index))
         path_of_rotation, _ = rotation_channel(bone)

@@ -1,7 +1,7 @@
 """A character as a game engine wants it, built beside the original for the time of an export."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager
 from typing import Any
 
 import bpy
@@ -18,6 +18,7 @@ from ..blender.rotations import from_matrices
 from ..blender.shape_actions import add_shape_action, remove_with_shapes
 from ..blender.shape_keys import shape_keys_of
 from ..blender.skins import at_rest, is_skinned, parent_bone
+from ..blender.steps import pause, run
 from ..blender.temporary import named, selected
 from ..blender.timing import frame_restored
 from ..scene.armature import contact_property
@@ -30,15 +31,15 @@ _BONE_LENGTH = 0.05  # of the skeleton's size; no file holds it
 _STUB = np.array([(0, 0, 0), (0.01, 0, 0), (0, 0.01, 0)])  # a triangle, in metres; its shapes tip it over
 
 
-@contextmanager
-def engine_copy(
+@asynccontextmanager
+async def engine_copy(
     ob: bpy.types.Object,
     meshes: dict[bpy.types.Object, str],
     preset: EnginePreset,
     is_fbx: bool,
     frames: np.ndarray | None,
     animation_only: bool,
-) -> Iterator[list[bpy.types.Object]]:
+) -> AsyncIterator[list[bpy.types.Object]]:
     """Gives the armature, which holds a strip for each clip, and then its meshes, which get these names.
 
     It has one clip of what plays on `frames` (frames,), or else one for each action.
@@ -47,9 +48,10 @@ def engine_copy(
     units = preset.units_per_metre if is_fbx else 1
     to_file = transform(units * to_up if is_fbx else np.eye(3))  # the glTF exporter turns it by itself
     rig = engine_rig(ob, list(meshes), preset.root, root_axes=to_up.T)
-    clips = _clips(rig, list(meshes), frames)
+    clips = await _clips(rig, list(meshes), frames)
     moving = {mesh: _moving_keys(mesh, ob, list(clips.values())) for mesh in meshes}
 
+    await pause("Exporting")  # the rest is one step with the exporter's, so that the copy is never drawn
     with ExitStack() as undo:
         undo.enter_context(frame_restored(bpy.context.scene))
         copy = _add_object(ARMATURE_NAME, bpy.data.armatures.new(ARMATURE_NAME), bpy.data.armatures, undo)
@@ -72,14 +74,14 @@ def engine_copy(
             for mesh, own in copies.items():
                 if moving[mesh]:
                     weights = {key: np.array(clip.weights[mesh][key]) for key in moving[mesh]}
-                    add_shape_action(action, own, _frames(clip), weights)
+                    run(add_shape_action(action, own, _frames(clip), weights))
             copy.animation_data.action = None
             add_strip(copy, action).strips[0].extrapolation = "NOTHING"
         bpy.context.scene.frame_set(0)  # before the clips, so that the file's own pose is the rest pose
         yield [copy, *copies.values()]
 
 
-def _clips(rig: EngineRig, meshes: list[bpy.types.Object], frames: np.ndarray | None) -> dict[str, EngineClip]:
+async def _clips(rig: EngineRig, meshes: list[bpy.types.Object], frames: np.ndarray | None) -> dict[str, EngineClip]:
     """By their short names."""
     ob = rig.source
     spans = clip_spans(ob)
@@ -88,11 +90,11 @@ def _clips(rig: EngineRig, meshes: list[bpy.types.Object], frames: np.ndarray | 
         action = next(iter(spans), None)  # the lowest, as the others are layers
         is_loop = bool(action and is_cyclic(action) and (frames[0], frames[-1]) == spans[action])
         name = clip_name(action.name if action else ob.name, ob.name, is_loop, [])
-        return {name: sample_clip(rig, meshes, frames, is_loop)}
+        return {name: await sample_clip(rig, meshes, frames, is_loop)}
     for action, (first, last) in spans.items():
         name = clip_name(action.name, ob.name, is_cyclic(action), list(clips))
         with playing_alone(ob, meshes, action):
-            clips[name] = sample_clip(rig, meshes, np.arange(round(first), round(last) + 1), is_cyclic(action))
+            clips[name] = await sample_clip(rig, meshes, np.arange(round(first), round(last) + 1), is_cyclic(action))
     return clips
 
 
@@ -190,4 +192,4 @@ def _key_clip(copy: bpy.types.Object, skeleton: RootedSkeleton, clip: EngineClip
             keys.add(copy.pose.bones[name].path_from_id(channel), _frames(clip), values, name)
     keys.action.use_frame_range = True  # also if nothing moves
     keys.action.frame_range = 1, len(clip.posed)
-    return keys.action
+    return keys.play()

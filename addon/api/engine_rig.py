@@ -11,13 +11,14 @@ from ...core.base.geometry import nearest_rotation
 from ...core.editing.body_axes import body_axes
 from ...core.editing.retarget.propose import propose_mapping
 from ...core.editing.retarget.rigify import is_rigify
-from ...core.editing.root_motion import ROOT, RootedSkeleton, similarities, transform, with_root_motion
+from ...core.editing.root_motion import ROOT, RootedSkeleton, rooted_clip, similarities, transform
 from ...core.model.armature import Armature
 from ..blender.armatures import read_armature, rest_matrices
-from ..blender.sampling import each_frame, played, posed_matrices
+from ..blender.sampling import deforming_tree, posed_matrices
 from ..blender.shape_keys import shape_keys_of
 from ..blender.skins import parent_bone
-from ..blender.timing import scene_fps
+from ..blender.steps import in_thread
+from ..blender.timing import on_each_frame, scene_fps
 from ..scene.characters import kept_bones
 
 _MOST_OFF_ORIGIN = 0.2  # of the skeleton's size; a rig that stands further from its origin is moved onto it
@@ -66,29 +67,29 @@ def engine_rig(
     return EngineRig(ob, skeleton, placement, hips, root)
 
 
-def sample_clip(rig: EngineRig, meshes: list[bpy.types.Object], frames: np.ndarray, is_loop: bool) -> EngineClip:
+async def sample_clip(rig: EngineRig, meshes: list[bpy.types.Object], frames: np.ndarray, is_loop: bool) -> EngineClip:
     """As the scene plays it on these frames (frames,)."""
     scene = bpy.context.scene
     ob = rig.source
     bones = [rig.hips, *map(ob.pose.bones.find, rig.skeleton.names[1:])]  # the hips stand in the root's place
     rest = rest_matrices(ob)
     unmoved = np.ones(len(bones), bool)
-    poses, to_world = [], []
     weights: dict[bpy.types.Object, dict[str, list[float]]] = {mesh: defaultdict(list) for mesh in meshes}
-    for _ in each_frame(frames):
+
+    def read() -> tuple[np.ndarray, np.ndarray]:
         matrices = posed_matrices(ob)
         from_root = np.eye(4) if rig.root is None else rest[rig.root] @ np.linalg.inv(matrices[rig.root])
-        unmoved &= abs(from_root @ matrices[bones] - rest[bones]).max((1, 2)) < _UNMOVED
-        poses.append(matrices[bones])
-        to_world.append(np.array(ob.matrix_world))
+        unmoved[abs(from_root @ matrices[bones] - rest[bones]).max((1, 2)) >= _UNMOVED] = False
         for mesh in meshes:
             for key in shape_keys_of(mesh):
                 weights[mesh][key.name].append(key.value)
+        return matrices[bones], np.array(ob.matrix_world)
 
-    to_metres = np.diag([scene.unit_settings.scale_length] * 3 + [1])
-    scales = np.cbrt(np.linalg.det(np.array(poses)[..., :3, :3]))  # engines would shear under an uneven one
-    world = similarities(to_metres @ np.array(to_world)[:, None] @ np.array(poses), scales)
-    posed = with_root_motion(rig.skeleton, world, similarities(world[:, ROOT]), unmoved, scene_fps(scene), is_loop)
+    readings = await on_each_frame(frames, read)
+    metres = scene.unit_settings.scale_length
+    posed = await in_thread(
+        "Moving the root", rooted_clip, rig.skeleton, readings, metres, unmoved, scene_fps(scene), is_loop
+    )
     return EngineClip(posed, weights)
 
 
@@ -117,8 +118,9 @@ def _parents(ob: bpy.types.Object, armature: Armature, bones: list[int]) -> list
     numbers = {armature.names[bone]: number for number, bone in enumerate(bones, 1)}
     joined: dict[str, str] = {}
     if is_rigify(armature):  # its deform bones hang from the machinery in many pieces
-        tree = played(ob, np.zeros(1)).skeleton
-        joined = {name: tree.names[parent] for name, parent in zip(tree.names[1:], tree.parents[1:])}
+        order, tree_parents = deforming_tree(ob)
+        names = [armature.names[bone] for bone in order]
+        joined = {name: names[parent] for name, parent in zip(names[1:], tree_parents[1:])}
     parents = []
     for bone in bones:
         ancestors = [joined.get(armature.names[bone]), *(armature.names[one] for one in armature.lineage(bone)[1:])]

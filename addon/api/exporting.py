@@ -4,26 +4,26 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import bpy
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ...core.base.errors import FootfallError
 from ...core.base.files import check_writable, refusing_temporary_errors, write_bytes
-from ...core.base.signals import without_sign_jumps
+from ...core.editing.sampled_poses import as_motion
 from ...core.formats.bvh import bvh_bytes
 from ...core.formats.engine_presets import ENGINE_ENDINGS, check_for_engine, preset_named
 from ...core.formats.live_link import live_link_bytes
 from ...core.formats.output_names import FACE
-from ...core.model.motion import Motion
 from ..blender.actions import active_action, needed_action
 from ..blender.clips import as_exporters_clips
 from ..blender.exporters import write_fbx, write_glb
 from ..blender.paths import full_path
 from ..blender.sampling import played
 from ..blender.shape_actions import meshes_of
+from ..blender.steps import Blocking, in_thread, pause, writing
 from ..blender.temporary import changed, named, selected, shown
 from ..blender.timing import scene_fps
 from ..scene.armature import read_face, read_motion
@@ -48,7 +48,8 @@ class Contents:
     animation_only: bool = False
 
 
-def export(
+@Blocking
+async def export(
     armatures: bpy.types.Object | Sequence[bpy.types.Object],
     filepath: Path | str,
     camera: bpy.types.Object | None = None,
@@ -68,19 +69,20 @@ def export(
         raise FootfallError(f"{path}: unknown format; end the name in one of {', '.join(FORMATS)}")
     check_writable(path)
     listed = [armatures] if isinstance(armatures, bpy.types.Object) else list(armatures)
-    write_bytes(path, exported_bytes(Contents(listed, camera, as_clips, frames, engine_preset, animation_only), path))
+    data = await exported_bytes(Contents(listed, camera, as_clips, frames, engine_preset, animation_only), path)
+    await writing([], partial(write_bytes, path, data))
 
 
-def exported_bytes(contents: Contents, path: Path) -> bytes:
+async def exported_bytes(contents: Contents, path: Path) -> bytes:
     """What `export` writes to `path`. The scene is left as it was."""
     _check_contents(contents, path)
     ending = path.suffix.lower()
     first, last = contents.frames or _keyed_range(contents.armatures)
     frames = np.arange(first, last + 1)
     if ending == ".bvh":
-        return _as_bvh(contents.armatures[0], frames)
+        return await _as_bvh(contents.armatures[0], frames)
     if ending == FACE:
-        return _as_csv(contents.armatures[0], frames)
+        return await _as_csv(contents.armatures[0], frames)
 
     with ExitStack() as undo:
         for body in filter(None, map(simple_body, filter(is_capture, contents.armatures))):
@@ -90,7 +92,7 @@ def exported_bytes(contents: Contents, path: Path) -> bytes:
         # The exporters need the right ending, which a partial file beside the output must not have.
         scratch = Path(undo.enter_context(tempfile.TemporaryDirectory(prefix="footfall-")), f"output{ending}")
         write = _write_for_engine if contents.engine_preset else _write_as_it_is
-        write(contents, frames, scratch)
+        await write(contents, frames, scratch)
         return scratch.read_bytes()
 
 
@@ -124,7 +126,8 @@ def _check_contents(contents: Contents, path: Path) -> None:
         raise FootfallError(f"{path}: an engine preset is for one armature, in {' or '.join(ENGINE_ENDINGS)}")
 
 
-def _write_as_it_is(contents: Contents, frames: np.ndarray, path: Path) -> None:
+async def _write_as_it_is(contents: Contents, frames: np.ndarray, path: Path) -> None:
+    await pause("Exporting")
     armatures = contents.armatures
     action = active_action(armatures[0])
     clip_name = action.name if action else armatures[0].name  # the exporters take it from the scene
@@ -145,21 +148,19 @@ def _write_as_it_is(contents: Contents, frames: np.ndarray, path: Path) -> None:
         write_fbx(str(path), contents.as_clips)
 
 
-def _write_for_engine(contents: Contents, frames: np.ndarray, path: Path) -> None:
+async def _write_for_engine(contents: Contents, frames: np.ndarray, path: Path) -> None:
     preset = preset_named(str(contents.engine_preset))
     ob = contents.armatures[0]
     body = simple_body(ob) if is_capture(ob) else None
     names = {mesh: _BODY_NAME if mesh == body else mesh.name for mesh in _visible_meshes(ob)}
     is_fbx = path.suffix == ".fbx"
-    with (
-        engine_copy(ob, names, preset, is_fbx, None if contents.as_clips else frames, contents.animation_only) as copy,
-        selected(copy),
-        as_exporters_clips(copy[0], copy[1:]),
-    ):
-        if is_fbx:
-            write_fbx(str(path), as_clips=True, axes_and_unit=(preset.up, preset.units_per_metre))
-        else:
-            write_glb(str(path), as_clips=True)
+    clip_frames = None if contents.as_clips else frames
+    async with engine_copy(ob, names, preset, is_fbx, clip_frames, contents.animation_only) as copy:
+        with selected(copy), as_exporters_clips(copy[0], copy[1:]):
+            if is_fbx:
+                write_fbx(str(path), as_clips=True, axes_and_unit=(preset.up, preset.units_per_metre))
+            else:
+                write_glb(str(path), as_clips=True)
 
 
 def _keyed_range(armatures: list[bpy.types.Object]) -> tuple[int, int]:
@@ -182,19 +183,19 @@ def _visible_meshes(armature: bpy.types.Object) -> list[bpy.types.Object]:
     return [mesh for mesh in meshes_of(armature) if mesh.visible_get()]
 
 
-def _as_bvh(armature: bpy.types.Object, frames: np.ndarray) -> bytes:
+async def _as_bvh(armature: bpy.types.Object, frames: np.ndarray) -> bytes:
     """On these scene frames (n,)."""
-    animation = played(armature, frames)
-    local = Rotation.from_matrix(animation.skeleton.to_local(animation.world))
-    rotations = without_sign_jumps(local.as_quat())
-    return bvh_bytes(Motion.keyed(animation.skeleton, animation.fps, animation.heads[:, 0], rotations))
+    animation = await played(armature, frames)
+    motion = await in_thread("Exporting", as_motion, animation)
+    return await in_thread("Exporting", bvh_bytes, motion)
 
 
-def _as_csv(capture: bpy.types.Object, frames: np.ndarray) -> bytes:
+async def _as_csv(capture: bpy.types.Object, frames: np.ndarray) -> bytes:
     """Its active action, on these scene frames (n,)."""
-    solved = stored_take(capture).whole_motion()
+    solved = (await stored_take.steps(capture)).whole_motion()
     action = needed_action(capture)
-    face = read_face(capture, action, frames)
+    face = await read_face(capture, action, frames)
     if face is None:
         raise FootfallError(f"{capture.name}: it plays no face; that needs footage in which the face is large enough")
-    return live_link_bytes(face, read_motion(capture, solved, action, frames, scene_fps(bpy.context.scene)))
+    motion = await read_motion(capture, solved, action, frames, scene_fps(bpy.context.scene))
+    return await in_thread("Exporting", live_link_bytes, face, motion)

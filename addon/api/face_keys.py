@@ -2,8 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import bpy
 import numpy as np
@@ -13,7 +12,7 @@ from ...core.editing.body_axes import body_axes
 from ...core.editing.faces.bones import FacePose, face_bones
 from ...core.editing.faces.mappings import face_mapping
 from ...core.editing.faces.shape_keys import Mixes, ShapedMesh, key_weights, plan_mixes
-from ...core.editing.faces.transfer import ShapedSkin, face_pose
+from ...core.editing.faces.transfer import ShapedSkin, face_pose, tried_keys
 from ...core.model.motion import Channels
 from ..blender.actions import active_action, curves_of
 from ..blender.armatures import read_armature
@@ -22,13 +21,15 @@ from ..blender.resting import rest_channels
 from ..blender.rotations import from_matrices, rotation_channel
 from ..blender.shape_actions import add_shape_action, meshes_of
 from ..blender.shape_keys import is_driven, shape_keys_of, shape_vertices
-from ..blender.skins import at_rest, mesh_skin
+from ..blender.skins import MeshCopy, at_rest
+from ..blender.steps import in_steps, in_thread
 from ..blender.vrm import expressions_of
 from ..scene.armature import has_face, key_face_properties
 
 # Custom properties of a character's action.
 _SUMMARY = "footfall_face"
 _BONE_PATHS = "footfall_face_paths"  # JSON: the data paths of the face's curves on bones
+_LABEL = "Fitting the face"
 _NOTHING_FOUND = "no shape key or bone of a face was recognised; name them in a mapping"
 
 
@@ -59,7 +60,7 @@ class FacePlan:
             raise FootfallError(f"{self.target.name}: {self.describe()}")
 
 
-def plan_face(target: bpy.types.Object, face: Channels, mapped: dict, head: np.ndarray | None = None) -> FacePlan:
+async def plan_face(target: bpy.types.Object, face: Channels, mapped: dict, head: np.ndarray | None = None) -> FacePlan:
     """For an armature, or a mesh that has none. `mapped` is a mapping's `face`.
 
     `head` are rotations (frames, 3, 3) for the head's bone, in a body's axes.
@@ -71,7 +72,7 @@ def plan_face(target: bpy.types.Object, face: Channels, mapped: dict, head: np.n
     meshes = meshes_of(target) if is_rigged else [target]
     shaped = [ShapedMesh(_free_keys(mesh), expressions_of(mesh, target)) for mesh in meshes]
     mixes = dict(zip(meshes, plan_mixes(shaped, mapping, target.name)))
-    weights = {mesh: key_weights(face, own) for mesh, own in mixes.items() if own}
+    weights = {mesh: await in_thread(_LABEL, key_weights, face, own) for mesh, own in mixes.items() if own}
     linked = [mesh.name for mesh in meshes if mesh.data.library and shape_keys_of(mesh)]
     if not is_rigged:
         return FacePlan(target, weights, FacePose(), linked)
@@ -79,7 +80,8 @@ def plan_face(target: bpy.types.Object, face: Channels, mapped: dict, head: np.n
     armature = read_armature(target)
     bones = face_bones(armature, mapping, target.name)
     may_double = weights and set(bones) - {"Head"}  # reading the skins is slow
-    pose = face_pose(face, armature, bones, _shaped_skins(target, mixes) if may_double else [])
+    skins = await _shaped_skins(target, mixes) if may_double else []
+    pose = await in_thread(_LABEL, face_pose, face, armature, bones, skins)
     if head is not None:
         if "Head" not in bones:
             raise FootfallError(f"{target.name}: it has no bone that is named as a head")
@@ -88,22 +90,26 @@ def plan_face(target: bpy.types.Object, face: Channels, mapped: dict, head: np.n
     return FacePlan(target, weights, pose, linked)
 
 
-def key_face(plan: FacePlan, keys: Keys, frames: np.ndarray) -> None:
+async def key_face(plan: FacePlan, keys: Keys, frames: np.ndarray) -> None:
     """Into a new action of the armature, on these frames (frames,). Its meshes follow after `play_shapes`."""
     if plan.properties:
-        key_face_properties(plan.target, plan.properties, frames, keys)
+        await key_face_properties(plan.target, plan.properties, frames, keys)
         return
-    bones = plan.target.pose.bones
     action = keys.action
-    curves = []
-    for index, rotations in plan.pose.rotations.items():
-        path, _ = rotation_channel(bones[index])
-        curves += keys.add(path, frames, from_matrices(rotations, bones[index].rotation_mode), bones[index].name)
-    for index, locations in plan.pose.locations.items():
-        curves += keys.add(bones[index].path_from_id("location"), frames, locations, bones[index].name)
-    action[_BONE_PATHS] = json.dumps(sorted({curve.data_path for curve in curves}))
+    paths = set()
+    async for index, rotations in in_steps("Keying the face", plan.pose.rotations.items()):
+        bone = plan.target.pose.bones[index]
+        path, _ = rotation_channel(bone)
+        keys.add(path, frames, from_matrices(rotations, bone.rotation_mode), bone.name)
+        paths.add(path)
+    async for index, locations in in_steps("Keying the face", plan.pose.locations.items()):
+        bone = plan.target.pose.bones[index]
+        path = bone.path_from_id("location")
+        keys.add(path, frames, locations, bone.name)
+        paths.add(path)
+    action[_BONE_PATHS] = json.dumps(sorted(paths))
     for mesh in {mesh.data: mesh for mesh in plan.weights}.values():  # objects may share their data
-        add_shape_action(action, mesh, frames, plan.weights[mesh])
+        await add_shape_action(action, mesh, frames, plan.weights[mesh])
 
     if all(len(curve.keyframe_points) == 1 for curve in curves_of(action)):  # only the meshes' keys span the frames
         action.use_frame_range = True
@@ -131,13 +137,14 @@ def _free_keys(mesh: bpy.types.Object) -> list[str]:
     return [] if mesh.data.library else [key.name for key in shape_keys_of(mesh) if not is_driven(key)]
 
 
-def _shaped_skins(armature: bpy.types.Object, mixes: dict[bpy.types.Object, Mixes]) -> list[ShapedSkin]:
-    skins = []
+async def _shaped_skins(armature: bpy.types.Object, mixes: dict[bpy.types.Object, Mixes]) -> list[ShapedSkin]:
     with at_rest(armature):
-        for mesh, own in mixes.items():
-            to_armature = np.array(armature.matrix_world.inverted_safe() @ mesh.matrix_world)[:3, :3]
-            data: Any = mesh.data
-            skins.append(ShapedSkin(mesh_skin(mesh, data, armature), own, partial(_offsets, mesh, to_armature)))
+        copies = {mesh: MeshCopy(mesh, cast(Any, mesh.data), armature) for mesh in mixes}
+    skins = []
+    for mesh, own in mixes.items():
+        to_armature = np.array(armature.matrix_world.inverted_safe() @ mesh.matrix_world)[:3, :3]
+        offsets = {key: _offsets(mesh, to_armature, key) async for key in in_steps(_LABEL, tried_keys(own))}
+        skins.append(ShapedSkin(await copies[mesh].skin(), own, offsets))
     return skins
 
 

@@ -9,18 +9,20 @@ from ...core.base.errors import FootfallError
 from ...core.editing.retarget.mappings import read_mapping
 from ...core.editing.retarget.roles import Mapping
 from ...core.formats.live_link import read_live_link
-from ..blender.actions import active_action, lay_over, seal
+from ..blender.actions import active_action, lay_over
 from ..blender.keys import Keys
 from ..blender.paths import full_path
 from ..blender.shape_actions import key_shapes, play_shapes
-from ..blender.timing import scene_fps
+from ..blender.steps import Blocking, in_thread, start_changing
+from ..blender.timing import scene_fps, show_frame
 from ..scene.characters import kept_face
 from ..scene.record_summary import is_capture
 from ..scene.records import check_editable
 from .face_keys import key_face, plan_face
 
 
-def import_face(
+@Blocking
+async def import_face(
     filepath: Path | str,
     target: bpy.types.Object,
     start: int | None = None,
@@ -36,25 +38,26 @@ def import_face(
     target = _checked(target)
     if mapping and not isinstance(mapping, Mapping):
         mapping = read_mapping(full_path(mapping))
-    recording = read_live_link(path).at_rate(scene_fps(scene))
+    as_recorded = await in_thread("Reading the face", read_live_link, path)
+    recording = await in_thread("Reading the face", as_recorded.at_rate, scene_fps(scene))
     frames = (scene.frame_start if start is None else start) + np.arange(len(recording.times))
     mapped = mapping.face if isinstance(mapping, Mapping) else kept_face(target)
-    plan = plan_face(target, recording.face, mapped, recording.head if with_head else None)
+    plan = await plan_face(target, recording.face, mapped, recording.head if with_head else None)
     plan.check_shows()
 
+    await start_changing()
     name = f"{path.stem} on {target.name}"
     if target.type == "MESH":
-        action = key_shapes(target, name, frames, plan.weights[target]).action
+        action = await key_shapes(target, name, frames, plan.weights[target])
     else:
         previous = active_action(target)
         keys = Keys(target, name)
-        key_face(plan, keys, frames)
-        action = keys.action
-        seal(action)
+        await key_face(plan, keys, frames)
+        action = keys.play()
         if previous or target.animation_data.nla_tracks:
             lay_over(target, previous, holds=False)
         play_shapes(target)
-    scene.frame_set(scene.frame_current)
+    await show_frame()
     return action
 
 

@@ -1,11 +1,11 @@
 """Takes, cameras and mappings, to and from their files."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import bpy
 
-from ...core.base.files import protecting
 from ...core.editing.retarget import mappings
 from ...core.editing.retarget.roles import Mapping
 from ...core.footage import open_clip
@@ -17,6 +17,7 @@ from ...core.model.turned_cameras import unturned_camera
 from ...core.pipeline.reconstruct import reconstruct
 from ..blender.cameras import frame_aspect, new_camera_object, read_camera_object, write_camera_object
 from ..blender.paths import full_path
+from ..blender.steps import Blocking, in_thread, start_changing, writing
 from ..blender.timing import Timing, plan_timing, scene_fps
 from ..scene.record_summary import is_capture
 from ..scene.records import Record, stored_take
@@ -24,20 +25,24 @@ from ..scene.saving import watch_files
 from .staging import Result, stage_takes
 
 
-def import_take(filepath: Path | str) -> Result:
+@Blocking
+async def import_take(filepath: Path | str) -> Result:
     scene = bpy.context.scene
-    take = read_take(full_path(filepath))
+    take = await in_thread("Reading the take", read_take, full_path(filepath))
     watch_files()  # also for a script that has not registered the add-on
-    return stage_takes(scene, [take], plan_timing(scene, take.motion.fps, None, take.clip.path), None)
+    return await stage_takes(scene, [take], plan_timing(scene, take.motion.fps, None, take.clip.path), None)
 
 
-def export_take(armature: bpy.types.Object, filepath: Path | str) -> None:
+@Blocking
+async def export_take(armature: bpy.types.Object, filepath: Path | str) -> None:
     """Write the take as it was solved, without any later edits to its keys, in the format that the ending picks."""
-    with protecting([Path(bpy.data.filepath)] if bpy.data.filepath else []):
-        write_output(stored_take(armature), full_path(filepath), reconstruct)
+    take = await stored_take.steps(armature)
+    inputs = [Path(bpy.data.filepath)] if bpy.data.filepath else []
+    await writing(inputs, partial(write_output, take, full_path(filepath), reconstruct))
 
 
-def import_camera(filepath: Path | str, footage: Path | str = "") -> bpy.types.Object:
+@Blocking
+async def import_camera(filepath: Path | str, footage: Path | str = "") -> bpy.types.Object:
     """Add a camera from JSON. With `footage`, it is checked against it and keyed in time with a capture of it.
 
     Of a calibration in TOML, it adds the camera that filmed `footage`.
@@ -46,11 +51,13 @@ def import_camera(filepath: Path | str, footage: Path | str = "") -> bpy.types.O
     path = full_path(filepath)
     fps = scene_fps(scene)
     if footage:
-        clip = open_clip(full_path(footage), fps)
-        camera = read_camera_of(path, clip).fitted_to(clip, path)
+        clip = await in_thread("Opening the footage", open_clip, full_path(footage), fps)
+        as_written = await in_thread("Reading the camera", read_camera_of, path, clip)
+        camera = as_written.fitted_to(clip, path)
         fps = clip.fps
     else:
-        camera = read_camera(path)
+        camera = await in_thread("Reading the camera", read_camera, path)
+    await start_changing()
     timing = plan_timing(scene, fps, None, None)
     if timing.adopts:
         scene.render.resolution_x = camera.width
@@ -60,27 +67,28 @@ def import_camera(filepath: Path | str, footage: Path | str = "") -> bpy.types.O
     return ob
 
 
-def export_camera(camera: bpy.types.Object, filepath: Path | str, footage: Path | str = "") -> None:
+@Blocking
+async def export_camera(camera: bpy.types.Object, filepath: Path | str, footage: Path | str = "") -> None:
     """Write a camera as JSON: for `footage` as a capture would use it, else for the scene's resolution and range."""
     scene = bpy.context.scene
     path = full_path(filepath)
     if not footage:
         size = scene.render.resolution_x, scene.render.resolution_y
         timing = Timing(scene.frame_start, step=1, adopts=False)
-        write_camera(read_camera_object(scene, camera, size, scene.frame_end + 1 - scene.frame_start, timing), path)
+        sampled = await read_camera_object(scene, camera, size, scene.frame_end + 1 - scene.frame_start, timing)
+        await writing([], partial(write_camera, sampled, path))
         return
-    clip = open_clip(full_path(footage), scene_fps(scene))
-    clip = clip.rotated(_rotation_seen_through(camera, clip.path))
+    clip = await in_thread("Opening the footage", open_clip, full_path(footage), scene_fps(scene))
+    clip = clip.rotated(await _rotation_seen_through(camera, clip.path))
     timing = plan_timing(scene, clip.fps, camera, clip.path)
-    turned = read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
-    with protecting([clip.path]):
-        write_camera(unturned_camera(turned, clip), path)
+    turned = await read_camera_object(scene, camera, (clip.width, clip.height), clip.frame_count, timing)
+    await writing([clip.path], partial(write_camera, unturned_camera(turned, clip), path))
 
 
-def _rotation_seen_through(camera: bpy.types.Object, footage: Path) -> int:
+async def _rotation_seen_through(camera: bpy.types.Object, footage: Path) -> int:
     """The degrees by which a capture of the footage with this camera has turned it."""
-    records = (Record(ob) for ob in bpy.context.scene.objects if is_capture(ob))
-    clips = (record.read_take().clip for record in records if record.camera == camera)
+    records = [Record(ob) for ob in bpy.context.scene.objects if is_capture(ob)]
+    clips = [(await record.read_take()).clip for record in records if record.camera == camera]
     return next((clip.rotate for clip in clips if clip.path.resolve() == footage.resolve()), 0)
 
 

@@ -1,5 +1,6 @@
 """Gait models from what a Blender file holds: an armature's action, or tracks on a movie clip."""
 
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -14,11 +15,14 @@ from ...core.motion_engine.learning.sources import body_bones, learn_from_files,
 from ..blender.actions import active_action, whole_frames
 from ..blender.paths import full_path
 from ..blender.sampling import played
+from ..blender.steps import Blocking, in_thread, writing
 
 _FEWEST_TRACKS = 3
+_LABEL = "Learning"
 
 
-def learn_gait(source: bpy.types.Object | bpy.types.MovieClip | list[Path], filepath: Path | str) -> GaitModel:
+@Blocking
+async def learn_gait(source: bpy.types.Object | bpy.types.MovieClip | list[Path], filepath: Path | str) -> GaitModel:
     """Write a `.gait` model, from an armature's action, a movie clip's tracks, or files: BVH, or marked joints."""
     path = full_path(filepath)
     if source == []:
@@ -27,29 +31,31 @@ def learn_gait(source: bpy.types.Object | bpy.types.MovieClip | list[Path], file
     with protecting(files):
         check_writable(path)
     if isinstance(source, list):
-        model = learn_from_files(path.stem, files)
+        model = await in_thread(_LABEL, learn_from_files, path.stem, files)
     elif isinstance(source, bpy.types.MovieClip):
-        model = _from_tracks(path.stem, source)
+        model = await _from_tracks(path.stem, source)
     else:
-        model = _from_action(path.stem, source)
-    GAIT_FILE.write(model, path)
+        model = await _from_action(path.stem, source)
+    await writing(files, partial(GAIT_FILE.write, model, path))
     return model
 
 
-def _from_action(name: str, ob: bpy.types.Object) -> GaitModel:
+async def _from_action(name: str, ob: bpy.types.Object) -> GaitModel:
     action = active_action(ob)
     if ob.type != "ARMATURE" or not action:
         raise FootfallError(f"{ob.name}: not an armature with an action")
-    animation = played(ob, whole_frames(action))
-    return learned(name, {ob.name: rig_cycles(animation, body_bones(animation.skeleton))})
+    animation = await played(ob, whole_frames(action))
+    cycles = await in_thread(_LABEL, rig_cycles, animation, body_bones(animation.skeleton))
+    return await in_thread(_LABEL, learned, name, {ob.name: cycles})
 
 
-def _from_tracks(name: str, clip: bpy.types.MovieClip) -> GaitModel:
+async def _from_tracks(name: str, clip: bpy.types.MovieClip) -> GaitModel:
     """Each track follows a joint on the near side, and gives it its name."""
     marks = {track.name: _track_pixels(clip, track) for track in clip.tracking.tracks}
     if len(marks) < _FEWEST_TRACKS:
         raise FootfallError(f"{clip.name}: mark at least three joints with tracks")
-    return learned(name, {clip.name: marked_cycles(marks, clip.fps)}, side_on=True)
+    cycles = await in_thread(_LABEL, marked_cycles, marks, clip.fps)
+    return await in_thread(_LABEL, learned, name, {clip.name: cycles}, side_on=True)
 
 
 def _track_pixels(clip: bpy.types.MovieClip, track: bpy.types.MovieTrackingTrack) -> np.ndarray:

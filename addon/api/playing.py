@@ -12,6 +12,7 @@ from ...core.model.face_shapes import opposite
 from ...core.model.motion import Channels, Motion
 from ...core.model.take import Take
 from ..blender.actions import is_cyclic, needed_action, whole_frames
+from ..blender.steps import in_thread
 from ..blender.timing import scene_fps
 from ..scene.armature import read_face, read_motion
 from ..scene.edits import ancestry, edits_of, loop_speed
@@ -34,33 +35,34 @@ class Played:
         return self.footage_frames is None
 
 
-def played_action(source: bpy.types.Object, take: Take, action: bpy.types.Action) -> Played:
+async def played_action(source: bpy.types.Object, take: Take, action: bpy.types.Action) -> Played:
     """One of the capture's actions, with any changes that the user has made to its keys."""
     frames = whole_frames(action)
     solved = take.whole_motion()
-    motion = read_motion(source, solved, action, frames, scene_fps(bpy.context.scene))
+    motion = await read_motion(source, solved, action, frames, scene_fps(bpy.context.scene))
     if is_cyclic(action):
         return Played(action.name, motion, frames, None, edits_of(action), loop_speed(action))
     record = Record(source)
     footage_frames = np.rint((frames - record.start) / record.step).astype(int).clip(0, take.clip.frame_count - 1)
     motion = replace(motion, confidence=solved.confidence[footage_frames])
-    return Played(action.name, motion, frames, footage_frames, edits_of(action), face=read_face(source, action, frames))
+    face = await read_face(source, action, frames)
+    return Played(action.name, motion, frames, footage_frames, edits_of(action), face=face)
 
 
-def played_with(source: bpy.types.Object, take: Take, edits: Edits) -> Played:
+async def played_with(source: bpy.types.Object, take: Take, edits: Edits) -> Played:
     """The capture with just these edits, whichever it shows now."""
     actions = ancestry(needed_action(source))
     action = next((one for one in actions if edits_of(one) == edits), actions[-1])
-    return edited(played_action(source, take, action), edits, source.name)
+    return await edited(await played_action(source, take, action), edits, source.name)
 
 
-def edited(played: Played, edits: Edits, name: str) -> Played:
+async def edited(played: Played, edits: Edits, name: str) -> Played:
     """With those of the edits that it lacks. `name` is the capture's."""
     if edits == played.edits:
         return played
     motion = played.motion
     if edits.mirrored != played.edits.mirrored:
-        motion = mirror_loop(motion, name) if played.is_loop else mirror(motion, name)
+        motion = await in_thread("Mirroring", mirror_loop if played.is_loop else mirror, motion, name)
         if played.face:
             played = replace(played, face=replace(played.face, names=tuple(map(opposite, played.face.names))))
     title = f"{name} mirrored" if edits.mirrored else name
@@ -68,8 +70,9 @@ def edited(played: Played, edits: Edits, name: str) -> Played:
         return replace(played, name=f"{title} loop" if played.is_loop else title, motion=motion, edits=edits)
 
     if played.is_loop:  # its cycle is found again, in three laps
-        loop = close_loop(with_margins(motion, len(played.frames) - 1), replace(edits.loop, frames=None), name)
+        laps = with_margins(motion, len(played.frames) - 1)
+        loop = await in_thread("Making the loop", close_loop, laps, replace(edits.loop, frames=None), name)
     else:
-        loop = close_loop(motion, edits.loop, name, int(played.frames[0]))
+        loop = await in_thread("Making the loop", close_loop, motion, edits.loop, name, int(played.frames[0]))
     frames = bpy.context.scene.frame_start + np.arange(len(loop.motion.root))
     return Played(f"{title} loop", loop.motion, frames, None, edits, loop.speed, loop)

@@ -5,7 +5,6 @@ from functools import partial
 
 import bpy
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from ...core.base.errors import FootfallError
 from ...core.editing.key_reduction import Channel, reduce_keys
@@ -13,9 +12,12 @@ from ...core.formats.export_options import check_tolerance
 from ..blender.actions import Channels, assign, curves_of, is_cyclic, needed_action, whole_frames
 from ..blender.armatures import read_armature
 from ..blender.keys import reshape_curve, set_action_aside
-from ..blender.rotations import rotation_channel, to_quaternions
+from ..blender.rotations import rotation_channel, to_matrices
+from ..blender.steps import Blocking, in_steps, in_thread, start_changing
 from ..scene.records import check_editable
 from .face_keys import face_paths
+
+_LABEL = "Reducing keys"
 
 
 @dataclass(frozen=True)
@@ -28,49 +30,49 @@ class Reduction:
         return f"{self.after} of {self.before} keys are left ({self.after / self.before:.0%})"
 
 
-def reduce_action(armature: bpy.types.Object, millimetres: float = 5) -> Reduction:
+@Blocking
+async def reduce_action(armature: bpy.types.Object, millimetres: float = 5) -> Reduction:
     """Of any armature. No bone's head or tail strays further than this. Other curves, and the face's, stay."""
     check_tolerance(millimetres)
     check_editable(armature)
     old = needed_action(armature)
     frames = whole_frames(old)
-    channels = _bone_channels(armature, Channels(armature, old, frames))
+    channels = await _bone_channels(armature, Channels(armature, old, frames))
     for path in face_paths(old):  # a blink or a glance is smaller than the tolerance
         channels.pop(path, None)
     if not channels:
         raise FootfallError(f"{armature.name}: its action moves no bones of the body")
     rest = read_armature(armature)
     metres_per_unit = np.linalg.norm(rest.to_world[:3, :3], 2) * bpy.context.scene.unit_settings.scale_length
-    splines = reduce_keys(rest, list(channels.values()), millimetres / 1000 / metres_per_unit, is_cyclic(old))
+    tolerance = millimetres / 1000 / metres_per_unit
+    splines = await in_thread(_LABEL, reduce_keys, rest, list(channels.values()), tolerance, is_cyclic(old))
 
+    await start_changing()
     new = old.copy()
     new.name = f"{old.name} reduced"
     new.use_fake_user = False
-    set_action_aside(armature)
-    assign(armature.animation_data, new)
-    curves = Channels(armature, new, frames).curves
-    for path, spline in zip(channels, splines):
+    copies = dict(zip(curves_of(old), curves_of(new)))
+    curves = {channel: copies[curve] for channel, curve in Channels(armature, old, frames).curves.items()}
+    async for path, spline in in_steps(_LABEL, list(zip(channels, splines))):
         for component, (values, slopes) in enumerate(zip(spline.values.T, spline.slopes.T)):
             if curve := curves.get((path, component)):
                 reshape_curve(curve, frames[spline.frames], values, slopes)
+    set_action_aside(armature)
+    assign(armature.animation_data, new)
     return Reduction(new, before=_key_count(old), after=_key_count(new))
 
 
-def _bone_channels(armature: bpy.types.Object, source: Channels) -> dict[str, Channel]:
+async def _bone_channels(armature: bpy.types.Object, source: Channels) -> dict[str, Channel]:
     """Each rotation and location of a bone that has a curve, by its data path."""
     channels = {}
-    for index, bone in enumerate(armature.pose.bones if armature.pose else ()):
-        rotation = *rotation_channel(bone), partial(_matrices, mode=bone.rotation_mode)
+    async for index in in_steps("Reading keys", range(len(armature.pose.bones) if armature.pose else 0)):
+        bone = armature.pose.bones[index]
+        rotation = *rotation_channel(bone), partial(to_matrices, mode=bone.rotation_mode)
         location = bone.path_from_id("location"), (0.0, 0, 0), None
-        for path, at_rest, to_matrices in (rotation, location):
+        for path, at_rest, as_matrices in (rotation, location):
             if any((path, component) in source.curves for component in range(len(at_rest))):
-                channels[path] = Channel(index, source.values(path, at_rest), to_matrices)
+                channels[path] = Channel(index, source.values(path, at_rest), as_matrices)
     return channels
-
-
-def _matrices(values: np.ndarray, mode: str) -> np.ndarray:
-    """(frames, 3, 3), from a rotation channel's values (frames, components)."""
-    return Rotation.from_quat(to_quaternions(values, mode)).as_matrix()
 
 
 def _key_count(action: bpy.types.Action) -> int:

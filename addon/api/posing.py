@@ -11,8 +11,9 @@ from ...core.model.edits import HOLDABLE, POSABLE, Hold, PosedJoint, check_choic
 from ...core.model.take import Take
 from ...core.pipeline.corrections.checks import check_frames, check_human
 from ..blender.actions import active_action, needed_action
+from ..blender.steps import Blocking
 from ..scene.edits import ancestry, edits_of
-from ..scene.holders import holder_name, path_of, to_armature
+from ..scene.holders import holder_name, path_of, remember_holder, to_armature
 from ..scene.records import Record
 from .solving import add_corrections, exact_footage_frame
 from .staging import Result
@@ -20,26 +21,29 @@ from .staging import Result
 _POSED = 0.005  # metres by which a joint must have been moved
 
 
-def pose_joint(armature: bpy.types.Object, joint: str, frame: float, location: Sequence[float]) -> Result:
+@Blocking
+async def pose_joint(armature: bpy.types.Object, joint: str, frame: float, location: Sequence[float]) -> Result:
     """Put a joint at a location in the scene on one frame of the footage, and solve the frames around it again."""
     check_choice("joint", joint, POSABLE)
-    take = _take_to_pose(armature, frame, frame)
-    (place,) = path_of(to_armature(armature, None, np.array([frame])), *plain_places(joint, [location]))
-    return add_corrections(armature, take, [_posed(take, joint, frame, np.array(place))])
+    take = await _take_to_pose(armature, frame, frame)
+    (place,) = path_of(await to_armature(armature, None, np.array([frame])), *plain_places(joint, [location]))
+    return await add_corrections(armature, take, [_posed(take, joint, frame, np.array(place))])
 
 
-def use_pose(armature: bpy.types.Object) -> Result:
+@Blocking
+async def use_pose(armature: bpy.types.Object) -> Result:
     """Take in the joints that stand elsewhere on the current frame than the take has them, as its bones are posed."""
     frame = exact_footage_frame(armature, bpy.context.scene.frame_current_final)
-    take = _take_to_pose(armature, frame, frame)
+    take = await _take_to_pose(armature, frame, frame)
     bpy.context.view_layer.update()
     bones = armature.pose.bones
     shown = {joint: np.array(bones[joint].head) for joint in POSABLE if joint in bones}
     moved = [joint for joint, place in shown.items() if np.linalg.norm(place - _place(take, joint, frame)) > _POSED]
-    return add_corrections(armature, take, [_posed(take, joint, frame, shown[joint]) for joint in moved])
+    return await add_corrections(armature, take, [_posed(take, joint, frame, shown[joint]) for joint in moved])
 
 
-def hold(
+@Blocking
+async def hold(
     armature: bpy.types.Object,
     joint: str,
     frames: tuple[int, int],
@@ -54,12 +58,12 @@ def hold(
     """
     check_choice("hand or foot", joint, HOLDABLE)
     first, last = frames
-    take = _take_to_pose(armature, first, last)
+    take = await _take_to_pose(armature, first, last)
     frame = first if frame is None else min(max(frame, first), last)
     if isinstance(to, bpy.types.Object) and bpy.context.scene not in to.users_scene:
         raise FootfallError(f"{to.name}: it is not in this scene")
     holder = to if isinstance(to, bpy.types.Object) else None
-    matrices = to_armature(armature, holder, np.arange(first, last + 1))
+    matrices = await to_armature(armature, holder, np.arange(first, last + 1))
 
     if to is None or (holder and keep_offset):
         offset = (np.linalg.pinv(matrices[frame - first]) @ np.r_[_place(take, joint, frame), 1])[:3].tolist()
@@ -68,11 +72,14 @@ def hold(
     (plain,) = plain_places(joint, [offset])
     name = holder_name(armature, holder) if holder else ""
     fixed = Hold(joint, first, last, path_of(matrices, plain), name, plain if holder else (0, 0, 0))
-    return add_corrections(armature, take, [fixed])
+    result = await add_corrections(armature, take, [fixed])
+    if holder:
+        remember_holder(armature, name, holder)
+    return result
 
 
-def _take_to_pose(armature: bpy.types.Object, first: float, last: float) -> Take:
-    take = Record(armature).read_take()
+async def _take_to_pose(armature: bpy.types.Object, first: float, last: float) -> Take:
+    take = await Record(armature).read_take()
     if edits_of(active_action(armature)):
         own = ancestry(needed_action(armature))[-1]
         raise FootfallError(

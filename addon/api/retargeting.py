@@ -18,6 +18,8 @@ from ..blender.actions import active_action, assign, is_edited, lay_over, needed
 from ..blender.armatures import read_armature
 from ..blender.paths import full_path
 from ..blender.shape_actions import has_edited_shapes, play_shapes
+from ..blender.steps import Blocking, Steps, start_changing
+from ..blender.timing import show_frame
 from ..scene.arm_fits import arm_fit_of
 from ..scene.characters import Origin, keep_mapping, kept_bones, kept_face, kept_offsets, origin_of, simple_body
 from ..scene.record_summary import is_capture
@@ -58,7 +60,8 @@ def check_mapping(target: bpy.types.Object, mapping: Mapping | Path | str | None
     return mapping
 
 
-def retarget(
+@Blocking
+async def retarget(
     source: bpy.types.Object,
     target: bpy.types.Object,
     options: Retargeting | None = None,
@@ -68,13 +71,15 @@ def retarget(
 
     The character keeps its previous action, and the mapping.
     """
-    take = stored_take(source)
+    take = await stored_take.steps(source)
     options = options or Retargeting()
     if source == target:
         raise FootfallError(f"{target.name}: choose another armature than the capture as the character")
     mapping = check_mapping(target, mapping)
     previous = active_action(target)
-    action = key_character(source, take, played_action(source, take, needed_action(source)), target, options, mapping)
+    action = await key_character(
+        source, take, await played_action(source, take, needed_action(source)), target, options, mapping
+    )
     if options.as_strip or options.is_layer:
         lay_over(target, previous, holds=not options.is_layer)
     play_shapes(target)
@@ -82,7 +87,7 @@ def retarget(
     is_proposed = mapping.bones == proposed.bones and not proposed.doubts
     keep_mapping(target, {} if is_proposed else mapping.bones, mapping.offsets, mapping.face)
     show_body(source, False)
-    bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+    await show_frame()
     return action
 
 
@@ -93,45 +98,54 @@ def show_body(source: bpy.types.Object, shown: bool = True) -> None:
         body.hide_render = not shown
 
 
-def set_offsets(target: bpy.types.Object, offsets: Offsets) -> list[str]:
+@Blocking
+async def set_offsets(target: bpy.types.Object, offsets: Offsets) -> list[str]:
     """Keep them with the character, and retarget again what it plays. Gives what the user should know."""
-    keep_mapping(target, kept_bones(_checked(target)), offsets, kept_face(target))
+    bones = kept_bones(_checked(target))
+    await start_changing()
+    keep_mapping(target, bones, offsets, kept_face(target))
     captures = {Record(ob).id: ob for ob in bpy.context.scene.objects if is_capture(ob) and Record(ob).id}
     remarks = []
     for action, origin in _retargeted_actions(target):
         if source := captures.get(origin.source):
-            remarks += _follow(source, stored_take(source), target, action, replace(origin, offsets=offsets))
+            remarks += await _follow(
+                source, await stored_take.steps(source), target, action, replace(origin, offsets=offsets)
+            )
         else:
             remarks.append(f"{action.name} stays as it is, as what it was made from is gone; retarget it again")
-    bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+    await show_frame()
     return remarks
 
 
-def retarget_again(source: bpy.types.Object) -> list[str]:
+async def retarget_again(source: bpy.types.Object) -> list[str]:
     """Characters whose active action is of this capture get what it plays now. Gives what the user should know."""
     source_id = Record(source).id
     remarks = []
-    for target in bpy.context.scene.objects:
+    for target in _armatures():
         action = active_action(target)
         origin = origin_of(action)
-        if not action or not origin or not source_id or origin.source != source_id or target.library:
+        if not action or not origin or not source_id or origin.source != source_id:
             continue
-        remarks += _unless_edited(target, action, partial(_play_anew, source, target, origin))
+        remarks += await _unless_edited(target, action, partial(_play_anew, source, target, origin))
     return remarks
 
 
-def refresh_characters(source: bpy.types.Object, take: Take) -> list[str]:
+async def refresh_characters(source: bpy.types.Object, take: Take) -> list[str]:
     """Retarget again wherever a character plays this capture. Gives what the user should know."""
     source_id = Record(source).id
     if not source_id:  # it was never retargeted
         return []
     remarks = []
-    for target in bpy.context.scene.objects:
-        if target.type == "ARMATURE" and not target.library:
-            for action, origin in _retargeted_actions(target):
-                if origin.source == source_id:
-                    remarks += _follow(source, take, target, action, origin)
+    for target in _armatures():
+        for action, origin in _retargeted_actions(target):
+            if origin.source == source_id:
+                remarks += await _follow(source, take, target, action, origin)
     return remarks
+
+
+def _armatures() -> list[bpy.types.Object]:
+    """Those of the scene that can be keyed."""
+    return [ob for ob in bpy.context.scene.objects if ob.type == "ARMATURE" and not ob.library]
 
 
 def _checked(target: bpy.types.Object) -> bpy.types.Object:
@@ -155,47 +169,49 @@ def _retargeted_actions(target: bpy.types.Object) -> list[tuple[bpy.types.Action
     return [(action, origin) for action in actions if action and (origin := origin_of(action))]
 
 
-def _follow(
+async def _follow(
     source: bpy.types.Object, take: Take, target: bpy.types.Object, action: bpy.types.Action, origin: Origin
 ) -> list[str]:
     """Make one of a character's actions again, unless the user has changed it. Gives what they should know."""
-    return _unless_edited(target, action, partial(_replace_action, source, take, target, action, origin))
+    return await _unless_edited(target, action, partial(_replace_action, source, take, target, action, origin))
 
 
-def _unless_edited(target: bpy.types.Object, action: bpy.types.Action, make_again: Callable[[], None]) -> list[str]:
+async def _unless_edited(
+    target: bpy.types.Object, action: bpy.types.Action, make_again: Callable[[], Steps[None]]
+) -> list[str]:
     """Gives why a character's action was left as it is, if it was."""
-    if is_edited(action) or has_edited_shapes(action):
+    if await is_edited(action) or await has_edited_shapes(action):
         return [f"{target.name} does not follow, as you changed the keys of {action.name}; retarget it again"]
     try:
-        make_again()
+        await make_again()
     except FootfallError as error:
         logger.info("%s could not be retargeted again", target.name, exc_info=True)
         return [f"a character does not follow: {error}"]
     return []
 
 
-def _play_anew(source: bpy.types.Object, target: bpy.types.Object, origin: Origin) -> None:
+async def _play_anew(source: bpy.types.Object, target: bpy.types.Object, origin: Origin) -> None:
     """Its active action is kept, and it gets one of what the capture plays now."""
-    take = stored_take(source)
-    played = played_action(source, take, needed_action(source))
-    key_character(source, take, played, target, origin.options, _mapping_of(origin))
+    take = await stored_take.steps(source)
+    played = await played_action(source, take, needed_action(source))
+    await key_character(source, take, played, target, origin.options, _mapping_of(origin))
     play_shapes(target)
-    bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+    await show_frame()
 
 
 def _mapping_of(origin: Origin) -> Mapping:
     return Mapping(origin.bones, offsets=origin.offsets, face=origin.face)
 
 
-def _replace_action(
+async def _replace_action(
     source: bpy.types.Object, take: Take, target: bpy.types.Object, old: bpy.types.Action, origin: Origin
 ) -> None:
     """The new one plays wherever the old one played."""
     active = active_action(target)
     fake_users = {action: action.use_fake_user for action in (old, active) if action}
-    played = played_with(source, take, origin.edits)
+    played = await played_with(source, take, origin.edits)
     arm_fit = arm_fit_of(old) if origin == origin_of(old) else None  # other offsets change all frames
-    new = key_character(source, take, played, target, origin.options, _mapping_of(origin), arm_fit)
+    new = await key_character(source, take, played, target, origin.options, _mapping_of(origin), arm_fit)
     for strip in _strips(target):
         if strip.action == old:
             is_whole = (strip.action_frame_start, strip.action_frame_end) == old.frame_range[:]

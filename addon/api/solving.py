@@ -13,6 +13,7 @@ from ...core.pipeline.corrections.apply_edits import unmet_goals
 from ...core.pipeline.corrections.checks import check_corrections
 from ...core.pipeline.corrections.solve_again import solved_again
 from ...core.settings import Settings
+from ..blender.steps import Blocking, in_thread
 from ..blender.timing import plan_timing
 from ..scene.holders import following_holders, forget_unused_holders
 from ..scene.markers import dragged_markers
@@ -20,53 +21,58 @@ from ..scene.records import Record, check_editable, recorded_camera, stored_take
 from .staging import Result, rekey_take, restage_take
 
 
-def solve_again(armature: bpy.types.Object, settings: Settings, performer: bpy.types.Object | None = None) -> Result:
+@Blocking
+async def solve_again(
+    armature: bpy.types.Object, settings: Settings, performer: bpy.types.Object | None = None
+) -> Result:
     """Solve an armature's take with other settings. It gets a new action; the old one stays in the file."""
     scene = bpy.context.scene
     record = Record(armature)
     if not armature.visible_get() or armature.library:
         raise FootfallError(f"{armature.name}: it must be visible and editable to be solved again")
-    old = record.read_take()
-    old = replace(old, observations=replace(old.observations, corrections=_with_new(armature, old, ())))
-    skeleton = stored_take(performer).motion.skeleton if performer else old.performer
-    take = solved_again(old, settings, skeleton)
+    old = await record.read_take()
+    old = replace(old, observations=replace(old.observations, corrections=await _with_new(armature, old, ())))
+    skeleton = (await stored_take.steps(performer)).motion.skeleton if performer else old.performer
+    take = await in_thread("Solving", solved_again, old, settings, skeleton)
     # The armature's own keys count as animation, so the scene keeps the format that the user may have changed since.
     # Only a new true speed lets an otherwise still scene take on a new rate.
     ignored = [armature] if take.motion.fps != old.motion.fps else []
     timing = plan_timing(scene, take.motion.fps, recorded_camera(scene, armature), None, ignored)
-    result = restage_take(scene, armature, take, replace(timing, start=record.start))
-    return _back_on_holders(result)
+    result = await restage_take(scene, armature, take, replace(timing, start=record.start))
+    return await _back_on_holders(result)
 
 
-def correct(armature: bpy.types.Object, *corrections: Correction) -> Result:
+@Blocking
+async def correct(armature: bpy.types.Object, *corrections: Correction) -> Result:
     """Add these corrections and any markers that have been dragged, and solve the take again around them.
 
     Without corrections, it also takes hands and feet to where the objects that hold them now are.
     """
-    take = stored_take(armature)
+    take = await stored_take.steps(armature)
     if corrections:
-        return add_corrections(armature, take, corrections)
-    own = _with_new(armature, take, ())
-    followed = following_holders(armature, own)
+        return await add_corrections(armature, take, corrections)
+    own = await _with_new(armature, take, ())
+    followed = await following_holders(armature, own)
     check_corrections(take, set(followed.holds) - set(own.holds))
-    return _corrected(armature, take, followed)
+    return await _corrected(armature, take, followed)
 
 
-def add_corrections(armature: bpy.types.Object, take: Take, corrections: Sequence[Correction]) -> Result:
+async def add_corrections(armature: bpy.types.Object, take: Take, corrections: Sequence[Correction]) -> Result:
     """`take` is the one that the armature holds."""
-    return _corrected(armature, take, _with_new(armature, take, corrections))
+    return await _corrected(armature, take, await _with_new(armature, take, corrections))
 
 
-def remove_corrections(
+@Blocking
+async def remove_corrections(
     armature: bpy.types.Object, frames: tuple[int, int] | None = None, only: Collection[Correction] | None = None
 ) -> Result:
     """Those that touch these frames of the footage, or all. With `only`, no others than those."""
-    take = stored_take(armature)
+    take = await stored_take.steps(armature)
     first, last = frames or (1, take.clip.frame_count)
-    own = _with_new(armature, take, ())
+    own = await _with_new(armature, take, ())
     spared = own.outside(first, last).all
     kept = (one for one in own.all if one in spared or (only is not None and one not in only))
-    return _corrected(armature, take, Corrections.of(kept))
+    return await _corrected(armature, take, Corrections.of(kept))
 
 
 def footage_frame(armature: bpy.types.Object, scene_frame: int) -> int:
@@ -80,32 +86,34 @@ def exact_footage_frame(armature: bpy.types.Object, scene_frame: float) -> float
     return (scene_frame - timing.start) / timing.step + 1
 
 
-def _with_new(armature: bpy.types.Object, take: Take, corrections: Sequence[Correction]) -> Corrections:
+async def _with_new(armature: bpy.types.Object, take: Take, corrections: Sequence[Correction]) -> Corrections:
     """The take's corrections, with the dragged markers and these."""
-    new = *dragged_markers(armature, take), *corrections
+    new = *await dragged_markers(armature, take), *corrections
     check_corrections(take, new)
     return take.observations.corrections.plus(*new)
 
 
-def _corrected(armature: bpy.types.Object, take: Take, corrections: Corrections) -> Result:
+async def _corrected(armature: bpy.types.Object, take: Take, corrections: Corrections) -> Result:
     scene = bpy.context.scene
     check_editable(armature)
     if corrections == take.observations.corrections:
         return Result(armature, recorded_camera(scene, armature), take, ["no correction has changed"])
-    result = rekey_take(scene, armature, correcting.correct(take, corrections))
+    corrected = await in_thread("Solving", correcting.correct, take, corrections)
+    unmet = await in_thread("Solving", unmet_goals, corrected)
+    result = await rekey_take(scene, armature, corrected)
     forget_unused_holders(armature, corrections)
-    return replace(result, remarks=unmet_goals(result.take) + result.remarks)
+    return replace(result, remarks=unmet + result.remarks)
 
 
-def _back_on_holders(result: Result) -> Result:
+async def _back_on_holders(result: Result) -> Result:
     """A new solve carries places along with the body, but objects stay. They may ride on the new motion's bones."""
     own = result.take.observations.corrections
-    followed = following_holders(result.armature, own)
+    followed = await following_holders(result.armature, own)
     if followed == own:
         return result
     try:
         check_corrections(result.take, set(followed.holds) - set(own.holds))
     except FootfallError as error:
         return replace(result, remarks=[f"a hand or foot has left its object: {error}", *result.remarks])
-    again = _corrected(result.armature, result.take, followed)
+    again = await _corrected(result.armature, result.take, followed)
     return replace(again, remarks=list(dict.fromkeys(again.remarks + result.remarks)))

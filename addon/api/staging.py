@@ -7,13 +7,15 @@ import numpy as np
 
 from ...core.model.motion import Motion
 from ...core.model.take import Take
-from ..blender.actions import active_action, is_edited, seal
+from ..blender.actions import active_action, is_edited
 from ..blender.cameras import frame_aspect, new_camera_object, write_camera_object
 from ..blender.keys import Keys
 from ..blender.movie_tracking import shown_background
-from ..blender.timing import Timing, adopt
+from ..blender.steps import pause, start_changing
+from ..blender.timing import Timing, adopt, show_frame
 from ..scene.armature import key_captured_face, key_motion, shape_armature
 from ..scene.correction_list import list_corrections
+from ..scene.edits import edits_of
 from ..scene.footage_background import remove_unused, show_footage
 from ..scene.footage_sound import play_sound
 from ..scene.mannequin import new_mannequin, shape_mannequin
@@ -22,7 +24,7 @@ from ..scene.people import list_people
 from ..scene.record_summary import active_view
 from ..scene.records import Record, recorded_camera
 from ..scene.view_cameras import list_views, new_view_cameras, stage_other_views
-from .looping import edits_kept
+from .looping import drop_edits, edit_again
 from .retargeting import refresh_characters
 
 _FRAME_TOLERANCE = 1e-3  # scene frames; a cut that rounding has put just after a whole frame is marked on that frame
@@ -42,7 +44,7 @@ class Result:
         return len(self.remarks) > len(self.take.view_reports)
 
 
-def stage_takes(
+async def stage_takes(
     scene: bpy.types.Scene,
     takes: list[Take],
     timing: Timing,
@@ -54,6 +56,7 @@ def stage_takes(
     `camera` is the scene's own that filmed them; without one, the first take's is added. Each further view gets
     a new one, which is in step with the first view.
     """
+    await start_changing()
     if beside:
         collection = beside.users_collection[0]
     else:
@@ -70,22 +73,24 @@ def stage_takes(
         record.other_views = leader.other_views if leader else new_view_cameras(take, collection)
         leader = leader or record
         motion = take.whole_motion()
-        results.append(_restage(scene, record, take, motion, timing))
-        record.body = new_mannequin(armature, motion)
+        results.append(await _restage(scene, record, take, motion, timing))
+        record.body = await new_mannequin(armature, motion)
     list_people([(result.armature, result.take) for result in results], beside)
     bpy.context.view_layer.objects.active = results[0].armature
     return replace(results[0], others=tuple(results[1:]))
 
 
-def restage_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take, timing: Timing) -> Result:
+async def restage_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take, timing: Timing) -> Result:
     """Make an armature that `stage_takes` added, and what is left of its body and camera, show this take."""
-    return _restage(scene, Record(armature), take, take.whole_motion(), timing)
+    await start_changing()
+    return await _restage(scene, Record(armature), take, take.whole_motion(), timing)
 
 
-def rekey_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take) -> Result:
+async def rekey_take(scene: bpy.types.Scene, armature: bpy.types.Object, take: Take) -> Result:
     """Replace an armature's take with one of the same skeleton and timing. Only an edited action is kept."""
+    await start_changing()
     record = Record(armature)
-    return _rekey(scene, record, take, take.whole_motion(), record.timing, keep_old=False)
+    return await _rekey(scene, record, take, take.whole_motion(), record.timing, keep_old=False)
 
 
 def _new_armature(name: str, collection: bpy.types.Collection) -> bpy.types.Object:
@@ -96,33 +101,36 @@ def _new_armature(name: str, collection: bpy.types.Collection) -> bpy.types.Obje
     return armature
 
 
-def _restage(scene: bpy.types.Scene, record: Record, take: Take, motion: Motion, timing: Timing) -> Result:
+async def _restage(scene: bpy.types.Scene, record: Record, take: Take, motion: Motion, timing: Timing) -> Result:
     """`motion` is the take's, with its fingers."""
     armature = record.armature
     if timing.adopts:
         adopt(scene, take.clip, motion.fps, timing.start)
     shape_armature(armature, motion.skeleton)
-    camera_remarks = _stage_camera(scene, record, take, timing)
+    camera_remarks = await _stage_camera(scene, record, take, timing)
     if record.leads:
-        camera_remarks += stage_other_views(scene, record, take, timing)
-    result = _rekey(scene, record, take, motion, timing, keep_old=True)
+        camera_remarks += await stage_other_views(scene, record, take, timing)
+    result = await _rekey(scene, record, take, motion, timing, keep_old=True)
     if record.body and record.body.parent == armature:  # a copy of the armature remembers the original's body
-        shape_mannequin(record.body, motion)
+        await shape_mannequin(record.body, motion)
     first_key = round(timing.start + timing.step * (take.frames[0] - 1))
-    scene.frame_set(first_key if timing.adopts else scene.frame_current)
+    await show_frame(first_key if timing.adopts else None)
     return replace(result, remarks=result.remarks + camera_remarks)
 
 
-def _stage_camera(scene: bpy.types.Scene, record: Record, take: Take, timing: Timing) -> list[str]:
+async def _stage_camera(scene: bpy.types.Scene, record: Record, take: Take, timing: Timing) -> list[str]:
     """Gives what the user should know."""
     camera = recorded_camera(scene, record.armature)
     if not camera or not record.leads:
         return []
+    await pause("Placing the camera")
     if record.owns_camera:
         write_camera_object(camera, take.camera, timing, frame_aspect(scene), take.cut_frames())
     if active_view(scene, record.armature) == 0:  # whoever looks through another view goes on doing so
         scene.camera = camera
+    await pause("Opening the footage")
     play_sound(scene, take.clip, timing)
+    await pause("Opening the footage")
     remarks = show_footage(scene, camera, take, timing)
     if movie := shown_background(camera, take.clip.path):
         replaced = record.footage
@@ -131,23 +139,28 @@ def _stage_camera(scene: bpy.types.Scene, record: Record, take: Take, timing: Ti
     return remarks
 
 
-def _rekey(
+async def _rekey(
     scene: bpy.types.Scene, record: Record, take: Take, motion: Motion, timing: Timing, keep_old: bool
 ) -> Result:
     """Store and key a take, and mirror or loop it if the one before was."""
-    with edits_kept(record.armature, take, keep_old) as remarks:
-        result = _key_take(scene, record, take, motion, timing, keep_old)
+    old = active_action(record.armature)
+    edits = edits_of(old)
+    if not old or not edits:
+        return await _key_take(scene, record, take, motion, timing, keep_old)
+    remarks = await drop_edits(record.armature, old, keep_old)
+    result = await _key_take(scene, record, take, motion, timing, keep_old)
+    remarks += await edit_again(record.armature, take, edits)
     return replace(result, remarks=result.remarks + remarks)
 
 
-def _key_take(
+async def _key_take(
     scene: bpy.types.Scene, record: Record, take: Take, motion: Motion, timing: Timing, keep_old: bool
 ) -> Result:
     """An action that the user has edited is kept, whatever `keep_old` says."""
     armature = record.armature
     old_action = active_action(armature)
     remarks = take.remarks()
-    record.write_take(take)
+    await record.write_take(take)
     record.start = timing.start
     record.step = timing.step
 
@@ -155,10 +168,10 @@ def _key_take(
     keys = Keys(armature, armature.name)
     before_cuts = [frame - first - 1 for frame in take.cut_frames()]
     frames = timing.scene_frames(np.arange(first - 1, last))
-    key_motion(armature, motion[first - 1 : last], frames, keys, before_cuts)
-    key_captured_face(armature, take, frames, keys)
-    seal(keys.action)
-    if old_action and is_edited(old_action):
+    await key_motion(armature, motion[first - 1 : last], frames, keys, before_cuts)
+    await key_captured_face(armature, take, frames, keys)
+    keys.play()
+    if old_action and await is_edited(old_action):
         remarks.append(f"the earlier keys may hold your changes, and are kept in the action {old_action.name}")
     elif old_action and not keep_old and old_action.users == 1:  # its fake user
         name = old_action.name
@@ -166,17 +179,18 @@ def _key_take(
         keys.action.name = name
 
     _mark_timeline(scene, record, take)
-    update_markers(armature, take)
+    await update_markers(armature, take)
     list_corrections(record, take)
     list_views(record, take)
-    remarks += refresh_characters(armature, take)
+    remarks += await refresh_characters(armature, take)
     return Result(armature, recorded_camera(scene, armature), take, remarks)
 
 
 def _mark_timeline(scene: bpy.types.Scene, record: Record, take: Take) -> None:
     """Replace this capture's markers: one on each weak stretch, and for the leading person one on each cut."""
     markers = scene.timeline_markers
-    for marker in [marker for marker in markers if marker.name in record.marker_names]:
+    own_names = set(record.marker_names)
+    for marker in [marker for marker in markers if marker.name in own_names]:
         markers.remove(marker)
     name = record.armature.name
     made = []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -19,11 +20,13 @@ from ...core.jobs.job import WalksJob
 from ...core.model.humanoid import DEFAULT_HEIGHT
 from ..blender.actions import active_action
 from ..blender.paths import full_path
+from ..blender.steps import Blocking, Steps, in_thread, job_result, run, start_changing, writing
 from ..blender.timing import scene_fps
 from ..scene.records import Record
 
 Outcome = TypeVar("Outcome")
 Videos = Path | str | Sequence[Path | str]
+_READING = "Reading the gallery"
 _DRAWN = 300  # curves
 _DEPTH = 1.5  # metres along which a cycle's time is drawn
 _THICKNESS = 0.0015  # metres, a curve's radius
@@ -52,44 +55,52 @@ class Search(Generic[Outcome]):
     Quote it in annotations: typing's cache would keep bpy alive, and the module bpy 4.2 then crashes at exit.
     """
 
-    def __init__(self, videos: Videos, then: Callable[[tuple[VideoWalks, ...]], Outcome]) -> None:
+    def __init__(self, videos: Videos, then: Callable[[tuple[VideoWalks, ...]], Steps[Outcome]]) -> None:
         paths = [full_path(video) for video in ([videos] if isinstance(videos, Path | str) else videos)]
         self.job = WalksJob(paths, scene_fps(bpy.context.scene))
         self._then = then
 
     def finish(self) -> Outcome:
-        return self._then(self.job.result())
+        return run(self.finishing())
+
+    async def finishing(self) -> Outcome:
+        """`finish`, in steps."""
+        return await self._then(await job_result(self.job, self.job.result))
 
 
-def start_enrolling(gallery: Path | str, name: str, videos: Videos, person: int | None = None) -> "Search[Enrolment]":
+@Blocking
+async def start_enrolling(
+    gallery: Path | str, name: str, videos: Videos, person: int | None = None
+) -> "Search[Enrolment]":
     """`enrol` without waiting."""
     path = full_path(gallery)
-    galleries.check_enrolment(path, name)
+    await in_thread(_READING, galleries.check_enrolment, path, name)
 
-    def then(found: tuple[VideoWalks, ...]) -> Enrolment:
+    async def then(found: tuple[VideoWalks, ...]) -> Enrolment:
         chosen = for_enrolment(found, person)
-        enrolled = galleries.enrol(path, name, all_walks(chosen))
+        enrolled = await writing([], partial(galleries.enrol, path, name, all_walks(chosen)))
         return Enrolment(enrolled, skipped=[one.error for one in chosen if one.error])
 
     return Search(videos, then)
 
 
-def start_identifying(
+@Blocking
+async def start_identifying(
     gallery: Path | str, video: Path | str, method: str = "fused", preview: Path | str = "", person: int | None = None
 ) -> "Search[Identification]":
     """`identify` without waiting."""
     check_method(method)
-    people = galleries.read_people(full_path(gallery))
+    people = await in_thread(_READING, galleries.read_people, full_path(gallery))
     movie = full_path(preview) if preview else None
     if movie:
         check_preview(movie, full_path(video))
 
-    def then(found: tuple[VideoWalks, ...]) -> Identification:
+    async def then(found: tuple[VideoWalks, ...]) -> Identification:
         (finding,) = with_person(found, person)
         all_walks((finding,))  # fails if it has none
-        answers = answers_for(people, finding, method)
+        answers = await in_thread("Comparing", answers_for, people, finding, method)
         if movie:
-            write_gait_preview(finding, movie)
+            await writing([], partial(write_gait_preview, finding, movie))
         verdict = chosen_verdict(answers, finding)
         return Identification(verdict.match, verdict.ranking, finding, answers)
 
@@ -111,23 +122,28 @@ def identify(
     return start_identifying(gallery, video, method, preview, person).finish()
 
 
-def enrolled(gallery: Path | str) -> tuple[galleries.Person, ...]:
-    return galleries.read_gallery(full_path(gallery)).people
+@Blocking
+async def enrolled(gallery: Path | str) -> tuple[galleries.Person, ...]:
+    return (await in_thread(_READING, galleries.read_gallery, full_path(gallery))).people
 
 
-def rename_enrolled(gallery: Path | str, name: str, new_name: str) -> None:
-    galleries.rename(full_path(gallery), name, new_name)
+@Blocking
+async def rename_enrolled(gallery: Path | str, name: str, new_name: str) -> None:
+    await writing([], partial(galleries.rename, full_path(gallery), name, new_name))
 
 
-def remove_enrolled(gallery: Path | str, name: str) -> None:
-    galleries.remove(full_path(gallery), name)
+@Blocking
+async def remove_enrolled(gallery: Path | str, name: str) -> None:
+    await writing([], partial(galleries.remove, full_path(gallery), name))
 
 
-def name_capture(armature: bpy.types.Object, name: str) -> None:
+@Blocking
+async def name_capture(armature: bpy.types.Object, name: str) -> None:
     """Give the name to its take, its armature and its action."""
     record = Record(armature)
-    take = record.read_take()
-    record.write_take(replace(take, observations=replace(take.observations, name=name)))
+    take = await record.read_take()
+    await start_changing()
+    await record.write_take(replace(take, observations=replace(take.observations, name=name)))
     for block in filter(None, (armature, armature.data, active_action(armature))):
         block.name = name
 

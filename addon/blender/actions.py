@@ -7,25 +7,23 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import FootfallError
+from .steps import in_steps
 
 _HAS_SLOTS = bpy.app.version >= (4, 4)
 _SEAL = "footfall_keys"  # on an action: a checksum of its keys as we left them
 
 
-def new_action(owner: bpy.types.ID, name: str) -> tuple[bpy.types.Action, Any]:
-    """An empty action that the owner plays, and what holds its `fcurves` and `groups`."""
+def new_action(owner: bpy.types.ID, name: str) -> bpy.types.Action:
+    """An empty one for this data-block, which does not play it yet."""
     action = bpy.data.actions.new(name)
-    animation = owner.animation_data_create()
-    animation.action = action
-    if not _HAS_SLOTS:
-        return action, action
-    animation.action_slot = action.slots.new(owner.id_type, owner.name)
-    strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
-    return action, strip.channelbag(animation.action_slot, ensure=True)
+    if _HAS_SLOTS:
+        strip: Any = action.layers.new("Layer").strips.new(type="KEYFRAME")
+        strip.channelbag(action.slots.new(owner.id_type, owner.name), ensure=True)
+    return action
 
 
 def curve_holder(action: bpy.types.Action) -> Any:
-    """What holds the `fcurves` of an action that `new_action` made."""
+    """What holds the `fcurves` and `groups` of an action that `new_action` made."""
     strip: Any = action.layers[0].strips[0] if _HAS_SLOTS else None
     return strip.channelbags[0] if strip else action
 
@@ -122,11 +120,13 @@ class Channels:
 
     def __init__(self, ob: bpy.types.Object, action: bpy.types.Action, frames: np.ndarray) -> None:
         slot = ob.animation_data.action_slot if _HAS_SLOTS and action == active_action(ob) else None
+        self._action = action
         self._frames = frames
         self.curves = {(one.data_path, one.array_index): one for one in curves_of(action, slot) if not one.mute}
 
     def values(self, path: str, rest: tuple[float, ...]) -> np.ndarray:
         """(frames, components), with `rest` for those that have no curve."""
+        _check_exists(self._action)
         values = np.full((len(self._frames), len(rest)), rest, float)
         for component in range(len(rest)):
             if curve := self.curves.get((path, component)):
@@ -134,24 +134,39 @@ class Channels:
         return values
 
 
-def seal(action: bpy.types.Action) -> None:
-    action[_SEAL] = _checksum(action)
-
-
-def is_edited(action: bpy.types.Action) -> bool:
-    """Since it was sealed. One that never was is the user's."""
-    return action.get(_SEAL) != _checksum(action)
-
-
-def _checksum(action: bpy.types.Action) -> str:
-    """Saved files hold it, so what goes into it may not change."""
+def seal(action: bpy.types.Action, keys: dict[tuple[str, int], bytes]) -> None:
+    """`keys` has what `key_bytes` gives for each of its curves, by data path and component."""
     total = 0
     for curve in curves_of(action):
-        interpolations = np.empty(len(curve.keyframe_points), "i4")
-        curve.keyframe_points.foreach_get("interpolation", interpolations)
-        header = f"{curve.data_path} {curve.mute} {len(curve.modifiers)}".encode()
-        total = zlib.crc32(header + _keys(curve).tobytes() + interpolations.tobytes(), total)
-    return f"{total:08x}"
+        total = _checksum(curve, keys[curve.data_path, curve.array_index], total)
+    action[_SEAL] = f"{total:08x}"
+
+
+async def is_edited(action: bpy.types.Action) -> bool:
+    """Since it was sealed. One that never was is the user's."""
+    total = 0
+    async for curve in in_steps("Reading keys", curves_of(action)):
+        _check_exists(action)
+        total = _checksum(curve, key_bytes(curve), total)
+    return action.get(_SEAL) != f"{total:08x}"
+
+
+def key_bytes(curve: bpy.types.FCurve) -> bytes:
+    """Each key's frame and value as f4, and then each one's interpolation as i4."""
+    interpolations = np.empty(len(curve.keyframe_points), "i4")
+    curve.keyframe_points.foreach_get("interpolation", interpolations)
+    return _keys(curve).tobytes() + interpolations.tobytes()
+
+
+def _checksum(curve: bpy.types.FCurve, keys: bytes, before: int) -> int:
+    """Saved files hold it, so what goes into it may not change."""
+    header = f"{curve.data_path} {curve.mute} {len(curve.modifiers)}".encode()
+    return zlib.crc32(keys, zlib.crc32(header, before))
+
+
+def _check_exists(action: bpy.types.Action) -> None:
+    """A deleted action raises `ReferenceError`. Reading one of its curves would crash Blender."""
+    action.as_pointer()
 
 
 def _keys(curve: bpy.types.FCurve) -> np.ndarray:

@@ -16,7 +16,7 @@ from ...core.base.signals import without_sign_jumps
 from ...core.model.camera import Camera
 from .keys import CONSTANT, LINEAR, Keys, set_action_aside
 from .movie_tracking import read_distortion, solved_clip
-from .timing import Timing, frame_restored, go_to_frame, moves
+from .timing import Timing, moves, on_each_frame
 
 DISTORTION = "footfall_distortion"  # on camera data, which has no place of its own for it
 LEVELLED = "footfall_levelled"  # likewise; it is there only if it is false
@@ -40,21 +40,22 @@ def fits_width(data: bpy.types.Camera, aspect: float) -> bool:
     return data.sensor_fit == "HORIZONTAL" or (data.sensor_fit == "AUTO" and aspect >= 1)
 
 
-def read_camera_object(scene: bpy.types.Scene, ob: bpy.types.Object, size: Size, count: int, timing: Timing) -> Camera:
+async def read_camera_object(
+    scene: bpy.types.Scene, ob: bpy.types.Object, size: Size, count: int, timing: Timing
+) -> Camera:
     """The camera as it sees `count` frames of footage of this size."""
     if ob.type != "CAMERA" or ob.data.type != "PERSP":
         raise FootfallError(f"{ob.name}: not a perspective camera")
     if scene not in ob.users_scene:
         raise FootfallError(f"{ob.name}: not in the scene {scene.name}")
     aspect = size[0] / size[1] if timing.adopts else frame_aspect(scene)
-    matrices = []
-    intrinsics = []
-    with frame_restored(scene):
-        for frame in timing.scene_frames(np.arange(count if _may_move(ob) else 1)):
-            go_to_frame(scene, frame)
-            evaluated = ob.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            matrices.append(np.array(evaluated.matrix_world))
-            intrinsics.append(_intrinsics(camera_data(evaluated), size, aspect))
+
+    def read() -> tuple[np.ndarray, np.ndarray]:
+        evaluated = ob.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        return np.array(evaluated.matrix_world), _intrinsics(camera_data(evaluated), size, aspect)
+
+    frames = timing.scene_frames(np.arange(count if _may_move(ob) else 1))
+    matrices, intrinsics = zip(*await on_each_frame(frames, read))
     to_world = _once_if_constant(np.array(matrices))
     tracked = solved_clip(scene, ob)
     return Camera(
@@ -118,6 +119,7 @@ def _set_or_key(
         keys = Keys(owner, name)
         for path, values in changing.items():
             keys.add(path, timing.scene_frames(np.arange(len(values))), values, interpolation=interpolation)
+        keys.play()
 
 
 def _intrinsics(data: bpy.types.Camera, size: Size, aspect: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .actions import new_action
+from .actions import assign, curve_holder, key_bytes, new_action, seal
 
 # Blender's numbers for the interpolation after a key, and for a type of handle.
 CONSTANT = 0
@@ -15,12 +15,23 @@ _ALIGNED = 3
 
 
 class Keys:
-    """A new action on a data-block. The action that it had is kept in the file."""
+    """A new action for a data-block, from `play` on. The action that it had is kept in the file.
+
+    It is filled while nothing plays it, as Blender would otherwise copy all of it after each step.
+    """
 
     def __init__(self, owner: bpy.types.ID, name: str, cyclic: bool = False) -> None:
         set_action_aside(owner)
-        self.action, self._channels = new_action(owner, name)
+        self.action = new_action(owner, name)
         self.cyclic = cyclic
+        self._owner = owner
+        self._written: dict[tuple[str, int], bytes] = {}  # reading them back takes as long as keying
+
+    def play(self) -> bpy.types.Action:
+        """After the last `add`. Any later change to its keys counts as the user's."""
+        seal(self.action, self._written)
+        assign(self._owner.animation_data_create(), self.action)
+        return self.action
 
     def add(
         self,
@@ -29,26 +40,28 @@ class Keys:
         values: np.ndarray,
         group: str = "",
         interpolation: int | np.ndarray = LINEAR,
-    ) -> list[bpy.types.FCurve]:
+    ) -> None:
         """`values` are (frames,) or (frames, components), and `interpolation` is one or (frames,).
 
         Values that never change get one key.
         """
         values = values.reshape(len(frames), -1)
-        count = len(frames) if np.ptp(values, axis=0).any() else 1
-        interpolations = np.resize(interpolation, count).astype("i4")
-        curves = []
+        count = len(frames) if (values != values[0]).any() else 1
+        interpolations = np.broadcast_to(interpolation, len(frames))[:count].astype("i4")
         for component, column in enumerate(values.T):
             curve = self._new_curve(path, component, group)
+            keys = np.stack([frames[:count], column[:count]], 1, dtype="f4")
             curve.keyframe_points.add(count)
-            curve.keyframe_points.foreach_set("co", np.c_[frames[:count], column[:count]].astype("f4").ravel())
+            curve.keyframe_points.foreach_set("co", keys.ravel())
             curve.keyframe_points.foreach_set("interpolation", interpolations)
             if self.cyclic:
                 cycles: Any = curve.modifiers.new("CYCLES")
                 cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
             curve.update()
-            curves.append(curve)
-        return curves
+            has_merged = len(curve.keyframe_points) < count  # Blender does that to keys that are very close
+            self._written[path, component] = (
+                key_bytes(curve) if has_merged else keys.tobytes() + interpolations.tobytes()
+            )
 
     def add_steps(self, path: str, frames: np.ndarray, values: np.ndarray, group: str = "") -> None:
         """Values (frames,) that jump, keyed only where they do. A cycle also needs a key at its end."""
@@ -58,9 +71,10 @@ class Keys:
         self.add(path, frames[keyed], values[keyed].astype(float), group, CONSTANT)
 
     def _new_curve(self, path: str, component: int, group: str) -> bpy.types.FCurve:
-        curve = self._channels.fcurves.new(path, index=component)
+        holder = curve_holder(self.action)
+        curve = holder.fcurves.new(path, index=component)
         if group:
-            curve.group = self._channels.groups.get(group) or self._channels.groups.new(group)
+            curve.group = holder.groups.get(group) or holder.groups.new(group)
         return curve
 
 

@@ -1,13 +1,15 @@
 """A bone's rotation in whichever mode it has. Our own quaternions are x y z w."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import bpy
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ...core.base.geometry import unit
 from ...core.base.signals import continuous_angles, without_sign_jumps
+
+if TYPE_CHECKING:  # threads run these functions
+    from bpy.types import PoseBone
 
 _CHANNELS = {
     "QUATERNION": ("rotation_quaternion", (1.0, 0, 0, 0)),
@@ -16,7 +18,7 @@ _CHANNELS = {
 _EULER_CHANNEL = "rotation_euler", (0.0, 0, 0)
 
 
-def rotation_channel(bone: bpy.types.PoseBone) -> tuple[str, tuple[float, ...]]:
+def rotation_channel(bone: "PoseBone") -> tuple[str, tuple[float, ...]]:
     """Its data path, and its values at rest."""
     name, rest = _CHANNELS.get(bone.rotation_mode, _EULER_CHANNEL)
     return bone.path_from_id(name), rest
@@ -29,6 +31,11 @@ def to_quaternions(values: np.ndarray, mode: str) -> np.ndarray:
     if mode == "AXIS_ANGLE":
         return Rotation.from_rotvec(values[:, :1] * unit(values[:, 1:])).as_quat()
     return Rotation.from_euler(mode.lower(), values[:, _euler_order(mode)]).as_quat()
+
+
+def to_matrices(values: np.ndarray, mode: str) -> np.ndarray:
+    """(frames, 3, 3), from a channel's values (frames, components)."""
+    return Rotation.from_quat(to_quaternions(values, mode)).as_matrix()
 
 
 def from_matrices(matrices: np.ndarray, mode: str) -> np.ndarray:

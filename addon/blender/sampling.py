@@ -1,74 +1,41 @@
 """Sampling an armature frame by frame, as Blender evaluates it."""
 
-from collections.abc import Iterator
+from functools import partial
 
 import bpy
 import numpy as np
 
-from ...core.base.geometry import nearest_rotation
+from ...core.editing.sampled_poses import as_animation, as_posing
 from ...core.model.armature import NO_BONE, Armature, Posing
 from ...core.model.skeleton import BoneAnimation, Skeleton
 from .armatures import rest_matrices
-from .timing import frame_restored, go_to_frame, scene_fps
+from .steps import in_thread
+from .timing import on_each_frame, scene_fps
 
-_MIN_BODY_SHARE = 0.3  # of all bones, which the hips carry
-_MIN_BODY_SHIFT = 0.01  # as a share of the armature's size; a spine that stretches a little is no travel
+_LABEL = "Reading the poses"
 
 
-def played(ob: bpy.types.Object, frames: np.ndarray) -> BoneAnimation:
-    """An armature's deform bones in the world, on these frames (frames,), as one tree.
-
-    In a BVH file only the first bone has a position. So if hips shift under a root bone, that bone goes with them.
-    """
-    scene = bpy.context.scene
-    bones = list(ob.pose.bones)
-    posed = np.array([np.array(ob.matrix_world) @ posed_matrices(ob) for _ in each_frame(frames)])
-    rest = np.array(ob.matrix_world) @ rest_matrices(ob)
+async def played(ob: bpy.types.Object, frames: np.ndarray) -> BoneAnimation:
+    """An armature's deform bones in the world, on these frames (frames,), as one tree."""
+    order, parents = deforming_tree(ob)
+    posed = await on_each_frame(frames, lambda: np.array(ob.matrix_world) @ posed_matrices(ob)[order])
+    bones = [ob.pose.bones[index] for index in order]
+    rest = np.array(ob.matrix_world) @ rest_matrices(ob)[order]
     heads = rest[:, :3, 3]
-    head_to_tail = rest[:, :3, 1] * np.array([[bone.bone.length] for bone in bones])
-    order, parents = _deforming_tree(bones, heads, heads + head_to_tail)
     skeleton = Skeleton(
-        names=tuple(bones[index].name for index in order),
+        names=tuple(bone.name for bone in bones),
         parents=parents,
-        offsets=heads[order] - heads[order][parents],
-        tails=head_to_tail[order],
+        offsets=heads - heads[parents],
+        tails=rest[:, :3, 1] * np.array([[bone.bone.length] for bone in bones]),
         hinges=np.zeros((len(order), 3)),
     )
-    rotations = nearest_rotation(posed[:, order, :3, :3] @ np.linalg.inv(rest[order, :3, :3]))
-    positions = posed[:, order][..., :3, 3]
-    positions[:, 0] += _body_shift(skeleton, positions, rotations)
-    return BoneAnimation(skeleton, scene_fps(scene), positions, rotations)
+    return await in_thread(_LABEL, as_animation, skeleton, scene_fps(bpy.context.scene), rest, posed)
 
 
-def sampled_posing(ob: bpy.types.Object, armature: Armature, frames: np.ndarray) -> Posing:
+async def sampled_posing(ob: bpy.types.Object, armature: Armature, frames: np.ndarray) -> Posing:
     """All its bones, as it plays on these frames (frames,)."""
-    posed = np.array([posed_matrices(ob) for _ in each_frame(frames)])
-    rotations = nearest_rotation(posed[..., :3, :3]) @ armature.axes.swapaxes(1, 2)
-    posing = Posing(armature, len(frames))
-    posing.rotations = dict(enumerate(rotations.swapaxes(0, 1)))
-    posing.positions = dict(enumerate(posed[..., :3, 3].swapaxes(0, 1)))
-    return posing
-
-
-def each_frame(frames: np.ndarray) -> Iterator[None]:
-    """The scene is on each in turn, and then back where it was."""
-    scene = bpy.context.scene
-    with frame_restored(scene):
-        for frame in frames:
-            go_to_frame(scene, frame)
-            yield
-
-
-def _body_shift(skeleton: Skeleton, positions: np.ndarray, rotations: np.ndarray) -> np.ndarray:
-    """(frames, 3): how far the body is from where the first bone alone would carry it.
-
-    `positions` are (frames, bones, 3), and `rotations` (frames, bones, 3, 3).
-    """
-    shifts = positions - skeleton.points(positions[:, 0], rotations)
-    own_shifts = np.linalg.norm(shifts - shifts[:, skeleton.parents], axis=-1).max(0)
-    own_shifts[0] = _MIN_BODY_SHIFT * np.ptp(skeleton.rest_points(), axis=0).max()
-    carries_the_body = skeleton.carried().mean(0) > _MIN_BODY_SHARE
-    return shifts[:, np.where(carries_the_body, own_shifts, 0).argmax()]
+    posed = await on_each_frame(frames, partial(posed_matrices, ob))
+    return await in_thread(_LABEL, as_posing, armature, posed)
 
 
 def posed_matrices(ob: bpy.types.Object) -> np.ndarray:
@@ -78,13 +45,15 @@ def posed_matrices(ob: bpy.types.Object) -> np.ndarray:
     return flat.reshape(-1, 4, 4).swapaxes(1, 2).astype(float)
 
 
-def _deforming_tree(
-    bones: list[bpy.types.PoseBone], heads: np.ndarray, tails: np.ndarray
-) -> tuple[list[int], np.ndarray]:
-    """The deform bones' indices, parents first, and each one's parent among them. `heads` and `tails` are (bones, 3).
+def deforming_tree(ob: bpy.types.Object) -> tuple[list[int], np.ndarray]:
+    """The deform bones' indices, parents first, and each one's parent among them.
 
     A bone without a deforming ancestor, as Rigify has many, is joined to the nearest.
     """
+    bones = list(ob.pose.bones)
+    rest = np.array(ob.matrix_world) @ rest_matrices(ob)
+    heads = rest[:, :3, 3]
+    tails = heads + rest[:, :3, 1] * np.array([[bone.bone.length] for bone in bones])
     waiting = [index for index, bone in enumerate(bones) if bone.bone.use_deform] or list(range(len(bones)))
     by_name = {bones[index].name: index for index in waiting}
     ancestors = {}  # the nearest one that deforms

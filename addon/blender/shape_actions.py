@@ -11,9 +11,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .actions import active_action, add_strip, assign, curves_of, is_edited, push_down, seal
+from .actions import active_action, add_strip, assign, curves_of, is_edited, push_down
 from .keys import Keys, set_action_aside
 from .shape_keys import shape_keys_of
+from .steps import in_steps
 
 # Custom properties, which saved files hold.
 _SHAPE_ACTIONS = "footfall_shapes"  # of an armature's action: the shape keys' actions, by the id of their data-block
@@ -33,24 +34,25 @@ def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
     return [ob for ob in meshes if ob in children or ob.find_armature() == armature]
 
 
-def key_shapes(mesh: bpy.types.Object, name: str, frames: np.ndarray, weights: dict[str, np.ndarray]) -> Keys:
+async def key_shapes(
+    mesh: bpy.types.Object, name: str, frames: np.ndarray, weights: dict[str, np.ndarray]
+) -> bpy.types.Action:
     """A new active action for a mesh's shape keys, with their weights (frames,) by name."""
     block = mesh.data.shape_keys
     keys = Keys(block, name)
-    for key, values in weights.items():
+    async for key, values in in_steps("Keying the face", weights.items()):
         keys.add(block.key_blocks[key].path_from_id("value"), frames, values)
-    return keys
+    return keys.play()
 
 
-def add_shape_action(
+async def add_shape_action(
     action: bpy.types.Action, mesh: bpy.types.Object, frames: np.ndarray, weights: dict[str, np.ndarray]
 ) -> None:
     """To an armature's action, once for each mesh's data. It does not play before `play_shapes`."""
     block = mesh.data.shape_keys
     with action_kept(block):
-        shapes = key_shapes(mesh, f"{action.name}: {mesh.name}", frames, weights).action
+        shapes = await key_shapes(mesh, f"{action.name}: {mesh.name}", frames, weights)
     shapes[_FOLLOWS] = True
-    seal(shapes)
     others = action.get(_SHAPE_ACTIONS, {})
     if not block.get(_ID) or block[_ID] in others:  # a mesh that was split off another has that one's id
         block[_ID] = uuid.uuid4().hex
@@ -63,8 +65,8 @@ def shape_action(action: bpy.types.Action | None, mesh: bpy.types.Object) -> bpy
     return action.get(_SHAPE_ACTIONS, {}).get(block[_ID]) if action and block and block.get(_ID) else None
 
 
-def has_edited_shapes(action: bpy.types.Action) -> bool:
-    return any(is_edited(shapes) for shapes in action.get(_SHAPE_ACTIONS, {}).values() if shapes)
+async def has_edited_shapes(action: bpy.types.Action) -> bool:
+    return any([await is_edited(shapes) for shapes in list(action.get(_SHAPE_ACTIONS, {}).values()) if shapes])
 
 
 def remove_with_shapes(action: bpy.types.Action) -> None:

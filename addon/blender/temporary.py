@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
+from mathutils import Vector
 
 from .selection import select_only
 
@@ -12,7 +13,7 @@ from .selection import select_only
 @contextmanager
 def changed(owner: Any, **values: object) -> Iterator[None]:
     """With these attributes."""
-    old = {name: getattr(owner, name) for name in values}
+    old = {name: _copied(getattr(owner, name)) for name in values}
     try:
         for name, value in values.items():
             setattr(owner, name, value)
@@ -57,3 +58,8 @@ def shown(ob: bpy.types.Object) -> Iterator[None]:
         yield
     finally:
         ob.hide_set(hidden)
+
+
+def _copied(value: object) -> object:
+    """A vector would go on following the property that it was read from."""
+    return value.copy() if isinstance(value, Vector) else value

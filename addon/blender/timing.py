@@ -1,9 +1,10 @@
 """Where a clip's frames fall in a scene, and whether the scene may take on the clip's format."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import bpy
 import numpy as np
@@ -11,7 +12,10 @@ import numpy as np
 from ...core.model.clip import Clip
 from .movie_tracking import solved_clip, users_clip
 from .paths import OURS
+from .steps import in_steps, pause
 from .strips import strips_of
+
+Reading = TypeVar("Reading")
 
 _STEP_TOLERANCE = 1e-5  # rates that differ by less are the same; Blender stores them in single precision
 _SIMULATIONS = "CLOTH", "FLUID", "PARTICLE_SYSTEM", "SOFT_BODY"
@@ -69,8 +73,22 @@ def plan_timing(
     return Timing(start=start, step=_snapped(step), adopts=adopts)
 
 
-def go_to_frame(scene: bpy.types.Scene, frame: float) -> None:
-    scene.frame_set(int(frame // 1), subframe=float(frame % 1))
+async def show_frame(frame: int | None = None) -> None:
+    """With the keys as they are now; by default the current one. Blender copies each new action for that."""
+    await pause("Updating the scene")
+    scene = bpy.context.scene
+    scene.frame_set(scene.frame_current if frame is None else frame)
+
+
+async def on_each_frame(frames: np.ndarray, read: Callable[[], Reading]) -> list[Reading]:
+    """What `read` gives while the scene is on each of these frames (frames,). It then goes back to where it was."""
+    scene = bpy.context.scene
+    readings = []
+    with frame_restored(scene):
+        async for frame in in_steps("Playing the scene", frames):
+            scene.frame_set(int(frame // 1), subframe=float(frame % 1))
+            readings.append(read())
+    return readings
 
 
 @contextmanager

@@ -28,6 +28,7 @@ from ..api.staging import stage_takes
 from ..blender.actions import add_strip, needed_action
 from ..blender.open_files import open_character
 from ..blender.shape_actions import play_shapes
+from ..blender.steps import run
 from ..blender.timing import plan_timing
 from ..blender.vrm import remember_expressions
 from ..scene.records import Record
@@ -88,7 +89,7 @@ class _Scene:
         if ending in ENGINE_ENDINGS:
             options = self._options
             contents = replace(contents, engine_preset=options.engine_preset, animation_only=options.animation_only)
-        return exported_bytes(contents, path)
+        return run(exported_bytes(contents, path))
 
     @property
     def _has_clips(self) -> bool:
@@ -149,7 +150,7 @@ def _stage(takes: list[Take], separately: bool) -> list[api.Result]:
     groups = [[take] for take in takes] if separately else [takes]
     results = []
     for group in groups:
-        result = stage_takes(scene, group, plan_timing(scene, group[0].motion.fps, None, None), None)
+        result = run(stage_takes(scene, group, plan_timing(scene, group[0].motion.fps, None, None), None))
         results += [result, *result.others]
     return results
 

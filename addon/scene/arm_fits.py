@@ -18,4 +18,4 @@ def arm_fit_of(action: bpy.types.Action) -> ArmFit | None:
 
 
 def remember_arm_fit(action: bpy.types.Action, fit: ArmFit) -> None:
-    action[_ARM_FIT] = {"change": fit.change.ravel().tolist(), "misfits": fit.misfits.tolist()}
+    action[_ARM_FIT] = {"change": fit.change.ravel(), "misfits": fit.misfits}

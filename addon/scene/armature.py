@@ -18,6 +18,7 @@ from ..blender.actions import Channels
 from ..blender.keys import CONSTANT, LINEAR, Keys
 from ..blender.rotations import rotation_channel, to_quaternions
 from ..blender.selection import select_only
+from ..blender.steps import in_steps
 
 PHASE = "gait_phase"
 _FORWARD = np.array([0.0, -1.0, 0.0])
@@ -67,13 +68,16 @@ def shape_armature(ob: bpy.types.Object, skeleton: Skeleton) -> None:
     bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def key_motion(ob: bpy.types.Object, motion: Motion, frames: np.ndarray, keys: Keys, held: Sequence[int] = ()) -> None:
+async def key_motion(
+    ob: bpy.types.Object, motion: Motion, frames: np.ndarray, keys: Keys, held: Sequence[int] = ()
+) -> None:
     """At these scene frames (frames,), one for each pose. The poses in `held`, from 0, last until the next key."""
     skeleton = motion.skeleton
     for shape in SHAPES if has_face(ob) else ():  # unless this action keys it too, the face rests
         ob[_face_property(shape)] = 0.0
     interpolation = np.where(np.isin(np.arange(len(frames)), held), CONSTANT, LINEAR)
-    for index, name in enumerate(skeleton.bones):
+    async for index in in_steps("Keying", range(skeleton.bone_count)):
+        name = skeleton.bones[index]
         bone = ob.pose.bones.get(name)
         if not bone:  # the user has removed or renamed it
             continue
@@ -94,46 +98,50 @@ def key_motion(ob: bpy.types.Object, motion: Motion, frames: np.ndarray, keys: K
         keys.add_steps(contact_path(point), frames, planted, _CONTACTS)
 
 
-def key_captured_face(ob: bpy.types.Object, take: Take, frames: np.ndarray, keys: Keys) -> None:
+async def key_captured_face(ob: bpy.types.Object, take: Take, frames: np.ndarray, keys: Keys) -> None:
     """At the scene frames (frames,) of the frames that were captured. Without a face, the armature loses its own."""
     if take.face is None:
         for shape in SHAPES:
             ob.pop(_face_property(shape), None)
         return
     first, last = take.frames
-    key_face_properties(ob, model.Channels(take.face.names, take.face.values[first - 1 : last]), frames, keys)
+    await key_face_properties(ob, model.Channels(take.face.names, take.face.values[first - 1 : last]), frames, keys)
 
 
-def key_face_properties(ob: bpy.types.Object, face: model.Channels, frames: np.ndarray, keys: Keys) -> None:
+async def key_face_properties(ob: bpy.types.Object, face: model.Channels, frames: np.ndarray, keys: Keys) -> None:
     """A custom property for each shape, at these scene frames (frames,)."""
-    for shape, weights in zip(SHAPES, weights_of(face).T):
+    async for shape, weights in in_steps("Keying the face", list(zip(SHAPES, weights_of(face).T))):
         ob[_face_property(shape)] = 0.0
         keys.add(face_path(shape), frames, weights, _FACE)
 
 
-def read_face(ob: bpy.types.Object, action: bpy.types.Action, frames: np.ndarray) -> model.Channels | None:
+async def read_face(ob: bpy.types.Object, action: bpy.types.Action, frames: np.ndarray) -> model.Channels | None:
     """As an action has it, with any edits, at scene frames (frames,). None if it has no face."""
     channels = Channels(ob, action, frames)
     if not any((face_path(shape), 0) in channels.curves for shape in SHAPES):
         return None
-    return model.Channels(SHAPES, np.hstack([channels.values(face_path(shape), (0,)) for shape in SHAPES]))
+    weights = [channels.values(face_path(shape), (0,)) async for shape in in_steps("Reading keys", SHAPES)]
+    return model.Channels(SHAPES, np.hstack(weights))
 
 
-def read_motion(ob: bpy.types.Object, like: Motion, action: bpy.types.Action, frames: np.ndarray, fps: float) -> Motion:
+async def read_motion(
+    ob: bpy.types.Object, like: Motion, action: bpy.types.Action, frames: np.ndarray, fps: float
+) -> Motion:
     """What an action, with any edits, makes of an armature that was shaped for `like`, at scene frames (frames,)."""
     skeleton = like.skeleton
     if missing := [name for name in skeleton.bones if name not in ob.pose.bones]:
         raise FootfallError(f"{ob.name}: it has lost its bone {missing[0]}")
     channels = Channels(ob, action, frames)
-    bones = [ob.pose.bones[name] for name in skeleton.bones]
-    rotations = []
-    for bone in bones:
+    rotations = np.empty((len(frames), skeleton.bone_count, 4))
+    async for index in in_steps("Reading keys", range(skeleton.bone_count)):
+        bone = ob.pose.bones[skeleton.bones[index]]
         quaternions = to_quaternions(channels.values(*rotation_channel(bone)), bone.rotation_mode)
-        rotations.append(np.c_[quaternions[:, :3] @ _rest_axes(bone).T, quaternions[:, 3]])
-    locations = channels.values(bones[0].path_from_id("location"), (0, 0, 0))
-    root = skeleton.offsets[0] + locations @ _rest_axes(bones[0]).T
-    contacts = np.hstack([channels.values(contact_path(point), (0,)) for point in like.contact_names]) > 0.5
-    return Motion.keyed(skeleton, fps, root, without_sign_jumps(np.stack(rotations, 1)), like.contact_names, contacts)
+        rotations[:, index] = without_sign_jumps(np.c_[quaternions[:, :3] @ _rest_axes(bone).T, quaternions[:, 3]])
+    first = ob.pose.bones[skeleton.bones[0]]
+    root = skeleton.offsets[0] + channels.values(first.path_from_id("location"), (0, 0, 0)) @ _rest_axes(first).T
+    points = in_steps("Reading keys", like.contact_names)
+    contacts = np.hstack([channels.values(contact_path(point), (0,)) async for point in points]) > 0.5
+    return Motion.keyed(skeleton, fps, root, rotations, like.contact_names, contacts)
 
 
 def _rest_axes(bone: bpy.types.PoseBone) -> np.ndarray:

@@ -40,7 +40,9 @@ def load_footage(clip: Clip, timing: Timing) -> bpy.types.MovieClip:
         # Blender plays one frame of a clip for each of the scene's, so the clip's offset makes up the difference.
         shown = timing.shown_frames(clip.frame_count)
         elapsed = np.arange(len(shown))
-        Keys(movie, movie.name).add_steps("frame_offset", timing.start + elapsed, shown - elapsed)
+        keys = Keys(movie, movie.name)
+        keys.add_steps("frame_offset", timing.start + elapsed, shown - elapsed)
+        keys.play()
     return movie
 
 

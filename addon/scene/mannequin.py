@@ -10,8 +10,9 @@ from ...core.model.humanoid import DEFAULT_HEIGHT
 from ...core.model.motion import Motion
 from ...core.model.skeleton import Skeleton
 from ..blender.shape_keys import drive_shape_key
+from ..blender.steps import in_steps
 from .armature import contact_path, face_path, has_face
-from .mannequin_face import head_patches
+from .mannequin_face import head_patches, head_vertices
 from .mannequin_shape import CORNERS, Patch, body_boxes, open_pad
 
 _COLOURS = {
@@ -26,7 +27,7 @@ _COLOURS = {
 }
 
 
-def new_mannequin(armature: bpy.types.Object, motion: Motion) -> bpy.types.Object:
+async def new_mannequin(armature: bpy.types.Object, motion: Motion) -> bpy.types.Object:
     """For an armature that has its bones: Blender 5.3 can crash while it deforms a mesh that is weighted to none."""
     name = f"{armature.name} body"
     ob = bpy.data.objects.new(name, bpy.data.meshes.new(name))
@@ -34,11 +35,11 @@ def new_mannequin(armature: bpy.types.Object, motion: Motion) -> bpy.types.Objec
     ob.parent = armature
     modifier: Any = ob.modifiers.new("Armature", "ARMATURE")
     modifier.object = armature
-    shape_mannequin(ob, motion)
+    await shape_mannequin(ob, motion)
     return ob
 
 
-def shape_mannequin(ob: bpy.types.Object, motion: Motion) -> None:
+async def shape_mannequin(ob: bpy.types.Object, motion: Motion) -> None:
     """The armature's properties drive its shape keys: ARKit's for the face, and one that opens each contact's pad."""
     skeleton = motion.skeleton
     with_face = has_face(ob.parent)
@@ -63,8 +64,8 @@ def shape_mannequin(ob: bpy.types.Object, motion: Motion) -> None:
     ob.shape_key_add(name="Basis")
     for pad, (name, point) in enumerate(zip(motion.contact_names, points)):
         add_shape_key(name, contact_path(name), pad * len(CORNERS), open_pad(rest[point], skeleton.length))
-    for shape in SHAPES if with_face else ():
-        moved = _on_head(np.concatenate([patch.vertices for patch in head_patches(shape)]), skeleton)
+    async for shape in in_steps("Making the body", SHAPES if with_face else ()):
+        moved = _on_head(head_vertices(shape), skeleton)
         add_shape_key(shape, face_path(shape), len(basis) - len(moved), moved)
 
 

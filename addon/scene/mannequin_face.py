@@ -5,6 +5,7 @@ weights of ARKit's shapes, so shape keys give just the same face.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,6 +48,12 @@ def head_patches(shape: str | None = None) -> list[Patch]:
     weights = {name: float(name == shape) for name in SHAPES}
     eyes = [patch for side in SIDES for patch in (*_eye(weights, side), _brow(weights, side))]
     return [_skull(weights), _nose(weights), *eyes, *_mouth(weights)]
+
+
+@cache
+def head_vertices(shape: str) -> np.ndarray:
+    """(vertices, 3) of all `head_patches`."""
+    return np.concatenate([patch.vertices for patch in head_patches(shape)])
 
 
 def _skull(weights: Weights) -> Patch:

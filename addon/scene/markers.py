@@ -15,6 +15,7 @@ from ...core.model.motion import Source
 from ...core.model.take import Take
 from ...core.pipeline.corrections.checks import check_human
 from ...core.pipeline.corrections.take_in_footage import points_in_the_footage
+from ..blender.steps import Blocking, in_steps, in_thread, pause, start_changing
 from .correction_record import joint_clip, set_joint_clip
 from .footage_background import load_footage, turn_left_to_us, view_timing
 from .joint_names import side_colour
@@ -24,12 +25,15 @@ from .records import Record
 _PLACED = "footfall_shown"  # a property of the movie clip: where we put its markers
 _TIMING = "footfall_timing"  # another: the scene's frame at which it starts, and its step
 _DRAGGED = 0.3  # pixels by which a marker must have moved
+_MARKERS_A_STEP = 200
+_LABEL = "Placing the joints"
 _Y_UP = np.array([1, -1])
 
 log = logging.getLogger(__name__)
 
 
-def marker_clip(armature: bpy.types.Object, view: int = 0) -> bpy.types.MovieClip:
+@Blocking
+async def marker_clip(armature: bpy.types.Object, view: int = 0) -> bpy.types.MovieClip:
     """Of a view from 0. It has a track for each joint, and a marker on each frame of the scene.
 
     It is made on first use.
@@ -38,28 +42,29 @@ def marker_clip(armature: bpy.types.Object, view: int = 0) -> bpy.types.MovieCli
     movie = joint_clip(armature, view)
     if movie and movie.get(POINTS) is not None:
         return movie
-    take = record.read_take()
+    take = await record.read_take()
     check_human(take)
     if not 0 <= view < len(take.cameras):
         raise FootfallError(f"{armature.name}: it has no view {view + 1}")
-    if movie and _dragged(movie, record, take, view):  # in a file of Footfall 0.2, which had no overlay
-        _write_overlay(movie, record, take, view)
+    await start_changing()
+    if movie and await _dragged(movie, record, take, view):  # in a file of Footfall 0.2, which had no overlay
+        await _write_overlay(movie, record, take, view)
         return movie
     movie = movie or _new_clip(record, take, view)
-    _show_take(movie, record, take, view)
+    await _show_take(movie, record, take, view)
     return movie
 
 
-def update_markers(armature: bpy.types.Object, take: Take) -> None:
+async def update_markers(armature: bpy.types.Object, take: Take) -> None:
     record = Record(armature)
     for view, movie in _joint_clips(armature, take):
-        _show_take(_in_step(movie, record, take, view), record, take, view)
+        await _show_take(_in_step(movie, record, take, view), record, take, view)
 
 
-def dragged_markers(armature: bpy.types.Object, take: Take) -> list[Pin]:
+async def dragged_markers(armature: bpy.types.Object, take: Take) -> list[Pin]:
     """A pin for each marker that is no longer where we put it."""
     record = Record(armature)
-    return [pin for view, movie in _joint_clips(armature, take) for pin in _dragged(movie, record, take, view)]
+    return [pin for view, movie in _joint_clips(armature, take) for pin in await _dragged(movie, record, take, view)]
 
 
 def to_places(pixels: np.ndarray, clip: Clip) -> np.ndarray:
@@ -124,14 +129,14 @@ def _in_pictures(pixels: np.ndarray, take_frames: np.ndarray, picture_frames: np
     return np.where(np.isnan(between), pixels[take_frames], between)
 
 
-def _dragged(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) -> list[Pin]:
+async def _dragged(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) -> list[Pin]:
     clip = take.observations.views[view].clip
     placed = np.array(movie[_PLACED]).reshape(len(LIMB_JOINTS), -1, 2)
     take_frames, picture_frames = _shown(record, take, view, first_frame(movie))
     row_count = min(placed.shape[1], len(take_frames))
     drags = []
-    for column, joint in enumerate(LIMB_JOINTS):
-        if not (track := movie.tracking.objects[0].tracks.get(joint)):
+    async for column in in_steps("Reading the joints", range(len(LIMB_JOINTS))):
+        if not (track := movie.tracking.objects[0].tracks.get(LIMB_JOINTS[column])):
             continue
         rows = _read(track, "frame", "i4")[:, 0] - _first_marker(movie)
         usable = (rows >= 0) & (rows < row_count) & ~_read(track, "mute", bool)[:, 0]
@@ -141,7 +146,7 @@ def _dragged(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) 
         drags += [(column, row, pixel) for row, pixel in zip(rows[dragged], pixels[dragged])]
     if not drags:
         return []
-    solved = points_in_the_footage(take, LIMB_JOINTS, view)
+    solved = await in_thread("Reading the joints", points_in_the_footage, take, LIMB_JOINTS, view)
     # A pin counts on the take's frame, and the joint moves a little between the shown picture and that.
     moves = np.nan_to_num(solved[take_frames] - _in_pictures(solved, take_frames, picture_frames))
     pins = []
@@ -151,15 +156,16 @@ def _dragged(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) 
     return pins
 
 
-def _show_take(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) -> None:
-    _place(movie, _write_overlay(movie, record, take, view))
+async def _show_take(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) -> None:
+    await _place(movie, await _write_overlay(movie, record, take, view))
 
 
-def _write_overlay(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) -> np.ndarray:
+async def _write_overlay(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) -> np.ndarray:
     """Set what the overlay draws. Gives the places for the markers, as `_place` takes them."""
+    solved = await in_thread(_LABEL, points_in_the_footage, take, OVERLAID, view)
     movie[FIRST_FRAME] = max(record.start, movie.frame_start)
     take_frames, picture_frames = _shown(record, take, view, first_frame(movie))
-    pixels = _in_pictures(points_in_the_footage(take, OVERLAID, view), take_frames, picture_frames)
+    pixels = _in_pictures(solved, take_frames, picture_frames)
     places = to_places(pixels, take.observations.views[view].clip)
     movie[POINTS] = places.astype("f4").ravel()
 
@@ -177,23 +183,30 @@ def _first_marker(movie: bpy.types.MovieClip) -> int:
     return first_frame(movie) - movie.frame_start + 1
 
 
-def _place(movie: bpy.types.MovieClip, places: np.ndarray) -> None:
+async def _place(movie: bpy.types.MovieClip, places: np.ndarray) -> None:
     """`places` are (LIMB_JOINTS, scene frames, 2); NaN for none."""
-    tracks = movie.tracking.objects[0].tracks
     frames = _first_marker(movie) + np.arange(places.shape[1])
-    for joint, own in zip(LIMB_JOINTS, places):
-        track = tracks.get(joint) or tracks.new(name=joint, frame=1)
+    async for joint, own in in_steps(_LABEL, list(zip(LIMB_JOINTS, places))):
+        missing = np.setdiff1d(frames, _read(_track(movie, joint), "frame", "i4")).tolist()
+        for start in range(0, len(missing), _MARKERS_A_STEP):
+            await pause(_LABEL)
+            markers = _track(movie, joint).markers
+            for frame in missing[start : start + _MARKERS_A_STEP]:
+                markers.insert_frame(frame)
+        track = _track(movie, joint)
+        for frame in np.setdiff1d(_read(track, "frame", "i4"), frames).tolist():
+            track.markers.delete_frame(frame)
         track.use_custom_color = True
         track.color = side_colour(joint)
-        present = _read(track, "frame", "i4")[:, 0]
-        for frame in np.setdiff1d(frames, present).tolist():
-            track.markers.insert_frame(frame)
-        for frame in np.setdiff1d(present, frames).tolist():
-            track.markers.delete_frame(frame)
         track.markers.foreach_set("co", np.nan_to_num(own).astype("f4").ravel())
         track.markers.foreach_set("mute", np.isnan(own[:, 0]))
     movie[_PLACED] = np.nan_to_num(places).astype("f4").ravel()
     movie.update_tag()
+
+
+def _track(movie: bpy.types.MovieClip, joint: str) -> bpy.types.MovieTrackingTrack:
+    tracks = movie.tracking.objects[0].tracks
+    return tracks.get(joint) or tracks.new(name=joint, frame=1)
 
 
 def _read(track: bpy.types.MovieTrackingTrack, name: str, dtype: DTypeLike, size: int = 1) -> np.ndarray:

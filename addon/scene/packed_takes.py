@@ -3,8 +3,6 @@
 import base64
 from pathlib import Path
 
-import bpy
-
 from ...core.base.errors import FootfallError
 from ...core.formats.takefile import TAKE_FILE
 from ...core.model.take import Take
@@ -14,9 +12,9 @@ def pack_take(take: Take) -> str:
     return base64.b64encode(TAKE_FILE.to_bytes(take)).decode()
 
 
-def unpack_take(text: str, owner: str) -> Take:
-    """A refusal names the `owner`. Footage is also looked for beside the .blend file."""
-    folder = Path(bpy.data.filepath).parent if bpy.data.filepath else None
+def unpack_take(text: str, owner: str, blend_file: str) -> Take:
+    """A refusal names the `owner`. Footage is also looked for beside the .blend file, if that has been saved."""
+    folder = Path(blend_file).parent if blend_file else None
     try:
         data = base64.b64decode(text)
     except (TypeError, ValueError) as error:

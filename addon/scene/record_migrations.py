@@ -20,7 +20,7 @@ def from_version_1(armature: bpy.types.Object) -> None:
     0.2 also packed a thumbnail of everybody in the footage. Without a user, Blender no longer saves those.
     """
     stored = armature[RECORD]
-    take = unpack_take(stored["take"], armature.name)  # a refusal leaves all as it was
+    take = unpack_take(stored["take"], armature.name, bpy.data.filepath)  # a refusal leaves all as it was
     scene = armature.users_scene[0] if armature.users_scene else bpy.context.scene
     stored["step"] = stored.get("step", scene_fps(scene) / take.motion.fps)
     stored["leads"] = stored.get("leads", True)

@@ -1,10 +1,12 @@
 """What panels and polls read of an armature's record, on every redraw: no heavy import, no migration, no write."""
 
+import json
 from dataclasses import dataclass, fields
 from typing import Any
 
 import bpy
 
+from ...core.settings import Settings
 from ..blender.paths import movie_path
 from . import RECORD
 
@@ -72,6 +74,13 @@ def footage_key(armature: bpy.types.Object) -> str:
     movie = _understood(armature).get("footage")
     spans = [(person.first, person.last) for person in listed_people(armature)]
     return f"{movie_path(movie) if movie else (bpy.data.filepath, armature.name)} {spans}"
+
+
+def listed_settings(armature: bpy.types.Object) -> Settings | None:
+    """The take's. None for a capture of Footfall 0.1 or 0.2, in which only the take itself has them."""
+    stored = json.loads(_understood(armature).get("settings", "{}"))
+    known = {field.name: stored[field.name] for field in fields(Settings) if field.name in stored}
+    return Settings(**known) if stored else None
 
 
 def weak_starts(armature: bpy.types.Object) -> list[int]:

@@ -4,6 +4,7 @@ It is the custom property `RECORD`, whose keys `Record` and `correction_record` 
 `RECORD_VERSION`, and a step in `record_migrations`.
 """
 
+import json
 import logging
 import uuid
 from dataclasses import asdict, dataclass
@@ -15,6 +16,7 @@ from ...core.base.errors import FootfallError
 from ...core.formats.footage_paths import with_footage_at
 from ...core.model.take import Take
 from ..blender.paths import movie_path
+from ..blender.steps import Blocking, in_thread
 from ..blender.timing import Timing
 from . import RECORD
 from .packed_takes import pack_take, unpack_take
@@ -60,6 +62,7 @@ class Record:
     id: "_Key[str]" = _Key("id", "")  # by which characters' actions name this capture; see `needed_id`
     quality: "_Key[str]" = _Key("quality", "")  # of the capture, if known; another would number the people otherwise
     _take: "_Key[str]" = _Key("take")  # see `packed_takes`
+    _settings: "_Key[str]" = _Key("settings")  # the take's, as JSON; read by `record_summary`
     _markers: "_Key[str]" = _Key("markers", "")  # the names of our timeline markers, one a line
     _weak: "_Key[list[int]]" = _Key("weak")  # read by `record_summary`
     _people: "_Key[list[dict]]" = _Key("people")  # read by `record_summary`
@@ -100,15 +103,16 @@ class Record:
     def other_views(self, views: list[ViewObjects]) -> None:
         self._other_views = [vars(view) for view in views]
 
-    def read_take(self) -> Take:
+    async def read_take(self) -> Take:
         """If the user has pointed a movie clip at footage that has moved, the take follows."""
-        take = unpack_take(self._take, self.armature.name)
+        take = await in_thread("Reading the take", unpack_take, self._take, self.armature.name, bpy.data.filepath)
         movies = [self.footage, *(view.footage for view in self.other_views)]
         paths = [movie_path(movie) if movie else None for movie in movies]
         return with_footage_at(take, [path if path and path.is_file() else None for path in paths])
 
-    def write_take(self, take: Take) -> None:
-        self._take = pack_take(take)
+    async def write_take(self, take: Take) -> None:
+        self._take = await in_thread("Storing the take", pack_take, take)
+        self._settings = json.dumps(asdict(take.settings))
 
     def write_views(self, views: list[ListedView]) -> None:
         self._views = [asdict(view) for view in views]
@@ -126,9 +130,10 @@ class Record:
         return self.id
 
 
-def stored_take(armature: bpy.types.Object | None) -> Take:
+@Blocking
+async def stored_take(armature: bpy.types.Object | None) -> Take:
     """The take that a captured armature holds."""
-    return Record(armature).read_take()
+    return await Record(armature).read_take()
 
 
 def recorded_camera(scene: bpy.types.Scene, armature: bpy.types.Object) -> bpy.types.Object | None:

@@ -5,6 +5,7 @@ import bpy
 from ...core.model.take import Take
 from ..blender.cameras import frame_aspect, new_camera_object, write_camera_object
 from ..blender.movie_tracking import shown_background
+from ..blender.steps import pause
 from ..blender.timing import Timing
 from .footage_background import remove_unused, show_footage, view_timing
 from .record_summary import ListedView
@@ -17,12 +18,13 @@ def new_view_cameras(take: Take, collection: bpy.types.Collection) -> list[ViewO
     return [ViewObjects(new_camera_object(name, collection), footage=None) for name in names]
 
 
-def stage_other_views(scene: bpy.types.Scene, record: Record, take: Take, timing: Timing) -> list[str]:
+async def stage_other_views(scene: bpy.types.Scene, record: Record, take: Take, timing: Timing) -> list[str]:
     """Of those whose cameras are still in the scene. Gives what the user should know."""
     remarks = []
     earlier = record.other_views
     staged = []
     for view, objects in enumerate(earlier, 1):
+        await pause("Opening the footage")
         camera = objects.camera
         if camera and scene in camera.users_scene:
             write_camera_object(camera, take.cameras[view], view_timing(take, view, timing), frame_aspect(scene))

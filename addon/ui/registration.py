@@ -10,7 +10,7 @@ import bpy
 
 from ...core.base.folders import CACHE_VARIABLE
 from ..scene.saving import stop_watching_files, watch_files
-from .operators.modal import stop_work
+from .operators.modal import stop_watching_scene, stop_work, watch_scene
 from .panels.portraits import forget_portraits
 from .properties.capture import FootfallProperties
 
@@ -57,10 +57,12 @@ def register() -> None:
         bpy.utils.register_class(cls)
     _Scene.footfall = _pointer_property(type=FootfallProperties)
     watch_files()
+    watch_scene()
 
 
 def unregister() -> None:
     stop_work()
+    stop_watching_scene()
     stop_watching_files()
     forget_portraits()
     del _Scene.footfall

@@ -49,6 +49,25 @@ def transform(rotations: np.ndarray, positions: np.ndarray | float = 0) -> np.nd
     return matrices
 
 
+def rooted_clip(
+    skeleton: RootedSkeleton,
+    readings: list[tuple[np.ndarray, np.ndarray]],
+    metres_per_unit: float,
+    riders: np.ndarray,
+    fps: float,
+    is_loop: bool,
+) -> np.ndarray:
+    """`with_root_motion`, from each frame's bones (bones, 4, 4) and their armature's place in the world (4, 4).
+
+    Among those bones, the hips stand in the root's place.
+    """
+    poses, to_world = map(np.array, zip(*readings))
+    to_metres = np.diag([metres_per_unit] * 3 + [1])
+    scales = np.cbrt(np.linalg.det(poses[..., :3, :3]))  # engines would shear under an uneven one
+    world = similarities(to_metres @ to_world[:, None] @ poses, scales)
+    return with_root_motion(skeleton, world, similarities(world[:, ROOT]), riders, fps, is_loop)
+
+
 def with_root_motion(
     skeleton: RootedSkeleton, posed: np.ndarray, hips: np.ndarray, riders: np.ndarray, fps: float, is_loop: bool
 ) -> np.ndarray:

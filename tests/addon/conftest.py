@@ -18,7 +18,7 @@ def scene():
     bpy.ops.wm.read_factory_settings(use_empty=True)
     yield bpy.context.scene
     stop_work()
-    running.failed = False
+    running.failed = ""
     forget_portraits()
 
 

@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 from characters import SIDES, Build, add_flesh, add_mesh, box, build, deepest, direction_errors, heads, vertices
 from footfall.addon import api
 from footfall.addon.blender.keys import Keys
+from footfall.addon.blender.steps import run
 from footfall.addon.scene.armature import key_motion
 from footfall.core.base.geometry import arc
 from footfall.core.editing.foot_planting import two_bone_ik
@@ -59,7 +60,9 @@ def hold_still(source, take, wrists, planted=("Heel", "ToeBase"), root=None, **b
     names = take.motion.contact_names
     contacts = np.tile([name.endswith(planted) for name in names], (30, 1))
     motion = Motion.keyed(skeleton, 30, root, Rotation.from_matrix(skeleton.to_local(world)).as_quat(), names, contacts)
-    key_motion(source, motion, np.arange(1, 31), Keys(source, "still"))
+    keys = Keys(source, "still")
+    run(key_motion(source, motion, np.arange(1, 31), keys))
+    keys.play()
 
 
 @pytest.mark.parametrize("kind", [{}, {"centimetres_y_up": True, "arm_drop": 40, "twists": True}])

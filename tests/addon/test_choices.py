@@ -114,9 +114,12 @@ solve = Driven("footfall.solve")
 solve.draw(bpy.context)
 for drawn in (draw_panel(bpy.types.FOOTFALL_PT_motion), solve.layout.drawn):
     assert {"legs", "use_mass", "mass", "passes"} <= set(drawn)
-capturing.CaptureJob = lambda *given: print([given[3][name] for name in ("legs", "mass", "passes")], flush=True)
+def started(video, camera, performer, options, views):
+    print([options[name] for name in ("legs", "mass", "passes")], flush=True)
+    os._exit(0)
+capturing.CaptureJob = started
 bpy.context.scene.footfall.use_mass = True
-Driven("footfall.capture", filepath="a.mp4", legs="seated").start(bpy.context)
+Driven("footfall.capture", filepath="a.mp4", legs="seated").execute(bpy.context)
 os._exit(0)
 """
     guarded = f"import os, traceback\ntry: exec({script!r})\nfinally: traceback.print_exc(); os._exit(1)"

@@ -27,6 +27,7 @@ from characters import Build, vertices, vrm
 from footfall.addon import api
 from footfall.addon.api.staging import rekey_take
 from footfall.addon.blender.actions import curves_of
+from footfall.addon.blender.steps import run
 from footfall.addon.blender.vrm import expressions_of
 from footfall.core.cli.main import main
 from footfall.core.formats.live_link import read_live_link
@@ -90,7 +91,7 @@ def test_it_follows_edits_mirroring_and_a_new_solve_and_rests_for_a_take_without
     target, roles = hero(BONES)
     skin = add_shaped(target, roles["Head"], SHAPES)
     api.retarget(source, target)
-    rekey_take(scene, source, acting(take, {WINK: {"cheekPuff": 1}, OPEN: {"eyeBlinkLeft": 1}}))
+    run(rekey_take(scene, source, acting(take, {WINK: {"cheekPuff": 1}, OPEN: {"eyeBlinkLeft": 1}})))
     assert moved_keys(skin, WINK) == {"cheekPuff": 1} and len(bpy.data.actions) == 3
 
     curve = next(one for one in curves_of(source.animation_data.action) if "cheekPuff" in one.data_path)
@@ -107,7 +108,7 @@ def test_edited_shape_keys_are_not_replaced_by_a_new_solve(source, take, scene):
     skin = add_shaped(target, roles["Head"], ["jawOpen"])
     api.retarget(source, target)
     curves_of(skin.data.shape_keys.animation_data.action)[0].keyframe_points[OPEN - 1].co.y = 0.9
-    assert "does not follow" in rekey_take(scene, source, acting(take, {})).remarks[-1]
+    assert "does not follow" in run(rekey_take(scene, source, acting(take, {}))).remarks[-1]
     assert moved_keys(skin, OPEN) == {"jawOpen": 0.9}
 
 

@@ -1,6 +1,7 @@
 """Every panel and dialog is drawn, in each state that changes it."""
 
 import shutil
+import time
 from types import SimpleNamespace
 
 import bpy
@@ -10,6 +11,7 @@ import pytest
 from blender_ui import Driven, Layout, Window, draw_panel, event
 from characters import Build, build
 from footfall.addon import api
+from footfall.addon.blender.steps import Task, job_result
 from footfall.addon.ui.operators.modal import running
 from footfall.addon.ui.panels import portraits
 from footfall.addon.ui.properties.capture import OPTIONS, SETTINGS
@@ -73,11 +75,16 @@ def test_each_subject_has_its_own_controls(scene):
 )
 def test_running_work_shows_its_progress_in_its_own_panel(operator, panel, done, total, text):
     open_two_people()
-    job = SimpleNamespace(worker=SimpleNamespace(done=done, total=total), cancel=lambda: None)
-    running.work = SimpleNamespace(job=job)
-    running.operator = operator
+    job = SimpleNamespace(worker=SimpleNamespace(done=done, total=total, running=True), cancel=lambda: None)
+    running.tasks[operator] = Task(job_result(job, list))
+    running.tasks[operator].advance(0)
     drawn = draw_all()
     assert [name for name in drawn if "footfall.cancel" in (drawn[name] or ())] == [panel] and text in drawn[panel]
+
+
+def ticked(timer):
+    while seconds := timer():
+        time.sleep(seconds)
 
 
 def test_people_get_portraits_from_the_footage_that_are_no_data_blocks(tmp_path, monkeypatch):
@@ -86,14 +93,14 @@ def test_people_get_portraits_from_the_footage_that_are_no_data_blocks(tmp_path,
     open_two_people()
     expected = ["Person 1", "Frames 1-20", "crossing", "Person 2", "Frames 1-20", "footfall.add_person"]
     assert draw_all()["people"] == expected
-    timers.pop()()  # the footage is missing
+    ticked(timers.pop())  # the footage is missing
     assert draw_all()["people"] == expected
 
     for movie in bpy.data.movieclips:
         movie.filepath = shutil.copy(DATA / "crossing.mp4", str(tmp_path))
     draw_all()
     images = bpy.data.images.keys()
-    timers.pop()()
+    ticked(timers.pop())
     assert draw_all()["people"].count("icon") == 2 and bpy.data.images.keys() == images
     first, second = (np.array(one.image_pixels_float) for one in list(portraits._previews.values())[-1].values())
     assert min(first.std(), second.std()) > 0.05 and abs(first - second).mean() > 0.02

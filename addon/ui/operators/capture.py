@@ -13,11 +13,11 @@ from ..properties.declared import given_arguments, with_properties
 from .areas import look_through_the_camera
 from .bases import Status
 from .common import argument, finished, needed_capture, object_argument
-from .modal import InTheBackground
+from .modal import WithAWorker
 
 
 @with_properties(SETTINGS | OPTIONS)
-class FOOTFALL_OT_capture(InTheBackground, Operator):
+class FOOTFALL_OT_capture(WithAWorker, Operator):
     """Capture the person in the footage as a new keyed armature"""
 
     bl_idname = "footfall.capture"
@@ -37,12 +37,12 @@ class FOOTFALL_OT_capture(InTheBackground, Operator):
     )
     person: StringProperty(name="Person", description="A number, where 1 is the main performer, or all", options=ONCE)
 
-    def start(self, context: Context) -> "api.Capture":
+    async def work(self, context: Context) -> Status:
         panel = panel_values(context)
         filepath = argument(self, "filepath", panel.filepath)
         if not filepath:
             raise FootfallError("Choose the footage first")
-        return api.start_capture(
+        capture = await api.start_capture.steps(
             filepath,
             camera=object_argument(self, "camera", panel.camera),
             settings=replace(panel.settings(), **given_arguments(self, SETTINGS)),
@@ -52,8 +52,7 @@ class FOOTFALL_OT_capture(InTheBackground, Operator):
             performer=panel.performer,
             **panel.choices() | given_arguments(self, OPTIONS),
         )
-
-    def show(self, context: Context, result: "api.Result") -> Status:
+        result = await capture.finishing()
         look_through_the_camera(context)
         return finished(self, result)
 
@@ -64,7 +63,7 @@ class FOOTFALL_OT_capture(InTheBackground, Operator):
         return [view.other_view() for view in panel.views if view.filepath]
 
 
-class FOOTFALL_OT_add_person(InTheBackground, Operator):
+class FOOTFALL_OT_add_person(WithAWorker, Operator):
     """Capture this person too, through the same camera"""
 
     bl_idname = "footfall.add_person"
@@ -73,9 +72,8 @@ class FOOTFALL_OT_add_person(InTheBackground, Operator):
 
     person: IntProperty(name="Person", description="Their number in the list", min=1, default=2)
 
-    def start(self, context: Context) -> "api.Capture":
+    async def work(self, context: Context) -> Status:
         gallery = panel_values(context).gait.naming_gallery()
-        return api.start_adding_person(needed_capture(context), self.person, gallery)
-
-    def show(self, context: Context, result: "api.Result") -> Status:
+        capture = await api.start_adding_person.steps(needed_capture(context), self.person, gallery)
+        result = await capture.finishing()
         return finished(self, result)

@@ -12,11 +12,12 @@ from ..properties import ONCE, PATH
 from ..properties.capture import character_values
 from ..properties.character import OFFSETS, PARTS, PLACES, TRAVELS
 from ..properties.declared import given_arguments, with_properties, write_values
-from .bases import OpensFile, OperatorMixin, SavesFile, Status
-from .common import argument, needed_capture, object_argument, reporting, source_capture, target_character, told
+from .bases import OpensFile, SavesFile, Status
+from .common import argument, needed_capture, object_argument, source_capture, target_character, told
+from .modal import InSteps
 
 
-class FOOTFALL_OT_retarget(Operator):
+class FOOTFALL_OT_retarget(InSteps, Operator):
     """Key the character with the capture's motion. Its rig is not changed, and its previous action is kept"""
 
     bl_idname = "footfall.retarget"
@@ -32,8 +33,7 @@ class FOOTFALL_OT_retarget(Operator):
     as_strip: BoolProperty(name="As NLA Strip", description="Instead of the active action", options=ONCE)
     parts: EnumProperty(name="Parts", description="What to take of the capture", items=PARTS, options=ONCE)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         from ...api.face_keys import face_remarks
 
         panel = character_values(context)
@@ -43,7 +43,7 @@ class FOOTFALL_OT_retarget(Operator):
         if mapping.doubts:
             panel.show(target, mapping)
         options = {name: argument(self, name, value) for name, value in asdict(panel.options()).items()}
-        action = api.retarget(source, target, api.Retargeting(**options), mapping)
+        action = await api.retarget.steps(source, target, api.Retargeting(**options), mapping)
         panel.latest = source.name
         if target == panel.target:
             write_values(panel, OFFSETS, mapping.offsets)
@@ -51,7 +51,7 @@ class FOOTFALL_OT_retarget(Operator):
 
 
 @with_properties(OFFSETS)
-class FOOTFALL_OT_set_offsets(Operator):
+class FOOTFALL_OT_set_offsets(InSteps, Operator):
     """Keep these offsets with the character, and put them into the captures that it plays"""
 
     bl_idname = "footfall.set_offsets"
@@ -60,19 +60,18 @@ class FOOTFALL_OT_set_offsets(Operator):
 
     target: StringProperty(name="Character", description="The name of the character's armature", options=ONCE)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = character_values(context)
         target = object_argument(self, "target", None) or _needed_target(context)
         offsets = replace(panel.mapping_for(target).offsets, **given_arguments(self, OFFSETS))
-        for remark in api.set_offsets(target, offsets):
+        for remark in await api.set_offsets.steps(target, offsets):
             self.report({"WARNING"}, remark)
         if target == panel.target:
             write_values(panel, OFFSETS, offsets)
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_show_body(Operator):
+class FOOTFALL_OT_show_body(InSteps, Operator):
     """Show or hide the capture's simple body. A retarget hides it"""
 
     bl_idname = "footfall.show_body"
@@ -81,8 +80,7 @@ class FOOTFALL_OT_show_body(Operator):
 
     shown: BoolProperty(name="Shown", description="Otherwise it is hidden", default=True, options=ONCE)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         api.show_body(source_capture(context) or needed_capture(context), self.shown)
         return {"FINISHED"}
 
@@ -98,7 +96,7 @@ def _needed_target(context: Context) -> Object:
     return target
 
 
-class _OnTheCharacter(OperatorMixin):
+class _OnTheCharacter(InSteps):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Choose the character first")
@@ -112,8 +110,7 @@ class FOOTFALL_OT_propose_mapping(_OnTheCharacter, Operator):
     bl_label = "Find Bones"
     bl_options = {"UNDO"}
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = character_values(context)
         target = _needed_target(context)
         mapping = replace(api.propose_mapping(target), offsets=panel.offsets())
@@ -129,8 +126,7 @@ class FOOTFALL_OT_load_mapping(_OnTheCharacter, OpensFile, Operator):
     bl_options = {"UNDO"}
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         from ...api.retargeting import with_bones
 
         panel = character_values(context)
@@ -149,8 +145,7 @@ class FOOTFALL_OT_save_mapping(_OnTheCharacter, SavesFile, Operator):
     filename_ext = ".json"
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = character_values(context)
         target = _needed_target(context)
         api.write_mapping(panel.mapping_for(target), self.filepath)

@@ -1,7 +1,8 @@
 """What the operators share: their arguments, the armature that they work on, and their reports."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -22,20 +23,29 @@ Value = TypeVar("Value")
 _NO_CAPTURE = "Capture some footage first, and select its armature"
 
 
+@contextmanager
+def failures_reported(operator: Any) -> Iterator[None]:
+    """A failure ends the block. It is reported in one line, and its cause is logged."""
+    try:
+        yield
+    except FootfallError as error:
+        log.info("%s was refused", operator.bl_idname, exc_info=True)
+        operator.report({"ERROR"}, str(error))
+    except ReferenceError:
+        log.info("%s lost its data", operator.bl_idname, exc_info=True)
+        operator.report({"ERROR"}, "Something was deleted while Footfall was working on it")
+    except Exception as error:
+        log.exception("%s failed", operator.bl_idname)
+        operator.report({"ERROR"}, f"Footfall failed unexpectedly ({error!r}); Open Log has the details")
+
+
 def reporting(method: Callable[[AnyOperator, Context], Any]) -> Callable[[AnyOperator, Context], Any]:
-    """Makes an operator's method report a failure in one line, and keep its cause in the log."""
+    """`failures_reported`, for a method of an operator that is done at once."""
 
     @wraps(method)
     def execute(self: Any, context: Context) -> Status:  # Blender counts the arguments
-        with logged():
-            try:
-                return method(self, context)
-            except FootfallError as error:
-                log.info("%s was refused", self.bl_idname, exc_info=True)
-                self.report({"ERROR"}, str(error))
-            except Exception as error:
-                log.exception("%s failed", self.bl_idname)
-                self.report({"ERROR"}, f"Footfall failed unexpectedly ({error!r}); Open Log has the details")
+        with logged(), failures_reported(self):
+            return method(self, context)
         return {"CANCELLED"}
 
     return execute

@@ -9,7 +9,8 @@ from ...scene.record_summary import active_view, listed_views, weak_starts
 from ..properties import ONCE
 from .areas import show_in_clip_editor, shown_view
 from .bases import Status
-from .common import argument, finished, needed_capture, poll_captured, reporting
+from .common import argument, finished, needed_capture, poll_captured
+from .modal import InSteps
 from .ranges import OverFrames
 
 _PARTS = [
@@ -19,7 +20,7 @@ _PARTS = [
 ]
 
 
-class FOOTFALL_OT_show_joints(Operator):
+class FOOTFALL_OT_show_joints(InSteps, Operator):
     """Show the solved skeleton over the footage. Drag the joints that are wrong, then press Re-solve"""
 
     bl_idname = "footfall.show_joints"
@@ -31,15 +32,14 @@ class FOOTFALL_OT_show_joints(Operator):
         name="View", description="From 1; by default that of the scene's camera", default=1, min=1, options=ONCE
     )
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         armature = needed_capture(context)
         view = argument(self, "view", active_view(context.scene, armature) + 1)
-        show_in_clip_editor(context, api.marker_clip(armature, view - 1))
+        show_in_clip_editor(context, await api.marker_clip.steps(armature, view - 1))
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_correct(Operator):
+class FOOTFALL_OT_correct(InSteps, Operator):
     """Take in the joints that you have dragged on the footage, and moved objects that hold a hand or foot"""
 
     bl_idname = "footfall.correct"
@@ -47,9 +47,8 @@ class FOOTFALL_OT_correct(Operator):
     bl_options = {"UNDO"}
     poll = classmethod(poll_captured)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        return finished(self, api.correct(needed_capture(context)))
+    async def work(self, context: Context) -> Status:
+        return finished(self, await api.correct.steps(needed_capture(context)))
 
 
 class FOOTFALL_OT_swap_sides(OverFrames, Operator):
@@ -71,10 +70,9 @@ class FOOTFALL_OT_swap_sides(OverFrames, Operator):
         if listed_views(needed_capture(context)):
             layout.prop(self, "view")
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         swap = api.Swap(*self.footage_frames(context), self.part, self.view - 1)
-        return finished(self, api.correct(needed_capture(context), swap))
+        return finished(self, await api.correct.steps(needed_capture(context), swap))
 
 
 class FOOTFALL_OT_remove_corrections(OverFrames, Operator):
@@ -83,12 +81,11 @@ class FOOTFALL_OT_remove_corrections(OverFrames, Operator):
     bl_idname = "footfall.remove_corrections"
     bl_label = "Remove Corrections"
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        return finished(self, api.remove_corrections(needed_capture(context), self.footage_frames(context)))
+    async def work(self, context: Context) -> Status:
+        return finished(self, await api.remove_corrections.steps(needed_capture(context), self.footage_frames(context)))
 
 
-class FOOTFALL_OT_remove_correction(Operator):
+class FOOTFALL_OT_remove_correction(InSteps, Operator):
     """Take back this correction, and solve its frames again"""
 
     bl_idname = "footfall.remove_correction"
@@ -98,13 +95,13 @@ class FOOTFALL_OT_remove_correction(Operator):
 
     index: IntProperty(name="Index", description="Among the capture's corrections, from 0", min=0, options=ONCE)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         armature = needed_capture(context)
-        chosen = api.stored_take(armature).observations.corrections.all[self.index : self.index + 1]
+        take = await api.stored_take.steps(armature)
+        chosen = take.observations.corrections.all[self.index : self.index + 1]
         if not chosen:
             raise FootfallError(f"{armature.name}: it has no correction with the index {self.index}")
-        return finished(self, api.remove_corrections(armature, only=chosen))
+        return finished(self, await api.remove_corrections.steps(armature, only=chosen))
 
 
 class FOOTFALL_OT_jump_to_correction(Operator):

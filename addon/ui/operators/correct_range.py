@@ -11,7 +11,7 @@ from ... import api
 from ...scene.joint_names import SIDES, limb_label
 from ..properties import ONCE
 from .bases import Status
-from .common import argument, finished, needed_capture, object_argument, reporting
+from .common import argument, finished, needed_capture, object_argument
 from .ranges import OverFrames
 
 
@@ -66,8 +66,7 @@ class FOOTFALL_OT_set_contact(OverFrames, Operator):
         for name in _CONTACT_PROPERTIES.values():
             layout.row().prop(self, name, expand=True)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         states = {point: getattr(self, name) for point, name in _CONTACT_PROPERTIES.items()}
         planted = {point: state == "PLANTED" for point, state in states.items() if state != "KEEP"}
         if any(map(self.properties.is_property_set, ("point", "planted"))):
@@ -76,7 +75,7 @@ class FOOTFALL_OT_set_contact(OverFrames, Operator):
             raise FootfallError("Choose Planted or Free for a heel, toe or hand")
         first, last = self.footage_frames(context)
         contacts = (api.Contact(point, first, last, state) for point, state in planted.items())
-        return finished(self, api.correct(needed_capture(context), *contacts))
+        return finished(self, await api.correct.steps(needed_capture(context), *contacts))
 
 
 class FOOTFALL_OT_hold(OverFrames, Operator):
@@ -112,12 +111,13 @@ class FOOTFALL_OT_hold(OverFrames, Operator):
             layout.prop_search(self, "target", context.scene, "objects")
             layout.prop(self, "keep_offset")
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         armature = needed_capture(context)
         frames = self.footage_frames(context)
         now = api.footage_frame(armature, context.scene.frame_current)
-        return finished(self, api.hold(armature, self.joint, frames, self._anchor(context), self.keep_offset, now))
+        return finished(
+            self, await api.hold.steps(armature, self.joint, frames, self._anchor(context), self.keep_offset, now)
+        )
 
     def _anchor(self, context: Context) -> Any:
         """As `api.hold` takes it. A script need not say `to` if it gives a target or a location."""
@@ -156,10 +156,9 @@ class FOOTFALL_OT_hands_together(OverFrames, Operator):
     def draw_choices(self, context: Context, layout: UILayout) -> None:
         layout.prop(self, "apart")
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         together = api.HandsTogether(*self.footage_frames(context), self.apart)
-        return finished(self, api.correct(needed_capture(context), together))
+        return finished(self, await api.correct.steps(needed_capture(context), together))
 
 
 class FOOTFALL_OT_hand_pose(OverFrames, Operator):
@@ -175,11 +174,10 @@ class FOOTFALL_OT_hand_pose(OverFrames, Operator):
         layout.row().prop(self, "side", expand=True)
         layout.prop(self, "shape")
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         sides = SIDES if self.side == "BOTH" else [self.side]
         poses = (api.HandPose(side, *self.footage_frames(context), self.shape) for side in sides)
-        return finished(self, api.correct(needed_capture(context), *poses))
+        return finished(self, await api.correct.steps(needed_capture(context), *poses))
 
 
 class FOOTFALL_OT_smooth_limb(OverFrames, Operator):
@@ -201,7 +199,6 @@ class FOOTFALL_OT_smooth_limb(OverFrames, Operator):
         layout.prop(self, "limb")
         layout.prop(self, "amount")
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         smoothing = api.LimbSmoothing(self.limb, *self.footage_frames(context), self.amount)
-        return finished(self, api.correct(needed_capture(context), smoothing))
+        return finished(self, await api.correct.steps(needed_capture(context), smoothing))

@@ -9,6 +9,7 @@ from bpy.types import Context, Event, Operator
 from ....core.base.errors import FootfallError
 from ....core.formats.engine_presets import ENGINE_ENDINGS, ENGINE_PRESETS
 from ... import api
+from ...blender.paths import full_path
 from ..properties import ONCE
 from ..properties.capture import character_values, panel_values
 from .bases import OpensFile, SavesFile, Status
@@ -20,9 +21,9 @@ from .common import (
     object_argument,
     poll_animated,
     poll_captured,
-    reporting,
     told,
 )
+from .modal import InSteps
 
 _FORMATS = [
     (".fbx", "FBX", "For Unity and Unreal"),
@@ -45,7 +46,7 @@ def _choose_engines_format(values: Any, context: Context) -> None:
         values.file_format = preset.ending
 
 
-class FOOTFALL_OT_export(SavesFile, Operator):
+class FOOTFALL_OT_export(InSteps, SavesFile, Operator):
     """Write the selected armature with its meshes and motion, for a game engine or another program"""
 
     bl_idname = "footfall.export"
@@ -83,14 +84,13 @@ class FOOTFALL_OT_export(SavesFile, Operator):
             self.layout.prop(self, "with_camera" if self.engine_preset == _NO_ENGINE else "animation_only")
             self.layout.prop(self, "as_clips")
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         active = active_armature(context)
         others = [ob for ob in context.view_layer.objects.selected if ob.type == "ARMATURE" and ob != active]
         # The file browser remembers choices that it does not show for this format and engine.
         is_scene = os.path.splitext(self.filepath)[1].lower() in ENGINE_ENDINGS
         engine = self.engine_preset if is_scene and self.engine_preset != _NO_ENGINE else None
-        api.export(
+        await api.export.steps(
             [active, *others],
             self.filepath,
             camera=context.scene.camera if self.with_camera and is_scene and not engine else None,
@@ -101,7 +101,7 @@ class FOOTFALL_OT_export(SavesFile, Operator):
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_import_face(OpensFile, Operator):
+class FOOTFALL_OT_import_face(InSteps, OpensFile, Operator):
     """Key the character's face from a CSV file in Live Link Face's layout, over any animation that it has"""
 
     bl_idname = "footfall.import_face"
@@ -117,18 +117,17 @@ class FOOTFALL_OT_import_face(OpensFile, Operator):
         self.properties.start = argument(self, "start", context.scene.frame_start)
         return OpensFile.invoke(self, context, event)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = character_values(context)
         target = object_argument(self, "target", panel.target or context.view_layer.objects.active)
         if not target:
             raise FootfallError("Choose the character first")
         start = argument(self, "start", None)
-        action = api.import_face(self.filepath, target, start, self.with_head, panel.mapping_for(target))
+        action = await api.import_face.steps(self.filepath, target, start, self.with_head, panel.mapping_for(target))
         return told(self, action.name)
 
 
-class FOOTFALL_OT_import_take(OpensFile, Operator):
+class FOOTFALL_OT_import_take(InSteps, OpensFile, Operator):
     """Add a .take file to the scene, with its camera and footage"""
 
     bl_idname = "footfall.import_take"
@@ -136,12 +135,11 @@ class FOOTFALL_OT_import_take(OpensFile, Operator):
     bl_options = {"UNDO"}
     filter_glob: StringProperty(default="*.take", options={"HIDDEN"})
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        return finished(self, api.import_take(self.filepath))
+    async def work(self, context: Context) -> Status:
+        return finished(self, await api.import_take.steps(self.filepath))
 
 
-class FOOTFALL_OT_export_take(SavesFile, Operator):
+class FOOTFALL_OT_export_take(InSteps, SavesFile, Operator):
     """Write the selected capture as a .take file, as it was solved"""
 
     bl_idname = "footfall.export_take"
@@ -150,13 +148,12 @@ class FOOTFALL_OT_export_take(SavesFile, Operator):
     filter_glob: StringProperty(default="*.take", options={"HIDDEN"})
     poll = classmethod(poll_captured)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        api.export_take(needed_capture(context), self.filepath)
+    async def work(self, context: Context) -> Status:
+        await api.export_take.steps(needed_capture(context), self.filepath)
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_import_camera(OpensFile, Operator):
+class FOOTFALL_OT_import_camera(InSteps, OpensFile, Operator):
     """Add a camera from a JSON file, or a calibration in TOML, and choose it for the next capture"""
 
     bl_idname = "footfall.import_camera"
@@ -164,13 +161,21 @@ class FOOTFALL_OT_import_camera(OpensFile, Operator):
     bl_options = {"UNDO"}
     filter_glob: StringProperty(default="*.json;*.toml", options={"HIDDEN"})
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        panel_values(context).choose_cameras(self.filepath)
+    async def work(self, context: Context) -> Status:
+        from ....core.formats.calibration_toml import is_calibration, read_calibration
+
+        panel = panel_values(context)
+        if is_calibration(full_path(self.filepath)):
+            read_calibration(full_path(self.filepath))  # refuses a bad one now
+            panel.camera = None
+            panel.calibration = self.filepath
+        else:
+            panel.camera = await api.import_camera.steps(self.filepath, panel.filepath)
+            panel.calibration = ""
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_export_camera(SavesFile, Operator):
+class FOOTFALL_OT_export_camera(InSteps, SavesFile, Operator):
     """Write the chosen camera, or else the scene's active one, as a JSON file"""
 
     bl_idname = "footfall.export_camera"
@@ -179,11 +184,10 @@ class FOOTFALL_OT_export_camera(SavesFile, Operator):
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
     camera: StringProperty(name="Camera", description="A camera object's name", options=ONCE | {"HIDDEN"})
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = panel_values(context)
         camera = object_argument(self, "camera", panel.camera or context.scene.camera)
         if not camera:
             raise FootfallError("Choose a camera first")
-        api.export_camera(camera, self.filepath, panel.filepath)
+        await api.export_camera.steps(camera, self.filepath, panel.filepath)
         return {"FINISHED"}

@@ -1,7 +1,5 @@
 """Enrolling and identifying walkers."""
 
-from typing import TYPE_CHECKING
-
 from bpy.props import EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
@@ -10,15 +8,12 @@ from ... import api
 from ..properties import ONCE, PATH
 from ..properties.capture import panel_values
 from ..properties.gait import METHODS, WHICH_WALKER
-from .bases import OperatorMixin, Status
-from .common import argument, needed_capture, poll_captured, reporting, told
-from .modal import InTheBackground
-
-if TYPE_CHECKING:
-    from ...api.walkers import Enrolment, Identification, Search
+from .bases import Status
+from .common import argument, needed_capture, poll_captured, told
+from .modal import InSteps, WithAWorker
 
 
-class _OnFootage(InTheBackground):
+class _OnFootage(WithAWorker):
     bl_options = {"UNDO"}
 
     gallery: StringProperty(
@@ -55,13 +50,12 @@ class FOOTFALL_OT_gait_enrol(_OnFootage, Operator):
 
     name: StringProperty(name="Name", description="Who walks", options=ONCE)
 
-    def start(self, context: Context) -> "Search[Enrolment]":
-        self._gallery, video = self.files(context)
+    async def work(self, context: Context) -> Status:
+        gallery, video = self.files(context)
         name = self.properties.name or panel_values(context).gait.person
-        return api.start_enrolling(self._gallery, name, video, self.walker(context))
-
-    def show(self, context: Context, result: "Enrolment") -> Status:
-        panel_values(context).gait.gallery = self._gallery  # which also lists it again
+        search = await api.start_enrolling.steps(gallery, name, video, self.walker(context))
+        result = await search.finishing()
+        panel_values(context).gait.gallery = gallery  # which also lists it again
         return told(self, result.person.describe())
 
 
@@ -74,27 +68,26 @@ class FOOTFALL_OT_gait_identify(_OnFootage, Operator):
     method: EnumProperty(name="Method", description="How walks are compared", items=METHODS, options=ONCE)
     preview: StringProperty(name="Preview", description="An .mp4 file for the curves over the footage", options=ONCE)
 
-    def start(self, context: Context) -> "Search[Identification]":
+    async def work(self, context: Context) -> Status:
         panel = panel_values(context).gait
         gallery, video = self.files(context)
         panel.forget_answer()
-        self._question = panel.question(video)  # the panel's may be another, or change while the worker runs
-        return api.start_identifying(
+        question = panel.question(video)  # the panel's may be another, or change while the worker runs
+        search = await api.start_identifying.steps(
             gallery,
             video,
             method=argument(self, "method", panel.method),
             preview=argument(self, "preview", panel.preview),
             person=self.walker(context),
         )
-
-    def show(self, context: Context, result: "Identification") -> Status:
-        panel = panel_values(context).gait
-        panel.show(result, self._question)
+        result = await search.finishing()
+        panel = panel_values(context).gait  # an undo may have replaced the other
+        panel.show(result, question)
         panel.show_walkers(result.answers if result.finding.has_others else [], result.finding.person)
         return told(self, result.describe())
 
 
-class _OnAPerson(OperatorMixin):
+class _OnAPerson(InSteps):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select somebody in the gallery's list")
@@ -113,10 +106,9 @@ class FOOTFALL_OT_gait_rename(_OnAPerson, Operator):
         self.new_name = panel_values(context).gait.selected()
         return context.window_manager.invoke_props_dialog(self)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = panel_values(context).gait
-        api.rename_enrolled(panel.gallery, panel.selected(), self.new_name)
+        await api.rename_enrolled.steps(panel.gallery, panel.selected(), self.new_name)
         panel.list_people(context)
         return {"FINISHED"}
 
@@ -131,10 +123,9 @@ class FOOTFALL_OT_gait_remove(_OnAPerson, Operator):
         question = f"Remove {panel_values(context).gait.selected()} for good?"
         return context.window_manager.invoke_confirm(self, event, title=question, translate=False)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = panel_values(context).gait
-        api.remove_enrolled(panel.gallery, panel.selected())
+        await api.remove_enrolled.steps(panel.gallery, panel.selected())
         panel.list_people(context)
         return {"FINISHED"}
 
@@ -146,16 +137,16 @@ class FOOTFALL_OT_gait_show_curves(_OnAPerson, Operator):
     bl_label = "Show Curves"
     bl_options = {"UNDO"}
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = panel_values(context).gait
-        person = next((one for one in api.enrolled(panel.gallery) if one.name == panel.selected()), None)
+        people = await api.enrolled.steps(panel.gallery)
+        person = next((one for one in people if one.name == panel.selected()), None)
         if not person:
             raise FootfallError(f"{panel.gallery}: {panel.selected()} is no longer in it")
         return told(self, api.show_curves(person.walks[-1], person.name).name)
 
 
-class FOOTFALL_OT_gait_name_capture(Operator):
+class FOOTFALL_OT_gait_name_capture(InSteps, Operator):
     """Name the selected capture's take and armature after the match"""
 
     bl_idname = "footfall.gait_name_capture"
@@ -167,7 +158,6 @@ class FOOTFALL_OT_gait_name_capture(Operator):
         cls.poll_message_set("Nobody has been matched yet")
         return bool(panel_values(context).gait.match) and poll_captured(cls, context)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        api.name_capture(needed_capture(context), panel_values(context).gait.match)
+    async def work(self, context: Context) -> Status:
+        await api.name_capture.steps(needed_capture(context), panel_values(context).gait.match)
         return {"FINISHED"}

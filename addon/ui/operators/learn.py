@@ -12,7 +12,8 @@ from ...blender.paths import full_path
 from ..properties import ONCE
 from ..properties.capture import panel_values
 from .bases import OpensFile, SavesFile, Status
-from .common import reporting, told
+from .common import told
+from .modal import InSteps
 
 _SOURCES = [
     ("ACTION", "Active Armature's Action", "A cycle, or a stretch of walking, on any armature"),
@@ -20,7 +21,7 @@ _SOURCES = [
 ]
 
 
-class FOOTFALL_OT_learn_gait(SavesFile, Operator):
+class FOOTFALL_OT_learn_gait(InSteps, SavesFile, Operator):
     """Learn a gait model from an action or from tracked joints, save it, and choose it for the next capture"""
 
     bl_idname = "footfall.learn_gait"
@@ -35,8 +36,7 @@ class FOOTFALL_OT_learn_gait(SavesFile, Operator):
         if self.source == "TRACKS":
             self.layout.prop_search(self, "clip", bpy.data, "movieclips")
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         source: Object | MovieClip | None
         if self.source == "ACTION":
             source = context.view_layer.objects.active
@@ -46,10 +46,10 @@ class FOOTFALL_OT_learn_gait(SavesFile, Operator):
             source = bpy.data.movieclips.get(self.clip)
             if not source:
                 raise FootfallError("Choose the movie clip")
-        return _learn(self, context, source, self.filepath)
+        return await _learn(self, context, source, self.filepath)
 
 
-class FOOTFALL_OT_learn_gait_from_files(OpensFile, Operator):
+class FOOTFALL_OT_learn_gait_from_files(InSteps, OpensFile, Operator):
     """Learn a gait model from BVH files or marked joints, save it beside them, and choose it for the next capture"""
 
     bl_idname = "footfall.learn_gait_from_files"
@@ -58,13 +58,12 @@ class FOOTFALL_OT_learn_gait_from_files(OpensFile, Operator):
     files: CollectionProperty(type=bpy.types.OperatorFileListElement, options=ONCE | {"HIDDEN"})
     output: StringProperty(name="Model", description="Where to save it, if not beside the first file", options=ONCE)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         files = self._chosen_files()
         beside = files[0].with_suffix(".gait")
         if not self.output and beside.exists():
             raise FootfallError(f"{beside}: it exists; give the model another name")
-        return _learn(self, context, files, self.output or beside)
+        return await _learn(self, context, files, self.output or beside)
 
     def _chosen_files(self) -> list[Path]:
         """All that were picked in the file browser, or the one that a script gave."""
@@ -73,10 +72,12 @@ class FOOTFALL_OT_learn_gait_from_files(OpensFile, Operator):
         return [folder / file.name for file in self.files if file.name] or [path]
 
 
-def _learn(operator: Operator, context: Context, source: Object | MovieClip | list[Path], output: Path | str) -> Status:
+async def _learn(
+    operator: Operator, context: Context, source: Object | MovieClip | list[Path], output: Path | str
+) -> Status:
     from ....core.formats.gait_model_file import describe
 
-    model = api.learn_gait(source, output)
+    model = await api.learn_gait.steps(source, output)
     panel = panel_values(context)
     panel.subject = "FILE"
     panel.gait_model = str(output)

@@ -7,11 +7,12 @@ from ... import api
 from ..properties import ONCE
 from ..properties.capture import panel_values
 from ..properties.character import IDLE, SYMMETRIC
-from .bases import OperatorMixin, Status
-from .common import active_armature, argument, needed_capture, poll_animated, poll_captured, reporting, told
+from .bases import Status
+from .common import active_armature, argument, needed_capture, poll_animated, poll_captured, told
+from .modal import InSteps
 
 
-class _EditsTheCapture(OperatorMixin):
+class _EditsTheCapture(InSteps):
     """A button also gives the new action to the capture's characters, as its own body is hidden by then."""
 
     poll = classmethod(poll_captured)
@@ -22,10 +23,10 @@ class _EditsTheCapture(OperatorMixin):
         self.characters = argument(self, "characters", True)
         return self.execute(context)
 
-    def followed(self, context: Context, line: str) -> Status:
+    async def followed(self, context: Context, line: str) -> Status:
         from ...api.retargeting import retarget_again
 
-        remarks = retarget_again(needed_capture(context)) if self.characters else []
+        remarks = await retarget_again(needed_capture(context)) if self.characters else []
         self.report({"WARNING" if remarks else "INFO"}, "; ".join([line, *remarks]))
         return {"FINISHED"}
 
@@ -44,13 +45,12 @@ class FOOTFALL_OT_loop(_EditsTheCapture, Operator):
     symmetric: BoolProperty(**SYMMETRIC, options=ONCE)
     idle: BoolProperty(**IDLE, options=ONCE)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         panel = panel_values(context)
         values = panel.character.loop
         has_frames = values.use_frames or any(map(self.properties.is_property_set, ("first", "last")))
         frames = argument(self, "first", values.first), argument(self, "last", values.last)
-        loop = api.make_loop(
+        loop = await api.make_loop.steps(
             needed_capture(context),
             in_place=argument(self, "in_place", panel.loop_in_place),
             average=argument(self, "average", panel.loop_average),
@@ -58,7 +58,7 @@ class FOOTFALL_OT_loop(_EditsTheCapture, Operator):
             symmetric=argument(self, "symmetric", values.symmetric),
             idle=argument(self, "idle", values.idle),
         )
-        return self.followed(context, loop.describe())
+        return await self.followed(context, loop.describe())
 
 
 class FOOTFALL_OT_mirror(_EditsTheCapture, Operator):
@@ -68,9 +68,9 @@ class FOOTFALL_OT_mirror(_EditsTheCapture, Operator):
     bl_label = "Mirror"
     bl_options = {"UNDO"}
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        return self.followed(context, api.mirror(needed_capture(context)).name)
+    async def work(self, context: Context) -> Status:
+        action = await api.mirror.steps(needed_capture(context))
+        return await self.followed(context, action.name)
 
 
 class FOOTFALL_OT_play_as_captured(_EditsTheCapture, Operator):
@@ -80,12 +80,12 @@ class FOOTFALL_OT_play_as_captured(_EditsTheCapture, Operator):
     bl_label = "Back to the Take"
     bl_options = {"UNDO"}
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        return self.followed(context, api.play_as_captured(needed_capture(context)).name)
+    async def work(self, context: Context) -> Status:
+        action = await api.play_as_captured.steps(needed_capture(context))
+        return await self.followed(context, action.name)
 
 
-class FOOTFALL_OT_reduce_keys(Operator):
+class FOOTFALL_OT_reduce_keys(InSteps, Operator):
     """Give the selected armature a copy of its action with few Bezier keys, to edit by hand"""
 
     bl_idname = "footfall.reduce_keys"
@@ -95,7 +95,7 @@ class FOOTFALL_OT_reduce_keys(Operator):
 
     tolerance: FloatProperty(name="Tolerance", description="In millimetres", options=ONCE)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         tolerance = argument(self, "tolerance", panel_values(context).tolerance)
-        return told(self, api.reduce_action(active_armature(context), tolerance).describe())
+        reduction = await api.reduce_action.steps(active_armature(context), tolerance)
+        return told(self, reduction.describe())

@@ -12,7 +12,8 @@ from ... import api
 from ...scene.joint_names import HANDLED, joint_label
 from ..properties import ONCE
 from .bases import Status
-from .common import argument, finished, needed_capture, poll_captured, reporting
+from .common import argument, finished, needed_capture, poll_captured
+from .modal import InSteps
 
 _AXES = {"X": (1, 0, 0), "Y": (0, 1, 0), "Z": (0, 0, 1)}
 _DEPTH_KEY = "D"
@@ -51,7 +52,7 @@ class FOOTFALL_OT_show_handles(Operator):
         return {"FINISHED"}
 
 
-class FOOTFALL_OT_pose_joint(Operator):
+class FOOTFALL_OT_pose_joint(InSteps, Operator):
     """Move a joint on one frame. The motion around that frame is solved again to go through it"""
 
     bl_idname = "footfall.pose_joint"
@@ -72,12 +73,11 @@ class FOOTFALL_OT_pose_joint(Operator):
     def draw(self, context: Context) -> None:
         self.layout.prop(self, "location", text=joint_label(self.joint))
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         armature = needed_capture(context)
         frame = api.exact_footage_frame(armature, argument(self, "frame", context.scene.frame_current))
         location = argument(self, "location", context.scene.cursor.location)
-        return finished(self, api.pose_joint(armature, self.joint, frame, location[:]))
+        return finished(self, await api.pose_joint.steps(armature, self.joint, frame, location[:]))
 
     def invoke(self, context: Context, event: Event) -> Status:
         """From a handle, the joint follows the mouse until the button is let go."""
@@ -92,6 +92,8 @@ class FOOTFALL_OT_pose_joint(Operator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Status:
+        if self._task:
+            return InSteps.modal(self, context, event)
         if event.value == "PRESS" and event.type in (*_AXES, _DEPTH_KEY):
             self._along = "" if event.type == self._along else event.type
         dragged = _mouse(event) - self._pressed
@@ -104,13 +106,14 @@ class FOOTFALL_OT_pose_joint(Operator):
         if released and dragged.length >= _LEAST_DRAG:
             self.location = self._start + shift
             self.cancel(context)
-            return self.execute(context)
+            return self.begin(context)
         if released or event.type in ("ESC", "RIGHTMOUSE"):
             self.cancel(context)
             return {"CANCELLED"}
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
+        InSteps.cancel(self, context)
         posing.dragged_to = None
         if context.area:
             context.area.header_text_set(None)
@@ -123,7 +126,7 @@ class FOOTFALL_OT_pose_joint(Operator):
         return Vector(_AXES[self._along]) if self._along in _AXES else None
 
 
-class FOOTFALL_OT_use_pose(Operator):
+class FOOTFALL_OT_use_pose(InSteps, Operator):
     """Take in the bones that you have posed on this frame, and solve the motion around it again"""
 
     bl_idname = "footfall.use_pose"
@@ -131,9 +134,8 @@ class FOOTFALL_OT_use_pose(Operator):
     bl_options = {"UNDO"}
     poll = classmethod(poll_captured)
 
-    @reporting
-    def execute(self, context: Context) -> Status:
-        return finished(self, api.use_pose(needed_capture(context)))
+    async def work(self, context: Context) -> Status:
+        return finished(self, await api.use_pose.steps(needed_capture(context)))
 
 
 def _mouse(event: Event) -> Vector:

@@ -6,11 +6,12 @@ from bpy.types import Context, Event, UILayout
 from ....core.base.errors import FootfallError
 from ... import api
 from ..properties import ONCE
-from .bases import OperatorMixin, Status
+from .bases import Status
 from .common import argument, needed_capture, poll_captured
+from .modal import InSteps
 
 
-class OverFrames(OperatorMixin):
+class OverFrames(InSteps):
     bl_options = {"UNDO"}
     poll = classmethod(poll_captured)
 

@@ -3,18 +3,21 @@
 from dataclasses import replace
 
 from bpy.props import StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Object, Operator
 
+from ....core.settings import Settings
 from ... import api
+from ...scene.record_summary import listed_settings
 from ..properties import ONCE
 from ..properties.capture import FACE_DETAILS, SETTINGS
 from ..properties.declared import draw_values, given_arguments, with_properties, write_values
 from .bases import Status
 from .common import finished, needed_capture, object_argument, poll_captured, reporting
+from .modal import InSteps
 
 
 @with_properties(SETTINGS)
-class FOOTFALL_OT_solve(Operator):
+class FOOTFALL_OT_solve(InSteps, Operator):
     """Solve the selected capture again with other settings, without its footage. Its old action is kept"""
 
     bl_idname = "footfall.solve"
@@ -33,14 +36,17 @@ class FOOTFALL_OT_solve(Operator):
             draw_values(self.layout.box(), self, FACE_DETAILS)
         self.layout.prop_search(self, "performer", context.scene, "objects")
 
-    @reporting
-    def execute(self, context: Context) -> Status:
+    async def work(self, context: Context) -> Status:
         """A setting that is not given stays as the take has it."""
         armature = needed_capture(context)
-        settings = replace(api.stored_take(armature).settings, **given_arguments(self, SETTINGS))
-        return finished(self, api.solve_again(armature, settings, object_argument(self, "performer", None)))
+        settings = replace(_settings_of(armature), **given_arguments(self, SETTINGS))
+        return finished(self, await api.solve_again.steps(armature, settings, object_argument(self, "performer", None)))
 
     @reporting
     def _ask(self, context: Context) -> Status:
-        write_values(self, SETTINGS, api.stored_take(needed_capture(context)).settings)
+        write_values(self, SETTINGS, _settings_of(needed_capture(context)))
         return context.window_manager.invoke_props_dialog(self)
+
+
+def _settings_of(armature: Object) -> Settings:
+    return listed_settings(armature) or api.stored_take(armature).settings

@@ -34,23 +34,17 @@ def draw_button(layout: UILayout, operator: str, icon: Any) -> None:
 
 def draw_progress(row: UILayout, *operators: str) -> bool:
     """Of the running work, if one of these operators has started it. Gives whether it has."""
-    if not running.work or running.operator not in operators:
+    task = next((running.tasks[operator] for operator in operators if operator in running.tasks), None)
+    if not task:
         return False
-    worker = running.work.job.worker
-    row.progress(factor=worker.done / max(worker.total, 1), text=_stage(worker.done, worker.total))
-    row.operator("footfall.cancel", text="", icon="CANCEL")
+    label, share = task.progress
+    row.progress(factor=share, text=label)
+    if task.job:  # at any other step, the window takes no click
+        row.operator("footfall.cancel", text="", icon="CANCEL")
     return True
 
 
 def draw_failure(layout: UILayout, operator: str) -> None:
     """A way to the log, if the latest work was this operator's, and has failed."""
-    if running.failed and running.operator == operator:
+    if running.failed == operator:
         layout.operator("footfall.open_log", icon="ERROR")
-
-
-def _stage(done: int, total: int) -> str:
-    if total == 0:
-        return "Starting"
-    if total == 1:  # the worker counts one video, and not its frames
-        return "Looking"
-    return "Solving" if done == total else f"Frame {done} of {total}"

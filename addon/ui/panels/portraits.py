@@ -8,8 +8,11 @@ import bpy
 import bpy.utils.previews
 
 from ....core.base.errors import FootfallError
+from ... import api
+from ...api.loading import load_api
+from ...blender.steps import Task, in_thread
 from ...scene.record_summary import footage_key
-from ..operators.modal import redraw_sidebars
+from ..operators.modal import TICK_SECONDS, WORK_SECONDS, redraw_sidebars
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +24,7 @@ def portrait_icons(armature: bpy.types.Object) -> dict[int, int]:
     key = footage_key(armature)
     if key not in _previews:
         _previews[key] = bpy.utils.previews.new()
-        bpy.app.timers.register(partial(_make_portraits, armature.name, key), persistent=True)
+        bpy.app.timers.register(partial(_tick, Task(_make_portraits(armature.name, key))), persistent=True)
     return {int(number): preview.icon_id for number, preview in _previews[key].items()}
 
 
@@ -30,18 +33,27 @@ def forget_portraits() -> None:
         bpy.utils.previews.remove(_previews.popitem()[1])
 
 
-def _make_portraits(name: str, key: str) -> None:
-    from ...scene.people import cut_portraits
-    from ...scene.records import stored_take
+def _tick(task: Task) -> float | None:
+    """Gives the seconds until the next, if there is one."""
+    task.advance(WORK_SECONDS)
+    return None if task.is_over else TICK_SECONDS
 
-    if key not in _previews:  # the add-on has been disabled meanwhile
-        return
-    armature = bpy.data.objects.get(name)
+
+async def _make_portraits(name: str, key: str) -> None:
+    await load_api()
+    from ...scene.portraits import cut_portraits
+
     try:
-        take = stored_take(armature)
-        portraits = cut_portraits(take)
+        take = await api.stored_take.steps(bpy.data.objects.get(name))
+        portraits = await in_thread("Cutting portraits", cut_portraits, take)
     except FootfallError as error:
         log.info("%s: its people are listed without portraits: %s", name, error)
+        return
+    except ReferenceError:  # an undo came between, so the next drawing starts again
+        if key in _previews:
+            bpy.utils.previews.remove(_previews.pop(key))
+        return
+    if key not in _previews:  # the add-on has been disabled meanwhile
         return
     for number, pixels in enumerate(portraits, 1):
         preview: Any = _previews[key].new(str(number))

@@ -17,7 +17,6 @@ from ....core.base.declarations import declarations
 from ....core.base.errors import FootfallError
 from ....core.formats.export_options import TOLERANCES
 from ....core.settings import CaptureOptions, Settings
-from ... import api
 from ...blender.paths import full_path
 from ...scene.record_summary import is_capture
 from . import FIXED, PATH
@@ -118,18 +117,6 @@ class FootfallProperties(bpy.types.PropertyGroup):
         """Whether this is the footage, or one of its further views."""
         listed = (one.filepath for one in (self, *self.views) if one.filepath)
         return full_path(filepath) in map(full_path, listed)
-
-    def choose_cameras(self, filepath: str) -> None:
-        """For the next capture: the camera of a JSON file, which is added to the scene, or a calibration's."""
-        from ....core.formats.calibration_toml import is_calibration, read_calibration
-
-        if is_calibration(full_path(filepath)):
-            read_calibration(full_path(filepath))  # refuses a bad one now
-            self.camera = None
-            self.calibration = filepath
-        else:
-            self.camera = api.import_camera(filepath, self.filepath)
-            self.calibration = ""
 
     def choices(self) -> dict[str, Any]:
         """The fields of `CaptureOptions`, as `api.capture` takes them."""

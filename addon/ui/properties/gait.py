@@ -17,7 +17,7 @@ from bpy.props import (
 
 from ....core.base.errors import FootfallError
 from ....core.base.privacy import digest
-from ... import api
+from ...blender.paths import full_path
 from . import FIXED, PATH
 
 if TYPE_CHECKING:
@@ -129,10 +129,12 @@ class GaitProperties(bpy.types.PropertyGroup):
             self.forget_video()
 
     def list_people(self, context: bpy.types.Context) -> None:
+        from ....core.identify.gallery import read_gallery  # far lighter than `api`
+
         self.forget_answer()
         self.people.clear()
         try:
-            people = api.enrolled(self.gallery)
+            people = read_gallery(full_path(self.gallery)).people
         except FootfallError as error:  # it may be new; any use of a bad one is refused with the cause
             log.info("nobody is listed: %s", error)
             people = ()

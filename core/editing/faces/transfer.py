@@ -1,6 +1,5 @@
 """A face on a character's bones, as far as its shape keys do not show it already."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +23,7 @@ class ShapedSkin:
 
     skin: Skin
     mixes: Mixes
-    offsets: Callable[[str], np.ndarray]  # (vertices, 3): how far a shape key moves each
+    offsets: dict[str, np.ndarray]  # (vertices, 3): how far each of the `tried_keys` moves them
 
 
 def face_pose(face: Channels, armature: Armature, bones: dict[str, int], skins: list[ShapedSkin]) -> FacePose:
@@ -41,9 +40,18 @@ def face_pose(face: Channels, armature: Armature, bones: dict[str, int], skins: 
     return pose
 
 
+def tried_keys(mixes: Mixes) -> list[str]:
+    """The shape keys that may do the work of a bone."""
+    return sorted({key for role in _TRIALS for key, (weight,) in key_weights(_trial(role), mixes).items() if weight})
+
+
+def _trial(role: str) -> Channels:
+    return Channels((_TRIALS[role],), np.ones((1, 1)))
+
+
 def _share_of_shapes(role: str, armature: Armature, axes: np.ndarray, bone: int, skins: list[ShapedSkin]) -> float:
     """How much of the way that the bone would take its vertices the shape keys take them, by least squares."""
-    trial = Channels((_TRIALS[role],), np.ones((1, 1)))
+    trial = _trial(role)
     turn = axes @ turns_of(trial, armature)[role][0] @ axes.T
     carried = np.array([armature.is_carried(other, bone) for other in range(len(armature.names))], float)
     agreement = total = 0.0
@@ -52,6 +60,6 @@ def _share_of_shapes(role: str, armature: Armature, axes: np.ndarray, bone: int,
         by_bone = (shaped.skin.weights @ carried)[:, None] * (levers @ turn.T - levers)
         for key, (weight,) in key_weights(trial, shaped.mixes).items():
             if weight:
-                agreement += weight * (shaped.offsets(key) * by_bone).sum()
+                agreement += weight * (shaped.offsets[key] * by_bone).sum()
         total += (by_bone**2).sum()
     return agreement / total if total else 0
