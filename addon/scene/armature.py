@@ -93,7 +93,7 @@ async def key_motion(
     if has_phase.any():
         ob[PHASE] = 0.0
         keys.add(_property_path(PHASE), frames[has_phase], motion.phase[has_phase], _CONTACTS)
-    for point, planted in zip(motion.contact_names, motion.contacts.T):
+    async for point, planted in in_steps("Keying", list(zip(motion.contact_names, motion.contacts.T))):
         ob[contact_property(point)] = 0.0
         keys.add_steps(contact_path(point), frames, planted, _CONTACTS)
 

@@ -33,11 +33,6 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def source(take_file):
-    return api.import_take(take_file).armature
-
-
 def unpacked(blend):
     """Its bytes as Blender reads them."""
     with zstandard.ZstdDecompressor().stream_reader(blend.read_bytes(), read_across_frames=True) as reader:

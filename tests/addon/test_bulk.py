@@ -22,11 +22,6 @@ from support import distance
 SOME_FRAMES = range(1, 115, 8)
 
 
-@pytest.fixture
-def source(take_file):
-    return api.import_take(take_file).armature
-
-
 def fleshed(girth, **kind):
     ob, roles = build(Build(**kind))
     return ob, roles, add_flesh(ob, roles | {"Chest": roles["Spine3"]}, girth)

@@ -16,11 +16,6 @@ from footfall.core.editing.retarget.roles import ARM, LEG
 from support import distance
 
 
-@pytest.fixture
-def source(take_file):
-    return api.import_take(take_file).armature
-
-
 def test_each_offset_changes_its_own_part_and_feet_stay_planted(source, take):
     ob, roles = build(Build(centimetres_y_up=True))
     api.retarget(source, ob)

@@ -25,15 +25,7 @@ from in_blender import contents, go_to
 LAST = 114
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch, take):
-    monkeypatch.chdir(tmp_path)
-    write_take(acting(take), "acts.take")
-
-
-@pytest.fixture
-def source():
-    return api.import_take("acts.take").armature
+pytestmark = pytest.mark.usefixtures("acting_folder")
 
 
 def read_back(path):
@@ -72,12 +64,12 @@ def distances(points):
         ("godot", "a.glb", Build(centimetres_y_up=True)),
     ],
 )
-def test_a_character_walks_as_it_did_from_the_origin_on_one_root_bone(source, engine, path, kind):
+def test_a_character_walks_as_it_did_from_the_origin_on_one_root_bone(actor, engine, path, kind):
     target, roles = hero(kind=kind)
     target.location = 3, 2, 0
     target.rotation_euler.z = 2
     add_shaped(target, roles["Head"], ["jawOpen"]).modifiers.new("smooth", "SUBSURF")
-    api.retarget(source, target, api.Retargeting(place="character", travel="root"))
+    api.retarget(actor, target, api.Retargeting(place="character", travel="root"))
     names = [roles[role] for role in ("Hips", "LeftHand", "RightFoot")]
     frames = 1, 50, LAST
     before = np.array([[place(target, name, frame) for name in names] for frame in frames])
@@ -106,10 +98,10 @@ def test_a_character_walks_as_it_did_from_the_origin_on_one_root_bone(source, en
 
 
 @pytest.mark.parametrize(("engine", "up", "units"), [("unreal", 2, 100), ("unity", 1, 1)])
-def test_an_fbx_file_is_in_the_engines_own_axes_and_unit_with_nothing_to_undo(source, engine, up, units):
+def test_an_fbx_file_is_in_the_engines_own_axes_and_unit_with_nothing_to_undo(actor, engine, up, units):
     bpy.context.scene.frame_set(40)
-    hips = source.data.bones["Hips"].head_local.z
-    api.export(source, "a.fbx", engine_preset=engine)
+    hips = actor.data.bones["Hips"].head_local.z
+    api.export(actor, "a.fbx", engine_preset=engine)
     top = {element.id: element for element in parse_fbx.parse("a.fbx")[0].elems}
 
     def properties(element):
@@ -126,14 +118,14 @@ def test_an_fbx_file_is_in_the_engines_own_axes_and_unit_with_nothing_to_undo(so
 
 
 @pytest.mark.parametrize("path", ["a.fbx", "a.glb"])
-def test_the_skin_and_what_hangs_from_a_bone_move_as_they_did(source, path):
+def test_the_skin_and_what_hangs_from_a_bone_move_as_they_did(actor, path):
     target, roles = hero()
     target.scale = (1.5,) * 3
     meshes = [
         add_shaped(target, roles["Head"], [], "skin"),
         add_shaped(target, roles["Head"], [], "hat", parent_bone=roles["Neck"]),
     ]
-    api.retarget(source, target)
+    api.retarget(actor, target)
     before = np.array([vertices(mesh, [1, 60]).mean(1) for mesh in meshes])
     api.export(target, path, engine_preset="unreal")
     read_back(path)
@@ -144,11 +136,11 @@ def test_the_skin_and_what_hangs_from_a_bone_move_as_they_did(source, path):
 
 @pytest.mark.parametrize("path", ["a.fbx", "a.glb"])
 @pytest.mark.parametrize("on_character", [False, True])
-def test_a_plain_file_carries_the_face(source, path, on_character):
+def test_a_plain_file_carries_the_face(actor, path, on_character):
     target, roles = hero()
     add_shaped(target, roles["Head"], ["jawOpen", "eyeBlinkLeft"]).modifiers.new("smooth", "SUBSURF")
-    api.retarget(source, target)
-    api.export(target if on_character else source, path, frames=(1, 12))
+    api.retarget(actor, target)
+    api.export(target if on_character else actor, path, frames=(1, 12))
     read_back(path)
     (mesh,) = [ob for ob in bpy.data.objects if ob.type == "MESH"]
     early = 1 if path == "a.glb" else 0  # the FBX exporter keeps the scene's frame numbers
@@ -159,13 +151,13 @@ def test_a_plain_file_carries_the_face(source, path, on_character):
 
 @pytest.mark.parametrize("path", ["a.fbx", "a.glb"])
 @pytest.mark.parametrize("engine", [None, "godot"])
-def test_each_clip_has_its_own_face(take, source, path, engine):
+def test_each_clip_has_its_own_face(take, actor, path, engine):
     write_take(
         acting(replace(take, observations=replace(take.observations, name="bow")), {OPEN: {"jawOpen": 0.3}}), "b.take"
     )
     target, roles = hero()
     skin = add_shaped(target, roles["Head"], ["jawOpen"])
-    api.retarget(source, target)
+    api.retarget(actor, target)
     api.retarget(api.import_take("b.take").armature, target, api.Retargeting(as_strip=True))
     api.export(target, path, as_clips=True, engine_preset=engine)
     assert moved_keys(skin, OPEN) == {"jawOpen": 0.3} and not skin.data.shape_keys.animation_data.drivers
@@ -180,10 +172,10 @@ def test_each_clip_has_its_own_face(take, source, path, engine):
     assert found == pytest.approx({"walk": 0.6, "bow": 0.3})
 
 
-def test_a_clip_without_a_face_does_not_get_the_open_jaw_of_another(source, take_file):
+def test_a_clip_without_a_face_does_not_get_the_open_jaw_of_another(actor, take_file):
     target, _ = hero(["LeftEye", "RightEye", "Jaw"])
     api.retarget(api.import_take(take_file).armature, target).name = "mute"
-    api.retarget(source, target, api.Retargeting(as_strip=True))
+    api.retarget(actor, target, api.Retargeting(as_strip=True))
     go_to(OPEN)
     api.export(target, "a.glb", as_clips=True, engine_preset="godot")
     read_back("a.glb")
@@ -192,10 +184,10 @@ def test_a_clip_without_a_face_does_not_get_the_open_jaw_of_another(source, take
     assert abs(real_part.evaluate(0)) == pytest.approx(1, abs=1e-4)
 
 
-def test_clips_are_written_after_the_user_has_cleared_a_meshs_animation(source):
+def test_clips_are_written_after_the_user_has_cleared_a_meshs_animation(actor):
     target, roles = hero()
     skin = add_shaped(target, roles["Head"], ["jawOpen"])
-    api.retarget(source, target)
+    api.retarget(actor, target)
     skin.data.shape_keys.animation_data_clear()
     api.export(target, "a.glb", as_clips=True)
     assert read_back("a.glb").animation_data.action
@@ -213,16 +205,16 @@ def test_a_loop_for_godot_is_named_as_one_and_goes_evenly(take_file):
     assert steps == pytest.approx(np.tile([0, steps[0, 1], 0], (len(steps), 1)), abs=1e-4) and steps[0, 1] < -0.02
 
 
-def test_animation_alone_keeps_the_face_on_a_triangle(source):
-    bpy.context.view_layer.objects.active = source
+def test_animation_alone_keeps_the_face_on_a_triangle(actor):
+    bpy.context.view_layer.objects.active = actor
     assert bpy.ops.footfall.export(filepath="a.fbx", engine_preset="unreal", animation_only=True) == {"FINISHED"}
     read_back("a.fbx")
     body = bpy.data.objects["Body"]
     assert len(body.data.vertices) == 3 and moved_keys(body, WINK - 1) == {"eyeBlinkLeft": 1}
 
 
-def test_the_panel_writes_a_captures_face_as_csv(source):
-    bpy.context.view_layer.objects.active = source
+def test_the_panel_writes_a_captures_face_as_csv(actor):
+    bpy.context.view_layer.objects.active = actor
     assert bpy.ops.footfall.export(filepath="a.csv") == {"FINISHED"}
     face = read_live_link(Path("a.csv")).face
     assert len(face.values) == LAST and face.values[OPEN - 1, face.names.index("jawOpen")] == pytest.approx(0.6)

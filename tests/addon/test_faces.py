@@ -31,7 +31,6 @@ from footfall.addon.blender.steps import run
 from footfall.addon.blender.vrm import expressions_of
 from footfall.core.cli.main import main
 from footfall.core.formats.live_link import read_live_link
-from footfall.core.formats.takefile import write_take
 from footfall.core.model.face_shapes import FULL_LOOK, SHAPES
 from in_blender import go_to
 
@@ -39,21 +38,13 @@ FULL = np.degrees(FULL_LOOK)
 BONES = "LeftEye", "RightEye", "Jaw"
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch, take):
-    monkeypatch.chdir(tmp_path)
-    write_take(acting(take), "acts.take")
+pytestmark = pytest.mark.usefixtures("acting_folder")
 
 
-@pytest.fixture
-def source():
-    return api.import_take("acts.take").armature
-
-
-def test_the_simple_body_winks_with_its_left_eye_and_drops_its_chin(source):
-    body = source.children[0]
+def test_the_simple_body_winks_with_its_left_eye_and_drops_its_chin(actor):
+    body = actor.children[0]
     assert set(SHAPES) <= set(body.data.shape_keys.key_blocks.keys())
-    source.data.pose_position = "REST"
+    actor.data.pose_position = "REST"
     head = body.vertex_groups["Head"].index
     on_head = [vertex.groups[0].group == head for vertex in body.data.vertices]
     rest, wink, opened = vertices(body, [1, WINK, OPEN])[:, on_head]
@@ -63,14 +54,14 @@ def test_the_simple_body_winks_with_its_left_eye_and_drops_its_chin(source):
 
 
 @pytest.mark.parametrize("kind", [Build(), Build(centimetres_y_up=True, modes=("ZXY", "AXIS_ANGLE", "QUATERNION"))])
-def test_every_mesh_and_the_eyes_and_jaw_play_it(source, kind):
+def test_every_mesh_and_the_eyes_and_jaw_play_it(actor, kind):
     bones = "CC_Base_L_Eye", "CC_Base_R_Eye", "CC_Base_JawRoot"
     target, roles = hero(bones, kind)
     skin = add_shaped(target, roles["Head"], ["Jaw_Open", "Eye_Blink_L", "Eye_Blink_R", "Fat"])
     lashes = add_shaped(target, roles["Head"], ["bs.EyeBlink_L", "bs.EyeBlink_R"], "lashes", parent_bone=roles["Head"])
     lashes.hide_set(True)
     skin.data.shape_keys.key_blocks["Fat"].value = 0.3
-    api.retarget(source, target, api.Retargeting(start=101))
+    api.retarget(actor, target, api.Retargeting(start=101))
     assert moved_keys(skin, 100 + OPEN) == {"Jaw_Open": 0.6, "Fat": 0.3}
     assert moved_keys(lashes, 100 + WINK) == {"bs.EyeBlink_L": 1}
     for eye in bones[:2]:
@@ -80,58 +71,58 @@ def test_every_mesh_and_the_eyes_and_jaw_play_it(source, kind):
 
 
 @pytest.mark.parametrize(("shift", "degrees"), [((0, 0.015, -0.025), 0), ((0, 0, 0), -12)])
-def test_a_jaw_that_a_shape_key_opens_is_not_opened_twice(source, shift, degrees):
+def test_a_jaw_that_a_shape_key_opens_is_not_opened_twice(actor, shift, degrees):
     target, roles = hero(BONES)
     add_shaped(target, "Jaw", ["jawOpen"], shift=shift)
-    api.retarget(source, target)
+    api.retarget(actor, target)
     assert turned(target, "Jaw", roles["Head"], OPEN)[1] == pytest.approx(degrees, abs=0.1)
 
 
-def test_it_follows_edits_mirroring_and_a_new_solve_and_rests_for_a_take_without_one(source, take, take_file, scene):
+def test_it_follows_edits_mirroring_and_a_new_solve_and_rests_for_a_take_without_one(actor, take, take_file, scene):
     target, roles = hero(BONES)
     skin = add_shaped(target, roles["Head"], SHAPES)
-    api.retarget(source, target)
-    run(rekey_take(scene, source, acting(take, {WINK: {"cheekPuff": 1}, OPEN: {"eyeBlinkLeft": 1}})))
+    api.retarget(actor, target)
+    run(rekey_take(scene, actor, acting(take, {WINK: {"cheekPuff": 1}, OPEN: {"eyeBlinkLeft": 1}})))
     assert moved_keys(skin, WINK) == {"cheekPuff": 1} and len(bpy.data.actions) == 3
 
-    curve = next(one for one in curves_of(source.animation_data.action) if "cheekPuff" in one.data_path)
+    curve = next(one for one in curves_of(actor.animation_data.action) if "cheekPuff" in one.data_path)
     curve.keyframe_points[WINK - 1].co.y = 0.5
-    api.mirror(source)
-    api.retarget(source, target)
+    api.mirror(actor)
+    api.retarget(actor, target)
     assert moved_keys(skin, OPEN) == {"eyeBlinkRight": 1} and moved_keys(skin, WINK) == {"cheekPuff": 0.5}
     api.retarget(api.import_take(take_file).armature, target)
     assert moved_keys(skin, WINK) == {}
 
 
-def test_edited_shape_keys_are_not_replaced_by_a_new_solve(source, take, scene):
+def test_edited_shape_keys_are_not_replaced_by_a_new_solve(actor, take, scene):
     target, roles = hero()
     skin = add_shaped(target, roles["Head"], ["jawOpen"])
-    api.retarget(source, target)
+    api.retarget(actor, target)
     curves_of(skin.data.shape_keys.animation_data.action)[0].keyframe_points[OPEN - 1].co.y = 0.9
-    assert "does not follow" in run(rekey_take(scene, source, acting(take, {}))).remarks[-1]
+    assert "does not follow" in run(rekey_take(scene, actor, acting(take, {}))).remarks[-1]
     assert moved_keys(skin, OPEN) == {"jawOpen": 0.9}
 
 
-def test_the_face_alone_lies_over_the_users_own_keys(source, take_file):
+def test_the_face_alone_lies_over_the_users_own_keys(actor, take_file):
     target, roles = hero()
     skin = add_shaped(target, roles["Head"], ["jawOpen", "Fat"])
     for key in skin.data.shape_keys.key_blocks[1:]:
         key.value = 0.2
         key.keyframe_insert("value")
-    api.retarget(source, target, api.Retargeting(parts="face", start=51))
+    api.retarget(actor, target, api.Retargeting(parts="face", start=51))
     assert moved_keys(skin, 50 + OPEN) == {"jawOpen": 0.6, "Fat": 0.2}
     assert moved_keys(skin, 10) == {"jawOpen": 0.2, "Fat": 0.2}
     with pytest.raises(api.FootfallError, match="it has no face"):
         api.retarget(api.import_take(take_file).armature, target, api.Retargeting(parts="face"))
 
 
-def test_a_mapping_names_the_rest_and_stays_with_the_character(source):
+def test_a_mapping_names_the_rest_and_stays_with_the_character(actor):
     target, roles = hero(["a", "b", "Jaw"])
     skin = add_shaped(target, roles["Head"], ["Gape", "Chin", "Lids", "jawOpen", "mouthPucker"])
     face = {"JawOpen": {"gape ": 1, "Chin": 0.5}, "eyeBlink": "Lids", "left eye": "A", "Jaw": None}
     Path("hero.json").write_text(json.dumps({"face": face}))
-    api.retarget(source, target, mapping="hero.json")
-    api.retarget(source, target)
+    api.retarget(actor, target, mapping="hero.json")
+    api.retarget(actor, target)
     found = [moved_keys(skin, frame) for frame in (OPEN, WINK, PUCKER)]
     assert found == [{"Gape": 0.6, "Chin": 0.3}, {"Lids": 0.5}, {"mouthPucker": 0.9}]
     assert turned(target, "a", roles["Head"], LOOK_LEFT)[0] == pytest.approx(0.8 * FULL, abs=0.1)
@@ -140,7 +131,7 @@ def test_a_mapping_names_the_rest_and_stays_with_the_character(source):
     action = target.animation_data.action
     Path("hero.json").write_text(json.dumps({"face": {"jawOpen": "Gap"}}))
     with pytest.raises(api.FootfallError, match="no shape key 'Gap'.*is it Gape"):
-        api.retarget(source, target, mapping="hero.json")
+        api.retarget(actor, target, mapping="hero.json")
     assert target.animation_data.action == action
 
 
@@ -193,10 +184,10 @@ def test_a_rigify_face_acts_by_its_controls(upgraded):
         bpy.ops.pose.rigify_upgrade_face()
     bpy.ops.pose.rigify_generate()
     rig = bpy.data.objects["rig"]
-    source = api.import_take("acts.take").armature
-    api.retarget(source, rig)
+    actor = api.import_take("acts.take").armature
+    api.retarget(actor, rig)
     go_to(LOOK_LEFT)  # so that the second retarget finds the controls posed
-    action = api.retarget(source, rig)
+    action = api.retarget(actor, rig)
     assert not [one for one in curves_of(action) if one.data_path.split('"')[1].startswith(("DEF", "ORG", "MCH"))]
 
     def place(name, frame):
@@ -226,10 +217,10 @@ def test_a_csv_goes_out_and_onto_a_character_that_keeps_its_walk(take_file, scen
     assert main(["export", str(take_file), "-o", "none.csv"]) == 1 and "has no face" in capfd.readouterr().err
     assert len(read_live_link(Path("acts.csv")).times) == 114
 
-    source = api.import_take(take_file).armature
+    actor = api.import_take(take_file).armature
     target, roles = hero(BONES)
     skin = add_shaped(target, roles["Head"], SHAPES)
-    api.retarget(source, target)
+    api.retarget(actor, target)
     walked = vertices(skin, [50])
     assert bpy.ops.footfall.import_face(filepath="acts.csv", target=target.name, start=3) == {"FINISHED"}
     assert moved_keys(skin, OPEN + 2) == {"jawOpen": 0.6} and vertices(skin, [50]) == pytest.approx(walked, abs=1e-5)
@@ -252,26 +243,26 @@ def test_a_csv_plays_at_the_scenes_rate_on_a_mesh_alone_and_may_turn_a_head(scen
     assert moved_keys(bust, 13) == {"jawOpen": 0.6}
 
 
-def test_a_jaw_does_not_stay_open_when_the_next_action_has_no_face(source, take_file):
+def test_a_jaw_does_not_stay_open_when_the_next_action_has_no_face(actor, take_file):
     target, roles = hero(BONES)
-    api.retarget(source, target)
+    api.retarget(actor, target)
     faceless = api.import_take(take_file).armature
     go_to(OPEN)
     api.retarget(faceless, target)
     assert turned(target, "Jaw", roles["Head"], OPEN) == pytest.approx([0, 0], abs=0.1)
 
 
-def test_fewer_keys_keep_a_glance(source):
+def test_fewer_keys_keep_a_glance(actor):
     target, roles = hero(BONES)
-    api.retarget(source, target)
+    api.retarget(actor, target)
     api.reduce_action(target, 10)
     assert turned(target, "LeftEye", roles["Head"], LOOK_LEFT)[0] == pytest.approx(0.8 * FULL, abs=0.1)
 
 
-def test_meshes_that_were_copied_or_are_switched_off_get_their_own_keys(source, scene):
+def test_meshes_that_were_copied_or_are_switched_off_get_their_own_keys(actor, scene):
     target, roles = hero()
     skin = add_shaped(target, roles["Head"], ["jawOpen", "eyeBlinkLeft"])
-    api.retarget(source, target)
+    api.retarget(actor, target)
     lashes, twin = skin.copy(), skin.copy()
     lashes.data = skin.data.copy()
     lashes.shape_key_remove(lashes.data.shape_keys.key_blocks["jawOpen"])
@@ -282,6 +273,6 @@ def test_meshes_that_were_copied_or_are_switched_off_get_their_own_keys(source, 
         outfit.objects.link(ob)
     layer = bpy.context.view_layer.layer_collection.children["outfit"]
     layer.exclude = True
-    api.retarget(source, target)
+    api.retarget(actor, target)
     layer.exclude = False
     assert moved_keys(skin, OPEN) == {"jawOpen": 0.6} and moved_keys(lashes, WINK) == {"eyeBlinkLeft": 1}

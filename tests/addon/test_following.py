@@ -11,11 +11,6 @@ from support import distance
 FRAMES = np.arange(1, 115, 2)
 
 
-@pytest.fixture
-def source(take_file):
-    return api.import_take(take_file).armature
-
-
 def stout(name):
     ob, roles = build(Build(), name)
     return ob, roles, add_flesh(ob, roles | {"Chest": roles["Spine3"]}, 2.2)

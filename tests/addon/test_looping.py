@@ -13,11 +13,6 @@ from support import distance
 HANDS = {name: name for name in ("Hips", "LeftHand", "RightHand")}
 
 
-@pytest.fixture
-def source(take_file):
-    return api.import_take(take_file).armature
-
-
 def played(ob):
     return ob.animation_data.action
 

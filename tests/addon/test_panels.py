@@ -82,9 +82,11 @@ def test_running_work_shows_its_progress_in_its_own_panel(operator, panel, done,
     assert [name for name in drawn if "footfall.cancel" in (drawn[name] or ())] == [panel] and text in drawn[panel]
 
 
-def ticked(timer):
-    while seconds := timer():
-        time.sleep(seconds)
+def run_timers(timers):
+    while timers:
+        timer = timers.pop()
+        while seconds := timer():
+            time.sleep(seconds)
 
 
 def test_people_get_portraits_from_the_footage_that_are_no_data_blocks(tmp_path, monkeypatch):
@@ -93,14 +95,14 @@ def test_people_get_portraits_from_the_footage_that_are_no_data_blocks(tmp_path,
     open_two_people()
     expected = ["Person 1", "Frames 1-20", "crossing", "Person 2", "Frames 1-20", "footfall.add_person"]
     assert draw_all()["people"] == expected
-    ticked(timers.pop())  # the footage is missing
+    run_timers(timers)  # the footage is missing
     assert draw_all()["people"] == expected
 
     for movie in bpy.data.movieclips:
         movie.filepath = shutil.copy(DATA / "crossing.mp4", str(tmp_path))
     draw_all()
     images = bpy.data.images.keys()
-    ticked(timers.pop())
+    run_timers(timers)
     assert draw_all()["people"].count("icon") == 2 and bpy.data.images.keys() == images
     first, second = (np.array(one.image_pixels_float) for one in list(portraits._previews.values())[-1].values())
     assert min(first.std(), second.std()) > 0.05 and abs(first - second).mean() > 0.02

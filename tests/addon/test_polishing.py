@@ -19,11 +19,6 @@ OURS = {name: name for name in BONES}
 needs_assimp = pytest.mark.skipif(not shutil.which("assimp"), reason="needs the assimp command")
 
 
-@pytest.fixture
-def source(take_file):
-    return api.import_take(take_file).armature
-
-
 def stacked(found):
     return np.stack(list(found.values()), 1)
 

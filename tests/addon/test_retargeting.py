@@ -20,11 +20,6 @@ KINDS = {
 }
 
 
-@pytest.fixture
-def source(take_file):
-    return api.import_take(take_file).armature
-
-
 def description(ob):
     bones = [
         (bone.name, bone.rotation_mode, len(bone.constraints), bone.bone.matrix_local.copy()) for bone in ob.pose.bones

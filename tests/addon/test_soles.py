@@ -32,11 +32,6 @@ CASES = {
 }
 
 
-@pytest.fixture
-def source(take_file):
-    return api.import_take(take_file).armature
-
-
 def shod(kind, boxes, on_bones=False):
     """The armature, its bones' names by role, and a mesh for each foot."""
     ob, roles = build(kind)

@@ -14,7 +14,7 @@ from ... import api
 from ...scene.record_summary import is_capture
 from ..properties.capture import character_values
 from .bases import Status
-from .logs import logged
+from .log_handler import logged
 
 log = logging.getLogger(__name__)
 AnyOperator = TypeVar("AnyOperator")
@@ -26,17 +26,18 @@ _NO_CAPTURE = "Capture some footage first, and select its armature"
 @contextmanager
 def failures_reported(operator: Any) -> Iterator[None]:
     """A failure ends the block. It is reported in one line, and its cause is logged."""
-    try:
-        yield
-    except FootfallError as error:
-        log.info("%s was refused", operator.bl_idname, exc_info=True)
-        operator.report({"ERROR"}, str(error))
-    except ReferenceError:
-        log.info("%s lost its data", operator.bl_idname, exc_info=True)
-        operator.report({"ERROR"}, "Something was deleted while Footfall was working on it")
-    except Exception as error:
-        log.exception("%s failed", operator.bl_idname)
-        operator.report({"ERROR"}, f"Footfall failed unexpectedly ({error!r}); Open Log has the details")
+    with logged():
+        try:
+            yield
+        except FootfallError as error:
+            log.info("%s was refused", operator.bl_idname, exc_info=True)
+            operator.report({"ERROR"}, str(error))
+        except ReferenceError:
+            log.info("%s lost its data", operator.bl_idname, exc_info=True)
+            operator.report({"ERROR"}, "Something was deleted while Footfall was working on it")
+        except Exception as error:
+            log.exception("%s failed", operator.bl_idname)
+            operator.report({"ERROR"}, f"Footfall failed unexpectedly ({error!r}); Open Log has the details")
 
 
 def reporting(method: Callable[[AnyOperator, Context], Any]) -> Callable[[AnyOperator, Context], Any]:
@@ -44,7 +45,7 @@ def reporting(method: Callable[[AnyOperator, Context], Any]) -> Callable[[AnyOpe
 
     @wraps(method)
     def execute(self: Any, context: Context) -> Status:  # Blender counts the arguments
-        with logged(), failures_reported(self):
+        with failures_reported(self):
             return method(self, context)
         return {"CANCELLED"}
 

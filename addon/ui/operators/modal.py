@@ -17,7 +17,6 @@ from ...api.loading import load_api
 from ...blender.steps import Task, run
 from .bases import OperatorMixin, Status
 from .common import failures_reported
-from .logs import logged
 
 TICK_SECONDS = 0.01
 WORK_SECONDS = 0.04  # of steps on each tick
@@ -60,11 +59,10 @@ class InSteps(OperatorMixin):
         # Blender's redo panel takes no operator that goes on running.
         from_a_button = options.is_invoke and not (options.is_repeat or options.is_repeat_last)
         steps = self._reported(context, from_a_button)
-        with logged():
-            if not from_a_button:
-                return run(steps)
-            self._task = Task(steps)
-            self._task.advance(WORK_SECONDS)
+        if not from_a_button:
+            return run(steps)
+        self._task = Task(steps)
+        self._task.advance(WORK_SECONDS)
         if self._task.is_over:
             return self._task.outcome or {"CANCELLED"}
         running.tasks[self._name()] = self._task
@@ -76,11 +74,10 @@ class InSteps(OperatorMixin):
     def modal(self, context: Context, event: Event) -> Status:
         task = self._task
         assert task
-        with logged():
-            if (event.type, event.value) == ("ESC", "PRESS") and not task.is_changing:
-                task.stop()
-            elif event.type == "TIMER" and not task.is_over:
-                self._tick(context, task)
+        if (event.type, event.value) == ("ESC", "PRESS") and not task.is_changing:
+            task.stop()
+        elif event.type == "TIMER" and not task.is_over:
+            self._tick(context, task)
         if not task.is_over:
             passes = task.job or event.value == "RELEASE" or event.type.startswith(_LOOKING_EVENTS)
             return {"PASS_THROUGH"} if passes else {"RUNNING_MODAL"}
@@ -157,9 +154,8 @@ class WithAWorker(InSteps):
 def stop_work() -> None:
     tasks = list(running.tasks.values())
     running.tasks = {}
-    with logged():
-        for task in tasks:
-            task.stop()
+    for task in tasks:
+        task.stop()
 
 
 def watch_scene() -> None:
@@ -182,9 +178,8 @@ _BEFORE_THE_SCENE_GOES: list[Any] = [
 @persistent
 def _let_go(*_: object) -> None:
     """A script or another window may undo, load or save at any step. None of those may find the scene half changed."""
-    with logged():
-        for task in running.holding():
-            task.stop()
+    for task in running.holding():
+        task.stop()
 
 
 def redraw_sidebars(context: Context) -> None:
