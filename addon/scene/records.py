@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Generic, TypeVar
 
 import bpy
+import numpy as np
 
 from ...core.base.errors import FootfallError
 from ...core.formats.footage_paths import with_footage_at
@@ -112,7 +113,7 @@ class Record:
 
     async def write_take(self, take: Take) -> None:
         self._take = await in_thread("Storing the take", pack_take, take)
-        self._settings = json.dumps(asdict(take.settings))
+        self._settings = json.dumps(asdict(take.settings), default=np.generic.item)  # a script may give NumPy's
 
     def write_views(self, views: list[ListedView]) -> None:
         self._views = [asdict(view) for view in views]
