@@ -9,13 +9,14 @@ from footfall.core.editing.loops.repeats import find_cycles
 from footfall.core.formats.takefile import TAKE_FILE
 from footfall.core.model.quadruped import CONTACTS, POINTS
 from footfall.core.model.skeleton import mirror_order
+from footfall.core.motion_engine.animals.background import differences_over_time, drift_of
 from footfall.core.motion_engine.animals.body import Build, node_positions, rest_offsets
 from footfall.core.motion_engine.animals.gaits import GAITS, leg_phases, posed
 from footfall.core.motion_engine.animals.least_squares import DriftPrior, newton_step
 from footfall.core.motion_engine.animals.tempo import phases_by_tempo
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
-from support import distance, phase_error
+from support import distance, generators, phase_error
 
 FEET = [POINTS.index(name) for name in CONTACTS]
 
@@ -88,6 +89,18 @@ def test_a_gait_keeps_feet_on_the_ground_in_mid_stance_and_never_under_it(name, 
     assert feet.imag.min() > -0.01
     assert abs(feet.imag[mid_stance]).max() < 0.04
     assert np.median(np.diff(feet.real, axis=0)[mid_stance[1:]]) == pytest.approx(-gait.sweep / gait.stance / 100, 0.1)
+
+
+@settings(max_examples=10, deadline=None)
+@given(generators, strategies.integers(4, 60))
+def test_each_picture_differs_from_its_neighbours_by_the_lower_median(rng, count):
+    greys = rng.integers(0, 256, (count, 3, 4))
+    pictures = (greys[..., None] * [1, 0, 0]).astype(np.uint8)
+    found = differences_over_time(pictures, drift_of(np.zeros((count - 1, 3, 2))), lags=(1, 2, 3))
+    for index, grey in enumerate(greys):
+        others = [other for other in range(count) if 0 < abs(other - index) <= 3]
+        expected = np.quantile(abs(greys[others] - grey), 0.5, axis=0, method="lower")
+        np.testing.assert_array_equal(found[index], expected)
 
 
 @settings(max_examples=10, deadline=None)

@@ -9,11 +9,14 @@ from scipy.stats import multivariate_normal
 
 from footfall.core.model.evidence import RATE
 from footfall.core.model.features import Features
+from footfall.core.model.gait_model import PHASES, cyclic
 from footfall.core.motion_engine import maps
+from footfall.core.motion_engine.bordered import solve_bordered
 from footfall.core.motion_engine.ground import smooth_fit, unscented
 from footfall.core.motion_engine.likelihood import MEMORY, along_tracks, motion_costs
 from footfall.core.motion_engine.phase import viterbi
 from footfall.core.motion_engine.pictorial import best_placements, coherent, trace_back
+from footfall.core.motion_engine.scene import spline_weights
 from footfall.core.motion_engine.volumes import expected_offsets, pass_messages
 from support import generators
 
@@ -111,6 +114,26 @@ def test_the_unscented_transform_is_exact_for_a_linear_map(rng):
     mean, covariance = unscented(lambda points: points @ matrix, means, sigmas)
     assert mean == pytest.approx(means @ matrix)
     assert covariance[0] == pytest.approx(matrix.T @ np.diag(sigmas[0] ** 2) @ matrix)
+
+
+@given(generators)
+def test_a_band_with_a_border_is_solved_as_the_whole_matrix_is(rng):
+    own, diagonals = 9, 3
+    roots = rng.normal(size=(own + 2, own + 2))
+    matrix = roots + roots.T + 20 * np.eye(own + 2)
+    matrix[:own, :own] = np.triu(np.tril(matrix[:own, :own], diagonals - 1), 1 - diagonals)
+    band = np.array([np.pad(np.diagonal(matrix[:own, :own], -below), (0, below)) for below in range(diagonals)])
+    side = rng.normal(size=own + 2)
+    parts = solve_bordered(band, matrix[:own, own:], matrix[own:, own:], side[:own], side[own:])
+    assert np.concatenate(parts) == pytest.approx(np.linalg.solve(matrix, side))
+
+
+@given(generators)
+def test_weighing_stored_poses_gives_their_spline_and_its_derivative(rng):
+    poses = rng.normal(size=(PHASES, 3))
+    phases = rng.uniform(-2, 5, 7)
+    for derivative in (0, 1):
+        assert spline_weights(phases, derivative) @ poses == pytest.approx(cyclic(poses)(phases, derivative))
 
 
 def test_the_weighted_fit_ignores_an_unsure_place_and_follows_a_long_turning_path():

@@ -1,6 +1,8 @@
 """The stored formats: their keys, their released versions, and sound archives with wrong contents."""
 
+import io
 import os
+import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, fields, is_dataclass, replace
 
@@ -134,6 +136,15 @@ def test_a_new_optional_field_and_a_renamed_one_leave_old_files_readable():
     assert new.weight == 2.5 and new.extent.tolist() == [1, 1, 1]
     with pytest.raises(FootfallError, match=r"a: not a thing, or a damaged one \(thing lacks weight\)"):
         Archive("thing", Record(New, size=Key(Array(3), "extent"), weight=TEXT)).from_bytes(data, "a")
+
+
+def test_only_arrays_that_shrink_are_compressed():
+    arrays = {"noise": np.random.default_rng(0).normal(size=(500, 30)).T, "flags": np.zeros(9000, bool)}
+    data = pack({}, arrays)
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        methods = [archive.getinfo(f"{name}.npy").compress_type for name in arrays]
+    assert methods == [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED]
+    np.testing.assert_equal(unpack(data), ({}, arrays))
 
 
 def test_a_camera_with_the_wrong_shape_is_named(take):
