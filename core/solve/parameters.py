@@ -84,11 +84,12 @@ class Pose:
         bones = parameters.bones
         samples, points, _ = self.points.shape
         from_root = (self.points - self.root[:, None]).astype(dtype)
-        axes = rotate(self.world[:, parameters.skeleton.parents[bones]], parameters.axes).astype(dtype)
+        axes = rotate(self.world[:, parameters.skeleton.parents[bones]], parameters.axes)
+        axes = axes.astype(dtype)
         axes[:, bones == 0] = parameters.axes[bones == 0]  # the root has no parent
 
         # The motion for each of a place's three coordinates, and that of the root's own place.
-        affine = np.zeros((samples, 4, 3, ROOT_UNKNOWNS + len(bones)), dtype)
+        affine: np.ndarray = np.zeros((samples, 4, 3, ROOT_UNKNOWNS + len(bones)), dtype)
         turning = CROSS.T.reshape(9, 3).astype(dtype) @ axes.swapaxes(1, 2)
         affine[:, :3, :, ROOT_UNKNOWNS:] = turning.reshape(samples, 3, 3, len(bones))
         affine[:, 3, :, ROOT_UNKNOWNS:] = np.cross(from_root[:, bones], axes).swapaxes(1, 2)

@@ -1,6 +1,9 @@
 """The motion engine is for where the pose network is blind, and an estimated camera stays an estimate."""
 
 import logging
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -66,3 +69,12 @@ def test_shots_and_second_people_stand_on_the_floor_at_another_height(tmp_path):
         heights = smaller.motion.points()[first - 1 : last, :, 2]
         assert smaller.floor == pytest.approx(0, abs=0.01) and 0 < np.median(heights.min(1)) < 0.06
         assert 1.3 < np.median(heights.max(1)) < 1.52
+
+
+def test_the_solve_imports_other_views_corrections_and_the_motion_engine_only_when_it_needs_them():
+    listing = "import sys, footfall.core.pipeline.reconstruct; print(*sys.modules)"
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    modules = subprocess.check_output([sys.executable, "-c", listing], text=True, env=environment).split()
+    assert "footfall.core.solve.solve" in modules
+    seldom = "footfall.core.motion_engine", "footfall.core.multiview", "footfall.core.solve.adjust", "scipy.optimize"
+    assert not set(seldom) & set(modules)

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from ...base.errors import FootfallError
-from ...base.parallel import single_threaded_blas
+from ...base.parallel import in_threads, single_threaded_blas
 from ...model.cuts import shots
 from ...model.observations import Observations
 from ...model.view import View
@@ -116,7 +116,7 @@ def _joined_in(part: Span, people: list[View], further: list[FurtherView], setti
     firsts = people_in(in_the_part, settings, settings.height)
     if not firsts:
         raise FootfallError(f"{people[0].clip.path}: it shows nobody for long enough to join other views to it")
-    return [_joined(firsts, part, observed_span(people[0]), one, settings) for one in further]
+    return in_threads(lambda one: _joined(firsts, part, observed_span(people[0]), one, settings), further)
 
 
 def _joined(
