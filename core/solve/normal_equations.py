@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .banded import BandedMatrix
+from ..base.banded import BandedMatrix
 from .costs import AngleCost, Cost, JacobianCost, PointCost
 from .parameters import ROOT_UNKNOWNS
 

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from scipy.spatial.transform import Rotation
 
+from footfall.core.base.banded import BandedMatrix
 from footfall.core.model.evidence import RATE, Placement
 from footfall.core.model.humanoid import CONTACTS
 from footfall.core.settings import Settings
 from footfall.core.solve import newton, terms
-from footfall.core.solve.banded import BandedMatrix
 from footfall.core.solve.collisions import collisions
 from footfall.core.solve.costs import ACCELERATION, POSITION, VELOCITY, AngleCost, JacobianCost, PointCost
 from footfall.core.solve.newton import minimise, newton_step, shared_step
@@ -66,6 +66,18 @@ def test_a_banded_matrix_solves_as_the_dense_one(count, dtype, tolerance):
     right_side = rng.normal(size=(count, 4))
     expected = np.linalg.solve(dense.reshape(4 * count, -1) + 30 * np.eye(4 * count), right_side.ravel())
     np.testing.assert_allclose(matrix.solve(right_side).ravel(), expected, atol=tolerance)
+
+
+def test_a_banded_matrix_whose_outer_blocks_are_diagonal_needs_less_reach():
+    def solution(reach):
+        matrix = BandedMatrix(6, 4, width=3, dtype=np.dtype("f8"), reach=reach)
+        matrix.blocks[:2] = 1
+        matrix.blocks[2] = 2 * np.eye(4)
+        matrix.diagonal += 30
+        return matrix.solve(np.arange(24).reshape(6, 4))
+
+    np.testing.assert_allclose(solution(8), solution(None))
+    assert not np.allclose(solution(7), solution(None))
 
 
 def test_a_banded_matrix_that_is_not_positive_definite_is_refused():

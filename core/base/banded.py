@@ -16,12 +16,16 @@ _ARGUMENTS = 9  # of those
 class BandedMatrix:
     """It starts as zeros. `blocks` and `diagonal` are views of LAPACK's storage, so nothing is copied to solve it."""
 
-    def __init__(self, count: int, size: int, width: int, dtype: np.dtype) -> None:
-        """It has `count` blocks on the diagonal, each of `size` rows, and `width` blocks in a row from that one on."""
+    def __init__(self, count: int, size: int, width: int, dtype: np.dtype, reach: int | None = None) -> None:
+        """It has `count` blocks on the diagonal, each of `size` rows, and `width` blocks in a row from that one on.
+
+        If only `reach` diagonals beside the main one hold anything, saying so makes the solve quicker.
+        """
         # LAPACK keeps each row from the diagonal on. What a block has to the left of the diagonal lands in the padding
         # at the end of the row before, which is not read.
         self._rows = np.zeros((count, size, (width + 1) * size), dtype)
-        self._reach = min(width, count) * size - 1
+        spanned = min(width, count) * size - 1
+        self._reach = spanned if reach is None else min(reach, spanned)
         by_block, by_row, by_column = self._rows.strides
         strides = size * by_column, by_block, by_row - by_column, by_column
         self.blocks = as_strided(self._rows, (width, count, size, size), strides)  # (steps to the right, count, ...)
