@@ -86,10 +86,7 @@ def write_video(path, pictures, fps=30, times=None, rotation=0, pixel_aspect=1):
 
 def as_pictures(rgbs, fps=30):
     clip = Clip(Path("a.mp4"), *rgbs[0].shape[1::-1], fps, len(rgbs))
-    return (
-        Picture(index / fps, av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24"), clip)
-        for index, rgb in enumerate(rgbs)
-    )
+    return (Picture.from_rgb(rgb, index / fps, clip) for index, rgb in enumerate(rgbs))
 
 
 def grey_pictures(count):

@@ -30,6 +30,6 @@ def cut_portraits(take: Take) -> list[np.ndarray]:
 def _portrait(picture: Picture, person: Appearance) -> np.ndarray:
     corners = np.reshape(person.box, (2, 2))
     upwards = np.array([0, -_MARGIN * np.ptp(corners, axis=0).max()])
-    square, _ = cut_square(picture.rgb(), corners.mean(0), upwards, _OVERSAMPLING * _PORTRAIT_SIDE, cv2.BORDER_CONSTANT)
+    square, _ = cut_square(picture, corners.mean(0), upwards, _OVERSAMPLING * _PORTRAIT_SIDE, black_outside=True)
     small = cv2.resize(square[::-1], (_PORTRAIT_SIDE, _PORTRAIT_SIDE), interpolation=cv2.INTER_AREA)
     return cv2.cvtColor(small, cv2.COLOR_RGB2RGBA) / np.float32(255)

@@ -1,8 +1,9 @@
 """One decoded picture. Converting it is dear, so that is done on demand, and only at the size that is needed."""
 
 import threading
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
 from typing import Any
 
 import av
@@ -10,7 +11,8 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorTrc
 
-from ..model.clip import Clip
+from ..model.clip import Clip, Turn
+from .squares import has_plain_planes, square_of
 
 _QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _BLOCK = 16  # columns; FFmpeg's quick conversion skips those past the last whole block
@@ -34,36 +36,81 @@ class Picture:
     frame: av.VideoFrame
     clip: Clip
 
+    @classmethod
+    def from_rgb(cls, rgb: np.ndarray, time: float = 0, clip: Clip | None = None) -> "Picture":
+        """Of bytes (height, width, 3)."""
+        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24")
+        return cls(time, frame, clip or Clip(Path(), frame.width, frame.height, fps=1, frame_count=1))
+
+    @property
+    def size(self) -> np.ndarray:
+        return self.clip.size
+
     def rgb(self, size: tuple[int, int] | None = None) -> np.ndarray:
         """(height, width, 3) bytes, upright."""
-        green, blue, red = self._planes("gbrp", size, "area")  # FFmpeg is four times slower to give them interleaved
-        return self._upright(cv2.merge([red, green, blue]))
+        return self._upright(_rgb(self.frame, self._unturned(size)))
 
     def grey(self, size: tuple[int, int] | None = None, method: str = "area") -> np.ndarray:
         """(height, width) bytes, upright. `method` is one of FFmpeg's ways of scaling."""
-        (plane,) = self._planes("gray", size, method)
+        (plane,) = _planes(self.frame, "gray", self._unturned(size), method)
         return self._upright(np.ascontiguousarray(plane))
 
-    def _planes(self, pixel_format: str, size: tuple[int, int] | None, method: str) -> list[np.ndarray]:
-        """Bytes (rows, columns) for each plane, not yet turned."""
+    def square(self, to_picture: np.ndarray, side: int, black_outside: bool = False) -> np.ndarray:
+        """(side, side, 3) RGB bytes, at a cost that hardly depends on the picture's size. `side` is a multiple of 4.
+
+        `to_picture` (2, 3) maps the square, from its top left corner, to the picture's pixels.
+        """
+        frame = self.frame if has_plain_planes(self.frame) else self._plain_frame
+        to_frame = _to_frame(self.clip.turn, self._unturned(None), (frame.width, frame.height))
+        return _rgb(square_of(frame, to_frame @ np.vstack([to_picture, [0, 0, 1]]), side, black_outside), (side, side))
+
+    def mirrored(self) -> "Picture":
+        """With left and right exchanged."""
+        turn = self.clip.turn
+        clip = replace(self.clip, flipped=not turn.flipped, quarter_turns=(2 - turn.quarters) % 4, rotate=0)
+        return replace(self, clip=clip)
+
+    @cached_property
+    def _plain_frame(self) -> av.VideoFrame:
+        """For rarer formats, such as palettes and floats."""
+        return av.VideoFrame.from_ndarray(_rgb(self.frame, (self.frame.width, self.frame.height)), "rgb24")
+
+    def _unturned(self, size: tuple[int, int] | None) -> tuple[int, int]:
         width, height = size or (self.clip.width, self.clip.height)
-        if self.clip.turn.quarters % 2:
-            width, height = height, width
-        sizing = "scale", f"{width}:{height}:flags={method}"
-        if self.frame.color_trc in (ColorTrc.LINEAR, ColorTrc.SMPTE2084):
-            deep = _converted(self.frame, sizing, f"{pixel_format}16le")
-            curve = _display_curve(self.frame.color_trc)
-            return [curve.take(_as_array(plane, "<u2")[:height, :width]) for plane in deep.planes]
-        if (width, height) == (self.frame.width, self.frame.height) and width % _BLOCK:
-            sizing = "pad", f"ceil(iw/{_BLOCK})*{_BLOCK}:ceil(ih/4)*4"
-        converted = _converted(self.frame, sizing, pixel_format)
-        return [_as_array(plane, "u1")[:height, :width] for plane in converted.planes]
+        return (height, width) if self.clip.turn.quarters % 2 else (width, height)
 
     def _upright(self, pixels: np.ndarray) -> np.ndarray:
         turn = self.clip.turn
         if turn.flipped:
             pixels = cv2.flip(pixels, 0)
         return cv2.rotate(pixels, _QUARTER_TURNS[turn.quarters]) if turn.quarters else pixels
+
+
+@lru_cache(maxsize=16)
+def _to_frame(turn: Turn, unturned_size: tuple[int, int], frame_size: tuple[int, int]) -> np.ndarray:
+    """(2, 3): from a picture's pixels to its frame's, which are counted from the frame's top left corner."""
+    middle = (abs(turn.matrix) @ unturned_size - 1) / 2
+    linear = np.diag(np.divide(frame_size, unturned_size)) @ turn.inverse().matrix
+    return np.column_stack([linear, np.divide(frame_size, 2) - linear @ middle])
+
+
+def _rgb(frame: av.VideoFrame, size: tuple[int, int]) -> np.ndarray:
+    green, blue, red = _planes(frame, "gbrp", size, "area")  # FFmpeg is four times slower to give them interleaved
+    return cv2.merge([red, green, blue])
+
+
+def _planes(frame: av.VideoFrame, pixel_format: str, size: tuple[int, int], method: str) -> list[np.ndarray]:
+    """Bytes (rows, columns) for each plane."""
+    width, height = size
+    sizing = "scale", f"{width}:{height}:flags={method}"
+    if frame.color_trc in (ColorTrc.LINEAR, ColorTrc.SMPTE2084):
+        deep = _converted(frame, sizing, f"{pixel_format}16le")
+        curve = _display_curve(frame.color_trc)
+        return [curve.take(_as_array(plane, "<u2")[:height, :width]) for plane in deep.planes]
+    if size == (frame.width, frame.height) and width % _BLOCK:
+        sizing = "pad", f"ceil(iw/{_BLOCK})*{_BLOCK}:ceil(ih/4)*4"
+    converted = _converted(frame, sizing, pixel_format)
+    return [_as_array(plane, "u1")[:height, :width] for plane in converted.planes]
 
 
 def _as_array(plane: Any, dtype: str) -> np.ndarray:

@@ -79,11 +79,10 @@ def _pictures_of(clip: Clip, passes: list[Pass]) -> Iterator[tuple[int, Picture]
 
 def _crop(passes: list[Pass], index: int, picture: Picture, network: PoseNetwork) -> _Crop:
     centre, height = passes[index].at(picture.time)
-    rgb = picture.rgb()
     upward = np.array([0, -_SPAN * height])
-    reading = network.read(rgb, np.array([centre, centre + upward / (2 * CROP_MARGIN)]))
+    reading = network.read(picture, np.array([centre, centre + upward / (2 * CROP_MARGIN)]))
     assert reading.outline is not None
-    square, to_picture = cut_square(rgb, centre, upward, 2 * SIDE, cv2.BORDER_REPLICATE)
+    square, to_picture = cut_square(picture, centre, upward, 2 * SIDE)
     return _Crop(
         pass_index=index,
         time=picture.time,

@@ -14,7 +14,7 @@ from ..footage.way_up import guess_rotation
 from ..model.clip import Clip, Turn
 from ..model.keypoints import Keypoints
 from ..model.network_specs import LANDMARKS
-from ..networks.protocol import PoseNetwork, Reading
+from ..networks.protocol import Image, PoseNetwork, Reading
 from ..tracking.appearance import appearance_distance, appearance_of, median_appearance
 from ..tracking.tracker import follow_people
 from .extract import LocatedWalk, walks_of
@@ -39,10 +39,10 @@ class _Guessing:
         self.spec = network.spec
         self._network = network
 
-    def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
+    def read(self, picture: Image, focus: np.ndarray) -> Reading:
         return self._network.read(picture, focus)
 
-    def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
+    def detect(self, picture: Image, centre: np.ndarray, size: float) -> list[np.ndarray]:
         upright = np.array([centre, centre - [0, _GUESSED_RADIUS * size]])
         return self._network.detect(picture, centre, size) or [upright]
 
@@ -91,7 +91,7 @@ def _appearance(person: Keypoints, clip: Clip) -> np.ndarray:
     """(parts, 3), over the pictures of these keypoints."""
     by_time = dict(zip(person.times, person.select(LANDMARKS).pixels))
     shown = pictures(clip, (person.times[0], person.times[-1] + 1 / clip.fps))
-    appearances = [appearance_of(picture.rgb(), by_time[picture.time]) for picture in shown if picture.time in by_time]
+    appearances = [appearance_of(picture, by_time[picture.time]) for picture in shown if picture.time in by_time]
     return median_appearance(np.array(appearances))
 
 

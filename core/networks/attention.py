@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .runtime import ov
-
-ops = ov.opset13
+from .layers import constant
+from .openvino_api import ops, ov
 
 # The mesh's numbers of the points that each cut-out holds, in the order in which the network refines them.
 # The file has these lists too, but OpenVINO cannot read lists from it.
@@ -60,10 +59,10 @@ def _cut_out_map(node: Any) -> list[Any]:
     local = ops.matmul(ops.gather(mesh, list(numbers), 0), axes, False, True)
     least = ops.reduce_min(local, [0], True)
     size = ops.reduce_max(local, [0], True) - least
-    corner = least - size * _constant((_CUT_OUT_MARGIN - 1) / 2)
-    cell = ops.transpose(size, [1, 0]) * _constant(_CUT_OUT_MARGIN / _CUT_OUT_SIDE)
-    columns = ops.concat([cell * axes, _constant([[0, 0]]), _product(corner, axes)], 0)
-    matrix = ops.concat([ops.transpose(columns, [1, 0]), _constant(np.eye(4)[2:])], 0)
+    corner = least - size * constant((_CUT_OUT_MARGIN - 1) / 2)
+    cell = ops.transpose(size, [1, 0]) * constant(_CUT_OUT_MARGIN / _CUT_OUT_SIDE)
+    columns = ops.concat([cell * axes, constant([[0, 0]]), _product(corner, axes)], 0)
+    matrix = ops.concat([ops.transpose(columns, [1, 0]), constant(np.eye(4)[2:])], 0)
     return ops.unsqueeze(matrix, 0).outputs()
 
 
@@ -71,8 +70,8 @@ def _cut_out(node: Any) -> list[Any]:
     """Feature maps (1, side, side, channels), sampled on a cut-out's cells."""
     maps = node.get_input(0)
     cells = np.mgrid[:_CUT_OUT_SIDE, :_CUT_OUT_SIDE].T[None]
-    places = _mapped(_constant(cells), node.get_input(1))
-    from_minus_one_to_one = places * _constant(2 / (maps.shape[1] - 1)) - _constant(1)
+    places = _mapped(constant(cells), node.get_input(1))
+    from_minus_one_to_one = places * constant(2 / (maps.shape[1] - 1)) - constant(1)
     options = {"align_corners": True, "mode": "bilinear", "padding_mode": "zeros"}
     sampled = ops.grid_sample(ops.transpose(maps, [0, 3, 1, 2]), from_minus_one_to_one, options)
     return ops.transpose(sampled, [0, 2, 3, 1]).outputs()
@@ -90,7 +89,3 @@ def _mapped(points: Any, matrix: Any) -> Any:
 
 def _product(left: Any, right: Any) -> Any:
     return ops.matmul(left, right, False, False)
-
-
-def _constant(values: Any) -> Any:
-    return ops.constant(np.array(values, "f4"))

@@ -12,8 +12,10 @@ from ..base.signals import sigmoid
 from ..model.network_specs import BLAZEPOSE_FULL, BLAZEPOSE_HEAVY
 from .crops import apply, brightened, cut_square
 from .downloads import DETECTOR, HEAVY, LANDMARKER
-from .protocol import CROP_MARGIN, Reading
-from .runtime import Runner, fastest_precision
+from .layers import last_layer
+from .protocol import CROP_MARGIN, Image, Reading
+from .runtime import Runner, fastest_precision, runs_8_bits
+from .slimming import slim
 
 _DETECTOR_SIDE = 224  # pixels
 _DETECTOR_GRIDS = (28, 2), (14, 2), (7, 6)  # the cells along a side, and the anchors in each
@@ -53,16 +55,18 @@ _ANCHORS = np.concatenate([_anchors(*grid) for grid in _DETECTOR_GRIDS])
 class _Landmarker:
     """Both sizes of the landmark network have the same inputs and outputs."""
 
-    def __init__(self, file: Path, outlines: bool) -> None:
-        self._landmarker = Runner(file, partial(_trunk, outlines=outlines), f"trunk {outlines}", fastest_precision())
+    def __init__(self, file: Path, outlines: bool, in_8_bits: bool) -> None:
+        trim = partial(_trunk, file=file, outlines=outlines, in_8_bits=in_8_bits)
+        self._landmarker = Runner(file, trim, f"trunk {outlines} {in_8_bits}", fastest_precision())
 
-    def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
+    def read(self, picture: Image, focus: np.ndarray) -> Reading:
         upward = 2 * CROP_MARGIN * (focus[1] - focus[0])
-        crop, to_picture = cut_square(picture, focus[0], upward, _CROP_SIDE, cv2.BORDER_REPLICATE)
+        crop, to_picture = cut_square(picture, focus[0], upward, _CROP_SIDE)
         features, presence, heat, *outline = self._landmarker.run(brightened(crop))
-        last_layer = self._landmarker.numbers
-        regressed = np.einsum("pij,j->pi", last_layer["weights"], features.ravel()) + last_layer["bias"]
-        landmarks, own_focus = np.split(regressed, [len(_KEPT)])  # the columns are x, y, visibility and depth
+        numbers = self._landmarker.numbers
+        regressed = np.einsum("pij,j->pi", numbers["weights"], features.ravel()) + numbers["bias"]
+        landmarks = regressed[: len(_KEPT)]  # the columns are x, y, visibility and depth
+        own_focus = regressed[len(_KEPT) :]
         points, sharpness = _refined(landmarks[:, :2], heat)
         return Reading(
             presence=float(presence[0]),
@@ -82,14 +86,14 @@ class BlazePose(_Landmarker):
 
     def __init__(self, models: Path, outlines: bool = False) -> None:
         """With `outlines`, readings have one. That takes a third longer."""
-        super().__init__(models / LANDMARKER, outlines)
+        super().__init__(models / LANDMARKER, outlines, in_8_bits=False)
         level = _DETECTOR_MIDDLE_LEVEL
         self._detector = Runner(
             models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", fastest_precision(), level, level
         )
 
-    def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
-        square, to_picture = cut_square(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, cv2.BORDER_CONSTANT)
+    def detect(self, picture: Image, centre: np.ndarray, size: float) -> list[np.ndarray]:
+        square, to_picture = cut_square(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, black_outside=True)
         regressed, logits = self._detector.run(square)  # from each anchor: a face's middle and size, then the focus
         likely = np.flatnonzero(logits[:, 0] > _DETECTION_LOGIT)
         face_sizes = regressed[likely, 2:4]
@@ -105,9 +109,9 @@ class HeavyBlazePose(_Landmarker):
     spec = BLAZEPOSE_HEAVY
 
     def __init__(self, models: Path) -> None:
-        super().__init__(models / HEAVY, outlines=False)
+        super().__init__(models / HEAVY, outlines=False, in_8_bits=runs_8_bits())
 
-    def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
+    def read(self, picture: Image, focus: np.ndarray) -> Reading:
         reading = super().read(picture, focus)
         return replace(
             reading,
@@ -116,37 +120,20 @@ class HeavyBlazePose(_Landmarker):
         )
 
 
-def _trunk(whole: Any, outlines: bool) -> tuple[list[Any], dict[str, np.ndarray]]:
-    """The last layer loses centimetres in bf16, so the network stops short of it and numpy does it in f32.
-
-    Of that layer, the rows are kept that give each point's x, y, visibility and depth.
-    """
-    features, weights, bias = _last_layer(whole.output(_POINTS))
-    _, world_weights, world_bias = _last_layer(whole.output(_WORLD_POINTS))
+def _trunk(whole: Any, file: Path, outlines: bool, in_8_bits: bool) -> tuple[list[Any], dict[str, np.ndarray]]:
+    """Of the last layer, the rows are kept that give each point's x, y, visibility and depth."""
+    slim(whole, file, in_8_bits)
+    features, weights, bias = last_layer(whole.output(_POINTS))
+    _, world_weights, world_bias = last_layer(whole.output(_WORLD_POINTS))
     points = np.array(_KEPT + _FOCUS)[:, None]
     rows = 5 * points + [0, 1, 3]
     depth_rows = 3 * points + 2
-    last_layer = {
+    numbers = {
         "weights": np.hstack([weights[rows], world_weights[depth_rows]]),
         "bias": np.hstack([bias[rows], world_bias[depth_rows]]),
     }
     names = [_PRESENCE, _HEAT, _OUTLINE] if outlines else [_PRESENCE, _HEAT]
-    return [features, *map(whole.output, names)], last_layer
-
-
-def _last_layer(output: Any) -> tuple[Any, np.ndarray, np.ndarray]:
-    """The input, weights (outputs, inputs) and bias (outputs,) of the convolution that makes this output."""
-
-    def constant(source: Any) -> np.ndarray:
-        node = source.get_node()
-        return node.get_data().astype("f4") if node.get_type_name() == "Constant" else constant(node.input_value(0))
-
-    add = output.get_node()
-    while add.get_type_name() != "Add":
-        add = add.input_value(0).get_node()
-    convolution = add.input_value(0).get_node()
-    bias = constant(add.input_value(1)).ravel()
-    return convolution.input_value(0), constant(convolution.input_value(1)).reshape(len(bias), -1), bias
+    return [features, *map(whole.output, names)], numbers
 
 
 def _refined(points: np.ndarray, heat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-_ALIASING = 4  # picture pixels for each of the square's, from which it is sampled twice as finely and averaged
-_MOSTLY_BORDER = 1.5  # a square's side, in long sides of the picture
+from .protocol import Image
+
 _MIDDLE = np.s_[40:-40:8, 64:-64:8]  # a sparse grid over the part of a crop that the subject fills
 _HIGHLIGHTS = 0.95  # the quantile of that part's levels
 _HIGHLIGHT_LEVEL = 200  # to which it is raised
@@ -12,27 +12,15 @@ _MOST_GAIN = 3
 
 
 def cut_square(
-    picture: np.ndarray, centre: np.ndarray, upward: np.ndarray, side: int, border: int
+    picture: Image, centre: np.ndarray, upward: np.ndarray, side: int, black_outside: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The square (side, side, ...) with this `centre` (2,) and `upward` edge (2,), and its affine map (2, 3) to pixels.
+    """The square (side, side, 3) with this `centre` (2,) and `upward` edge (2,), and its affine map (2, 3) to pixels.
 
-    The map's coordinates start at the square's corner, not at the middle of its first pixel. `border` is OpenCV's mode.
+    The map's coordinates start at the square's corner, not at the middle of its first pixel.
     """
     axes = np.array([[-upward[1], -upward[0]], [upward[0], -upward[1]]]) / side
-    corner = centre - axes @ [side / 2, side / 2]
-    oversampling = 2 if np.hypot(*upward) > _ALIASING * side else 1
-    sampling = np.c_[axes / oversampling, corner + axes @ [0.5, 0.5] / oversampling]
-    if oversampling > 1 and np.hypot(*upward) > _MOSTLY_BORDER * max(picture.shape):
-        # As in a close-up. Sampling beyond the picture is slow, so the picture is averaged instead of the square.
-        picture = cv2.pyrDown(picture)
-        oversampling = 1
-        sampling = np.c_[axes, corner + axes @ [0.5, 0.5]] / 2
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    sampled_side = side * oversampling
-    square = cv2.warpAffine(picture, sampling, (sampled_side, sampled_side), flags=flags, borderMode=border)
-    if oversampling > 1:
-        square = cv2.resize(square, (side, side), interpolation=cv2.INTER_AREA)
-    return square, np.c_[axes, corner]
+    to_picture = np.column_stack([axes, centre - axes @ [side / 2, side / 2]])
+    return picture.square(to_picture, side, black_outside), to_picture
 
 
 def brightened(crop: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 
 from ..base.signals import sigmoid
@@ -11,6 +10,7 @@ from ..model.face_keypoints import MESH_NUMBERS
 from . import attention
 from .crops import apply, brightened, cut_square
 from .downloads import FACE
+from .protocol import Image
 from .runtime import Runner
 
 _CROP_SIDE = 192  # pixels
@@ -37,9 +37,9 @@ class FaceNetwork:
     def __init__(self, models: Path) -> None:
         self._runner = Runner(models / FACE, _all_outputs, "whole", "f32", extensions=attention.extensions)
 
-    def read(self, picture: np.ndarray, centre: np.ndarray, upward: np.ndarray) -> FaceReading:
+    def read(self, picture: Image, centre: np.ndarray, upward: np.ndarray) -> FaceReading:
         """The face in the square that has this `centre` (2,) and this `upward` edge (2,)."""
-        crop, to_picture = cut_square(picture, centre, upward, _CROP_SIDE, cv2.BORDER_REPLICATE)
+        crop, to_picture = cut_square(picture, centre, upward, _CROP_SIDE)
         presence, rough, right_iris, left_iris, *refined = (one.ravel() for one in self._runner.run(brightened(crop)))
         mesh = np.zeros((_MESH_POINTS + 2 * _IRIS_POINTS, 3), "f4")
         mesh[:_MESH_POINTS] = rough.reshape(-1, 3)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base.geometry import unit
 from ..model.face_keypoints import numbered
+from .protocol import Image
 
 if TYPE_CHECKING:
     from .face import FaceNetwork
@@ -22,10 +23,10 @@ class Crop(NamedTuple):
     upward: np.ndarray  # (2,) its edge
 
 
-def read_face(network: "FaceNetwork", rgb: np.ndarray, crop: Crop, least_presence: float) -> np.ndarray | None:
+def read_face(network: "FaceNetwork", picture: Image, crop: Crop, least_presence: float) -> np.ndarray | None:
     """The points (POINTS, 3) of the face in or near this crop, read in a crop that fits it."""
     for _ in range(_MOST_CROPS):
-        points, presence = network.read(rgb, *crop)
+        points, presence = network.read(picture, *crop)
         used, crop = crop, crop_around(points)
         misfit = np.linalg.norm(np.subtract(crop, used), axis=1).max() / np.linalg.norm(used.upward)
         if misfit < _FITTING_CROP or presence < _HOPELESS_PRESENCE:

@@ -13,7 +13,6 @@ import numpy as np
 from ..model.keypoints import PER_LANDMARK, Keypoints
 from ..model.network_specs import NetworkSpec
 
-STREAMS = 2  # pictures in the network at once; fixed, so that the result does not depend on the machine
 CROP_MARGIN = 1.25  # the square that is looked at is this much larger than the focus's circle
 
 
@@ -35,12 +34,20 @@ class Reading:
         return replace(self, outline=None, **selected)
 
 
+class Image(Protocol):
+    """What a network needs of a `footage.Picture`."""
+
+    def square(self, to_picture: np.ndarray, side: int, black_outside: bool = False) -> np.ndarray:
+        """(side, side, 3) RGB bytes."""
+        ...
+
+
 class Landmarker(Protocol):
-    """Pictures are RGB bytes (height, width, 3). Two threads may call at once."""
+    """Any threads may call at once."""
 
     spec: NetworkSpec
 
-    def read(self, picture: np.ndarray, focus: np.ndarray) -> Reading:
+    def read(self, picture: Image, focus: np.ndarray) -> Reading:
         """The person at this `focus` (2, 2)."""
         ...
 
@@ -48,7 +55,7 @@ class Landmarker(Protocol):
 class PoseNetwork(Landmarker, Protocol):
     """One that also finds people."""
 
-    def detect(self, picture: np.ndarray, centre: np.ndarray, size: float) -> list[np.ndarray]:
+    def detect(self, picture: Image, centre: np.ndarray, size: float) -> list[np.ndarray]:
         """The focus of each person who fills a good part of this square."""
         ...
 

@@ -6,7 +6,9 @@ A part that is outside the picture is NaN.
 
 import numpy as np
 
+from ..footage import Picture
 from ..model.humanoid import SIDES
+from ..model.keypoints import inside_picture
 from ..model.network_specs import LANDMARKS
 
 # A sample lies a share of the way from one landmark to another, and a share of the way to the body's other side.
@@ -16,6 +18,7 @@ _PARTS: list[list[tuple[str, str, float, float]]] = [
     [("UpLeg", "Leg", along, 0) for along in np.linspace(0.15, 0.8, 6)],
     [("Leg", "Foot", along, 0) for along in np.linspace(0.15, 0.7, 6)],
 ]
+_SIDE = 64  # pixels, to which the box around the samples is scaled
 _TRIMMED = 2  # the darkest and the brightest samples of a part that its mean leaves out
 _RGB_TO_OPPONENT = np.array([[1 / 3, 1.5, 0.6], [1 / 3, -1.5, 0.6], [1 / 3, 0, -1.2]])  # tints weigh more than light
 _GAINS = np.geomspace(0.8, 1.25, 7)  # by which another camera may scale an appearance: two thirds of a stop each way
@@ -35,15 +38,17 @@ def _landmark_weights(start: str, end: str, along: float, inward: float, side: s
 _SAMPLES = np.array([[_landmark_weights(*sample, side) for sample in part for side in SIDES] for part in _PARTS])
 
 
-def appearance_of(rgb: np.ndarray, pixels: np.ndarray) -> np.ndarray:
-    """Of the body at `pixels` (LANDMARKS, 2), in the picture `rgb` (height, width, 3)."""
-    height, width = rgb.shape[:2]
-    positions = np.rint(_SAMPLES @ pixels).astype(int)  # (parts, samples, 2)
-    clipped = positions.clip(0, [width - 1, height - 1])
-    samples = rgb[clipped[..., 1], clipped[..., 0]]
-    colours = np.sort(samples, 1)[:, _TRIMMED:-_TRIMMED].mean(1)
+def appearance_of(picture: Picture, pixels: np.ndarray) -> np.ndarray:
+    """Of the body at `pixels` (LANDMARKS, 2)."""
+    positions = _SAMPLES @ pixels  # (parts, samples, 2)
+    clipped = positions.clip(0, picture.size - 1)
+    corner = clipped.min((0, 1))
+    step = (clipped.max((0, 1)) - corner + 1) / _SIDE
+    box = picture.square(np.column_stack([np.diag(step), corner]), _SIDE)
+    cells = ((clipped - corner) / step).astype(int)
+    colours = np.sort(box[cells[..., 1], cells[..., 0]], 1)[:, _TRIMMED:-_TRIMMED].mean(1)
     appearance = np.sqrt(colours / 255) @ _RGB_TO_OPPONENT
-    share_inside = (positions == clipped).all(-1).mean(1, keepdims=True)
+    share_inside = inside_picture(positions, picture.size).mean(1, keepdims=True)
     return np.where(share_inside > 0.5, appearance, np.nan)
 
 

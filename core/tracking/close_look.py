@@ -15,7 +15,7 @@ AHEAD = 3  # pictures that are being read at once, so a reader knows only the re
 _SHORTEST_SPAN = 0.3  # seconds for which a part must be readable
 
 Span = tuple[float, float]
-Job = Callable[[np.ndarray], Any]  # reads an RGB picture, in another thread
+Job = Callable[[Picture], Any]  # reads an RGB picture, in another thread
 
 
 class Reader(Protocol):
@@ -35,8 +35,7 @@ def look_closely(clip: Clip, readers: Sequence[Reader]) -> None:
 
     def work(item: tuple[Picture, dict[Reader, Job]]) -> tuple[float, dict[Reader, Any]]:
         picture, jobs = item
-        rgb = picture.rgb()
-        return picture.time, {reader: job(rgb) for reader, job in jobs.items()}
+        return picture.time, {reader: job(picture) for reader, job in jobs.items()}
 
     if readers:
         for time, results in in_order(work, _jobs(clip, readers), AHEAD):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..footage import Picture
 from ..model.keypoints import inside_picture
 from ..model.network_specs import LANDMARKS, NetworkSpec
 from ..model.skeleton import mirror_order
@@ -95,49 +96,49 @@ class Detection:
         return (self.pixels[_LEFT] + self.pixels[_RIGHT]) / 2
 
 
-def detect_at(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray) -> Detection | None:
-    """The person who is expected at this `focus` (2, 2) of the picture `rgb` (height, width, 3)."""
-    reading = network.read(rgb, focus)
+def detect_at(network: PoseNetwork, picture: Picture, focus: np.ndarray) -> Detection | None:
+    """The person who is expected at this `focus` (2, 2)."""
+    reading = network.read(picture, focus)
     if reading.presence > _KEEP_PRESENCE and _radii_from(focus, reading.focus) > _OFF_CENTRE:
-        reading = network.read(rgb, reading.focus)
+        reading = network.read(picture, reading.focus)
     if reading.presence <= _KEEP_PRESENCE:
         return None
-    return _detection(reading, network.spec, rgb, time, _KEEP_INSIDE, network.spec.thresholds.keep)
+    return _detection(reading, network.spec, picture, _KEEP_INSIDE, network.spec.thresholds.keep)
 
 
 def detect_in_tiles(
-    network: PoseNetwork, rgb: np.ndarray, time: float, tiles: list[Tile], known: list[np.ndarray]
+    network: PoseNetwork, picture: Picture, tiles: list[Tile], known: list[np.ndarray]
 ) -> list[Detection]:
     """The people in these tiles, apart from those at the `known` foci. The best score is first."""
     tried = list(known)
     detections = []
     for tile in tiles:
-        for focus in network.detect(rgb, tile.centre, tile.side):
+        for focus in network.detect(picture, tile.centre, tile.side):
             if any(_radii_from(other, focus) <= _SAME_FOCUS for other in tried):
                 continue
             tried.append(focus)
-            if detection := _confirmed(network, rgb, time, focus):
+            if detection := _confirmed(network, picture, focus):
                 detections.append(detection)
     return sorted(detections, key=lambda detection: -detection.score)
 
 
-def _confirmed(network: PoseNetwork, rgb: np.ndarray, time: float, focus: np.ndarray) -> Detection | None:
+def _confirmed(network: PoseNetwork, picture: Picture, focus: np.ndarray) -> Detection | None:
     """The detector's focus is rough, so the reading that counts is a second one, at the first one's focus."""
-    rough = network.read(rgb, focus)
+    rough = network.read(picture, focus)
     if rough.presence <= _KEEP_PRESENCE:
         return None
-    reading = network.read(rgb, rough.focus)
+    reading = network.read(picture, rough.focus)
     if reading.presence <= _START_PRESENCE:
         return None
-    return _detection(reading, network.spec, rgb, time, _START_INSIDE, network.spec.thresholds.start)
+    return _detection(reading, network.spec, picture, _START_INSIDE, network.spec.thresholds.start)
 
 
 def _detection(
-    reading: Reading, spec: NetworkSpec, rgb: np.ndarray, time: float, least_inside: float, least_score: float
+    reading: Reading, spec: NetworkSpec, picture: Picture, least_inside: float, least_score: float
 ) -> Detection | None:
     """None unless a large face or over that share of the landmarks is in the picture, and scores more than that."""
     reading = reading.select(spec.columns)
-    size = np.array(rgb.shape[1::-1])
+    size = picture.size
     inside = inside_picture(reading.pixels, size)
     is_close_up = inside[_FACE].all() and focus_radius(reading.focus) > _CLOSE_UP_RADIUS * size.min()
     if inside.mean() <= least_inside and not is_close_up:
@@ -145,7 +146,7 @@ def _detection(
     score = float(reading.sharpness[inside].mean() * spec.coarse_gain(size))
     if score <= least_score:
         return None
-    return Detection(time, reading, score, appearance_of(rgb, reading.pixels), spec, inside)
+    return Detection(picture.time, reading, score, appearance_of(picture, reading.pixels), spec, inside)
 
 
 def _radii_from(focus: np.ndarray, other: np.ndarray) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from ..base.signals import interpolate, nearest
+from ..footage import Picture
 from ..model.clip import Clip
 from ..model.cuts import shot_numbers
 from ..model.face_keypoints import FaceKeypoints, numbered
@@ -68,11 +69,11 @@ class FaceReader:
     def keypoints(self) -> FaceKeypoints | None:
         return FaceKeypoints(np.array(list(self._found)), np.array(list(self._found.values()))) if self._found else None
 
-    def _read(self, head: np.ndarray, width: float, latest: Crop | None, rgb: np.ndarray) -> np.ndarray | None:
+    def _read(self, head: np.ndarray, width: float, latest: Crop | None, picture: Picture) -> np.ndarray | None:
         """The points (POINTS, 3) of the face on this `head` (_HEAD, 2), if it shows one."""
         assert self._network
         for crop in filter(None, [latest, _crop_on_head(head, width)]):
-            points = read_face(self._network, rgb, crop, _LEAST_PRESENCE)
+            points = read_face(self._network, picture, crop, _LEAST_PRESENCE)
             if points is not None and _is_on_head(points, head, width):
                 return points
         return None

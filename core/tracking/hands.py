@@ -9,6 +9,7 @@ import scipy
 
 from ..base.geometry import unit
 from ..base.signals import interpolate, nearest
+from ..footage import Picture
 from ..lift.sides import with_true_sides
 from ..model.clip import Clip
 from ..model.hand_keypoints import POINTS, HandKeypoints
@@ -77,7 +78,7 @@ class HandReader:
     def keypoints(self) -> HandKeypoints | None:
         return HandKeypoints(*map(np.array, zip(*self._rows))) if self._rows else None
 
-    def _read(self, time: float, row: int, sides: np.ndarray, rgb: np.ndarray) -> tuple[np.ndarray, ...]:
+    def _read(self, time: float, row: int, sides: np.ndarray, picture: Picture) -> tuple[np.ndarray, ...]:
         """Gives the `sides` back, with both hands' points (2, POINTS, 3) and scores (2,). `row` is the body's."""
         assert self._network
         body = self._body
@@ -86,7 +87,7 @@ class HandReader:
         scores = np.zeros(2, "f4")
         for side in sides:
             arm = pixels[body.indices(SIDES[side] + name for name in ("ForeArm", "Hand", "Index", "Pinky"))]
-            points[side], scores[side] = _read_hand(self._network, rgb, arm, self._lengths[row], right=bool(side))
+            points[side], scores[side] = _read_hand(self._network, picture, arm, self._lengths[row], right=bool(side))
         return sides, points, scores
 
 
@@ -105,7 +106,7 @@ def _hand_lengths(body: Keypoints) -> np.ndarray:
 
 
 def _read_hand(
-    network: "HandNetwork", rgb: np.ndarray, arm: np.ndarray, length: float, right: bool
+    network: "HandNetwork", picture: Picture, arm: np.ndarray, length: float, right: bool
 ) -> tuple[np.ndarray, float]:
     """Its points (POINTS, 3) and their score. `arm` (4, 2) is the pose network's elbow, wrist and two knuckles.
 
@@ -117,10 +118,10 @@ def _read_hand(
     best_points = np.zeros((POINTS, 3))
     best_score = 0.0
     for side, shift in _ROUGH_CROPS:
-        rough = network.read(rgb, (knuckles + wrist) / 2 + shift * along, side * along)
+        rough = network.read(picture, (knuckles + wrist) / 2 + shift * along, side * along)
         if rough.presence <= _LEAST_PRESENCE:
             continue
-        fine = network.read(rgb, *_fine_crop(rough.points[:, :2], length))
+        fine = network.read(picture, *_fine_crop(rough.points[:, :2], length))
         if np.linalg.norm(fine.points[0, :2] - wrist) >= _FARTHEST_WRIST * length:
             continue
         this_side = fine.right if right else 1 - fine.right

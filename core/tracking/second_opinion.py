@@ -4,7 +4,6 @@ import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from ..base.geometry import flipped_pixels
@@ -52,12 +51,12 @@ class Review:
         self._opinions: list[_Opinion] = []
         self.plan = EveryPicture(body) if every_picture else WhereUnsure(body, self._radii, clip)
 
-    def read(self, network: Landmarker, rgb: np.ndarray, time: float, effort: Effort) -> _Opinion:
+    def read(self, network: Landmarker, picture: Picture, time: float, effort: Effort) -> _Opinion:
         """It runs in other threads, and changes nothing."""
         body = self._body
         at = np.array([time])
         (focus,) = interpolate(at, body.times, self._foci)
-        first = _read_mirrored(network, rgb, focus)
+        first = _read_mirrored(network, picture, focus)
         if not _is_of(first, focus):
             return _Opinion(time, [], cost=1, disputed=False)
 
@@ -67,7 +66,7 @@ class Review:
         if effort is Effort.PROBE and not disputed:
             return _Opinion(time, [], cost=1, disputed=False)
         if effort is Effort.TWICE or (effort is Effort.TWICE_IF_DISPUTED and disputed):
-            second = _read(network, rgb, first.focus)
+            second = _read(network, picture, first.focus)
             return _Opinion(time, [first, second] if _is_of(second, focus) else [first], cost=2, disputed=disputed)
         return _Opinion(time, [first], cost=1, disputed=disputed)
 
@@ -116,25 +115,24 @@ def review_footage(clip: Clip, reviews: list[Review], network: Landmarker, reach
         picture, efforts = job
         if not efforts:
             return {}
-        rgb = picture.rgb()
-        return {review: review.read(network, rgb, picture.time, effort) for review, effort in efforts.items()}
+        return {review: review.read(network, picture, picture.time, effort) for review, effort in efforts.items()}
 
     for opinions in in_order(read, due(), _AHEAD):
         for review, opinion in opinions.items():
             review.record(opinion)
 
 
-def _read(network: Landmarker, rgb: np.ndarray, focus: np.ndarray) -> Reading:
-    return network.read(rgb, focus).select(network.spec.columns)
+def _read(network: Landmarker, picture: Picture, focus: np.ndarray) -> Reading:
+    return network.read(picture, focus).select(network.spec.columns)
 
 
-def _read_mirrored(network: Landmarker, rgb: np.ndarray, focus: np.ndarray) -> Reading:
+def _read_mirrored(network: Landmarker, picture: Picture, focus: np.ndarray) -> Reading:
     """A reading of the mirror image, mirrored back.
 
     Both networks lean to the same side in doubt, so this one shares fewer of the quick network's mistakes.
     """
-    width = rgb.shape[1]
-    reading = _read(network, cv2.flip(rgb, 1), flipped_pixels(focus, width)).select(list(mirror_order(LANDMARKS)))
+    width = picture.clip.width
+    reading = _read(network, picture.mirrored(), flipped_pixels(focus, width)).select(list(mirror_order(LANDMARKS)))
     return replace(reading, focus=flipped_pixels(reading.focus, width), pixels=flipped_pixels(reading.pixels, width))
 
 

@@ -1,18 +1,18 @@
 """Following everybody from picture to picture. A tracklet ends at a cut or a long loss; `identities` joins them up."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from ..base.parallel import in_order
+from ..footage import Picture
 from ..footage.shot_detection import Overview, changed_pixels
 from ..model.cuts import Cut
 from ..model.framing import face_fills
 from ..model.keypoints import LONGEST_GAP, Keypoints
-from ..networks.protocol import STREAMS, PoseNetwork, focus_radius
+from ..networks.protocol import PoseNetwork, focus_radius
 from .boxes import box_around, overlap, within
 from .close_ups import CloseUps
 from .detections import Detection, detect_at, detect_in_tiles
@@ -21,6 +21,7 @@ from .matching import distinct_bodies, match
 from .search import Search, Tile
 from .tracklet import Tracklet
 
+STREAMS = 2
 MOST_AT_ONCE = 30  # people
 
 # The least seconds between the pictures that the network reads, by how fast anybody's limbs move.
@@ -47,7 +48,7 @@ class _Request:
     """Where the network is to look in one picture."""
 
     time: float
-    rgb: Callable[[], np.ndarray]  # converts the picture, once
+    picture: Picture
     changed: np.ndarray  # (rows, columns) 1 where the overview differs from that of a second or two ago
     shot: int
     foci: dict[Tracklet, np.ndarray]
@@ -125,12 +126,11 @@ class _Tracker:
     def respond(self, request: _Request) -> _Response:
         if not request.foci and not request.tiles:
             return _Response(request, {}, [])
-        rgb = request.rgb()
-        followed = {one: detect_at(self._network, rgb, request.time, focus) for one, focus in request.foci.items()}
+        followed = {one: detect_at(self._network, request.picture, focus) for one, focus in request.foci.items()}
         lost = [request.foci[one] for one, detection in followed.items() if not detection or detection.is_vague]
         tiles = [Tile(focus[0].clip(0, self.size), _LOST_TILE * focus_radius(focus)) for focus in lost]
         known = [detection.focus for detection in followed.values() if detection]
-        new = detect_in_tiles(self._network, rgb, request.time, tiles + request.tiles, known)
+        new = detect_in_tiles(self._network, request.picture, tiles + request.tiles, known)
         return _Response(request, followed, new)
 
     def accept(self, response: _Response) -> None:
@@ -190,7 +190,7 @@ class _Tracker:
         earlier = next((old for old, shot in self._recent if shot == len(self.cuts)), overview)
         return _Request(
             time=time,
-            rgb=cache(overview.picture.rgb),
+            picture=overview.picture,
             changed=changed_pixels(earlier.grey, overview.grey),
             shot=len(self.cuts),
             foci={tracklet: tracklet.expected_focus(time) for tracklet in sought},
@@ -215,7 +215,7 @@ class _Tracker:
         if first and not first.is_vaguer_than(tracklet.latest):
             return first
         time = response.request.time
-        second = detect_at(self._network, response.request.rgb(), time, tracklet.expected_focus(time))
+        second = detect_at(self._network, response.request.picture, tracklet.expected_focus(time))
         return max(filter(None, [first, second]), key=lambda detection: detection.score, default=None)
 
     def _is_crowded(self, tracklet: Tracklet, body: Detection) -> bool:
@@ -243,7 +243,7 @@ class _Tracker:
             picture = overview.picture
             if shot != self._shot or not sound_until < picture.time < chain[-1].time:
                 continue
-            earlier = detect_at(self._network, picture.rgb(), picture.time, chain[-1].focus)
+            earlier = detect_at(self._network, picture, chain[-1].focus)
             if not earlier or _is_among(earlier, known):
                 break
             chain.append(earlier)

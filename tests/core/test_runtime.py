@@ -5,9 +5,14 @@ import openvino as ov
 import pytest
 
 from footfall.core.base.errors import FootfallError
+from footfall.core.footage import open_clip, pictures
 from footfall.core.networks import runtime
-from footfall.core.networks.downloads import HAND, find_models
-from support import SAMPLE
+from footfall.core.networks.crops import cut_square
+from footfall.core.networks.downloads import HAND, HEAVY, LANDMARKER, find_models
+from footfall.core.networks.layers import layers_of
+from footfall.core.networks.openvino_api import core
+from footfall.core.networks.slimming import slim
+from support import DATA, SAMPLE
 
 IMAGE = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
 
@@ -66,3 +71,18 @@ def test_a_network_is_compiled_once_and_again_if_its_cache_is_damaged(run, tmp_p
 
 def test_an_unwritable_cache_only_costs_time(run, tmp_path):
     assert run(SAMPLE / "below a file") == run(tmp_path)
+
+
+@pytest.mark.parametrize(("name", "side"), [(LANDMARKER, 256), (HEAVY, 256), (HAND, 224)])
+def test_a_slimmed_network_is_smaller_and_reads_a_picture_that_was_not_surveyed_as_before(name, side):
+    path = find_models(None, (name,)) / name
+    picture = next(pictures(open_clip(DATA / "face.mp4")))
+    square, _ = cut_square(picture, picture.size / 2, np.array([0, -1.5 * picture.size[1]]), side)
+    whole, slimmed = (runtime.read_model(path, []) for _ in range(2))
+    slim(slimmed, path, in_8_bits=False)
+    before, after = (
+        core().compile_model(model, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(square[None] / np.float32(255))
+        for model in (whole, slimmed)
+    )
+    np.testing.assert_allclose(after["Identity"], before["Identity"], atol=0.1)  # pixels of the square
+    assert sum(layer.weights.size for layer in layers_of(slimmed)) < sum(one.weights.size for one in layers_of(whole))

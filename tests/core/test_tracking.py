@@ -75,7 +75,7 @@ def test_one_muddled_reading_does_not_spoil_every_other_picture_after_it(network
             upside_down = focus[1, 1] > focus[0, 1]
             flip = np.array([[1, 0], [2, -1]])
             reading = network.read(picture, flip @ focus if upside_down else focus)
-            if not upside_down and picture[0, 0].any():
+            if not upside_down and picture.rgb()[0, 0].any():
                 return reading
             vague = reading.sharpness.clip(max=0.35)
             return replace(reading, focus=flip @ reading.focus, pixels=2 * focus[0] - reading.pixels, sharpness=vague)

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from footfall.core.base.geometry import unit
 from footfall.core.base.signals import smooth
+from footfall.core.footage import Picture
 from footfall.core.model.face_keypoints import POINTS
 from footfall.core.networks.face import FaceNetwork
 from footfall.core.networks.face_crops import Crop, crop_around, read_face
@@ -61,7 +62,7 @@ def record(recordings: list[np.ndarray], network: FaceNetwork, rng: np.random.Ge
         side = len(picture)
         first_crop = Crop(np.full(2, side / 2), np.array([0, -0.9 * side]))
         crop = crop_around(points[frame - 1]) if frame else first_crop
-        found = read_face(network, picture, crop, _LEAST_PRESENCE)
+        found = read_face(network, Picture.from_rgb(picture), crop, _LEAST_PRESENCE)
         if found is None:
             return None
         points[frame] = found

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from footfall.core.base.geometry import looking, unit
+from footfall.core.footage import Picture
 from footfall.core.model.humanoid import BONES
 from footfall.core.networks.protocol import Landmarker
 from studio import textures
@@ -89,7 +90,7 @@ def record(repertoire: Repertoire, network: Landmarker, rng: np.random.Generator
         radius = np.linalg.norm(true_focus[1] - true_focus[0])
         if focus is None or np.linalg.norm(focus - true_focus, axis=1).max() > _LOST * radius:
             focus = true_focus  # where a detector would have put it back
-        reading = network.read(picture, focus)
+        reading = network.read(Picture.from_rgb(picture), focus)
         found = reading.presence > 0.5
         focus = reading.focus if found else None
 

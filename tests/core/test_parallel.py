@@ -1,0 +1,56 @@
+"""Sharing work among threads."""
+
+import threading
+from concurrent.futures import CancelledError
+from contextvars import copy_context
+from itertools import count
+
+import pytest
+from hypothesis import given, strategies
+
+from footfall.core.base.parallel import CORES, in_order, in_threads, read_ahead, stop_requested
+
+
+@given(strategies.lists(strategies.lists(strategies.integers(), max_size=9), max_size=9))
+def test_nested_work_keeps_its_order_and_adds_no_threads(rows):
+    threads = set()
+
+    def negated(number):
+        threads.add(threading.get_ident())
+        return -number
+
+    assert in_threads(lambda row: in_threads(negated, row), rows) == [[-number for number in row] for row in rows]
+    assert len(threads) <= CORES + 1
+
+
+def test_items_are_worked_on_at_the_same_time():
+    both = threading.Barrier(2, timeout=30)
+    assert sorted(in_threads(lambda _: both.wait(), "ab")) == [0, 1]
+
+
+@given(strategies.integers(1, 6))
+def test_an_item_is_drawn_a_fixed_number_of_results_ahead(at_once):
+    used = []
+    for known in in_order(lambda known: known, (len(used) for _ in range(12)), at_once):
+        used.append(known)
+    assert used == [max(index + 1 - at_once, 0) for index in range(12)]
+
+
+def test_a_failure_reaches_the_caller():
+    with pytest.raises(ZeroDivisionError):
+        in_threads(lambda number: 1 / number, [3, 2, 1, 0, 1])
+    with pytest.raises(ZeroDivisionError):
+        list(read_ahead((1 / number for number in [3, 2, 1, 0, 1]), 2))
+
+
+@pytest.mark.parametrize("stream", [lambda: in_order(abs, count(1)), lambda: read_ahead(count(1), 3)])
+def test_endless_work_ends_when_a_stop_is_requested(stream):
+    def run():
+        stop = threading.Event()
+        stop_requested.set(stop)
+        for number in stream():
+            if number == 5:
+                stop.set()
+
+    with pytest.raises(CancelledError):
+        copy_context().run(run)
