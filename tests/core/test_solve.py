@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from scipy.spatial.transform import Rotation
 
 from footfall.core.base.banded import BandedMatrix
+from footfall.core.base.geometry import compose
 from footfall.core.model.evidence import RATE, Placement
 from footfall.core.model.humanoid import CONTACTS
 from footfall.core.settings import Settings
@@ -37,6 +38,13 @@ def test_rotation_vectors_and_matrices_are_scipys(rng):
     matrices = Rotation.from_rotvec(vectors).as_matrix()
     np.testing.assert_allclose(rotation_matrices(vectors), matrices, atol=1e-12)
     np.testing.assert_allclose(rotation_vectors(matrices), vectors, atol=1e-10)
+
+
+@given(generators)
+def test_composing_is_the_product_of_matrices(rng):
+    outer, inner = rng.normal(size=(2, 4, 5, 3, 3))
+    np.testing.assert_allclose(compose(outer, inner), outer @ inner, atol=1e-12)
+    np.testing.assert_allclose(compose(outer[0, 0], inner), outer[0, 0] @ inner, atol=1e-12)
 
 
 def test_overlapping_limbs_have_the_slopes_of_their_depths():
