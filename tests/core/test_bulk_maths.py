@@ -4,7 +4,7 @@ from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
 from footfall.core.base.geometry import unit
-from footfall.core.editing.retarget.bulk.chains import ARMS, SIZE, Arm
+from footfall.core.editing.retarget.bulk.chains import ARM_SIZE, Arm
 from footfall.core.editing.retarget.bulk.solids import Surface, make_solid
 from score_characters import depth_inside
 from support import generators
@@ -47,11 +47,11 @@ def test_the_scorer_finds_how_deep_a_point_is():
 
 @given(rng=generators)
 def test_the_derivatives_of_a_change_are_right(rng):
-    change, nudge = rng.normal(0, 0.7, (4, SIZE)), rng.normal(0, 1e-6, (4, SIZE))
+    change, nudge = rng.normal(0, 0.7, (4, ARM_SIZE)), rng.normal(0, 1e-6, (4, ARM_SIZE))
     joints, points = rng.normal(size=(4, 3, 3)), rng.normal(size=(4, 3))
     for collarbone in (None, rng.normal(size=(4, 3))):
         arm = Arm(joints, unit(rng.normal(size=(4, 3))), collarbone)
-        before, after = (arm.moved(one, ARMS[1]) for one in (change, change + nudge))
+        before, after = (arm.moved(one) for one in (change, change + nudge))
         for here, there in zip(before, after):
             expected = (here.jacobian(here.apply(points)) @ nudge[..., None])[..., 0]
             np.testing.assert_allclose(there.apply(points) - here.apply(points), expected, atol=1e-9)

@@ -15,6 +15,7 @@ SOLE_PARTS = "Leg", "Foot", "ToeBase"  # whose bones move a sole
 _MIN_FOOT_WEIGHT = 0.2  # of foot and toes together, for a vertex to be the foot's
 _SAME_JOINT = 1e-3  # leg lengths between two bones' heads
 _OUTLINE_DIRECTIONS = 400  # a foot is cut down to the vertices that are outermost in one of these
+_DIRECTION_GROUPS = 8  # that are tried one after another, to bound the memory for a dense mesh
 _WEIGHT_LEVELS = 3  # and that apart for this many levels of each weight, since the foot bends
 _PITCHES = np.radians(np.arange(-35, 35.1, 0.25))  # by which a foot at rest may be off level
 _MIN_BASE = 0.3  # foot lengths between the points on which a level foot stands
@@ -107,9 +108,9 @@ def _outline(vertices: np.ndarray, weights: np.ndarray) -> np.ndarray:
     kept = []
     for group in np.unique(groups):
         members = np.flatnonzero(groups == group)
-        points = vertices[members]
-        kept += [members[(points @ direction).argmax()] for direction in directions]
-    return np.unique(kept)
+        points = vertices[members].T
+        kept += [members[(some @ points).argmax(1)] for some in np.split(directions, _DIRECTION_GROUPS)]
+    return np.unique(np.concatenate(kept))
 
 
 def _levelling(vertices: np.ndarray) -> np.ndarray:

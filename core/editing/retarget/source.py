@@ -46,8 +46,8 @@ def source_for(performance: Performance, armature: Armature, stance: Stance, pla
     """It is scaled by leg length, about the point of the floor under the hips where the take starts."""
     motion = performance.motion
     skeleton = motion.skeleton
-    points = motion.points()
     rotations = motion.world_rotations()
+    points = skeleton.points(motion.root, rotations)
     scale = stance.leg_length / _limb_length(skeleton, LEG)
     start = np.append(points[performance.first, 0, :2], performance.floor)
     if place == "filmed":

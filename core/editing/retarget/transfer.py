@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base.geometry import arc
+from ...base.parallel import single_threaded_blas
 from ...base.signals import travel
 from ...model.armature import Armature, Posing, slerp
 from ...model.humanoid import SIDES
@@ -35,6 +36,7 @@ class Transferred:
     arm_fit: ArmFit | None = None
 
 
+@single_threaded_blas
 def transfer(
     performance: Performance,
     character: Character,

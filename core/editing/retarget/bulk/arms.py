@@ -10,7 +10,7 @@ from ..options import Retargeting
 from ..roles import ARM, Character, roles_below
 from ..source import Source
 from ..tpose import Stance
-from .chains import ARMS, SHOULDER, SIZE, Arm, Moved, rotations_of
+from .chains import ARMS, SHOULDER, SIZE, Arm, Moved, on_rows, rotations_of
 from .chest import Chest
 from .costs import Floor, Obstacle, Touch
 from .floor import floor_level, floor_touches, has_planted_hands
@@ -55,7 +55,8 @@ def fit_arms(
         pivot = None if collarbone is None else chest.point(posing.head(collarbone))
         arms.append(Arm(chest.points(own), chest.directions(hinge), pivot))
     up = np.broadcast_to(source.axes[:, 2], chest.origin.shape)
-    floor = Floor(chest.directions(up), (floor_level(source) - chest.origin @ source.axes[:, 2]) / chest.unit)
+    levels = (floor_level(source) - chest.origin @ source.axes[:, 2]) / chest.unit
+    floor = Floor(np.c_[chest.directions(up), -levels].astype("f4"))
     problem = ArmProblem(
         arms,
         limbs=_limbs(posing, character, bulk, joints, chest),
@@ -88,11 +89,20 @@ def _limbs(posing: Posing, character: Character, bulk: Bulk, joints: np.ndarray,
         for joint in (1, 2):
             role = side + ARM[joint]
             if role in bulk.outlines:
-                outline = chest.points(posed_outline(posing, bulk, role, character.bones[role], joints[arm, :, joint]))
-                middle = outline.mean(1, keepdims=True)
-                radius = float(np.linalg.norm(outline - middle, axis=-1).max())
-                limbs.append(Limb(arm, joint == 2, np.concatenate([middle, outline], 1, dtype="f4"), radius))
+                outline = posed_outline(posing, bulk, role, character.bones[role], joints[arm, :, joint])
+                limbs.append(_limb(arm, joint == 2, chest.points(outline)))
     return limbs
+
+
+def _limb(arm: int, is_hand: bool, outline: np.ndarray) -> Limb:
+    """From its outline (frames, n, 3)."""
+    frames, count, _ = outline.shape
+    middle = np.full((1, count), 1 / count) @ outline
+    from_middle = outline - middle
+    points = np.ones((frames, 1 + count, 4), "f4")
+    points[:, :1, :3] = middle
+    points[:, 1:, :3] = outline
+    return Limb(arm, is_hand, points, radius=float(np.einsum("...i,...i", from_middle, from_middle).max() ** 0.5))
 
 
 def _obstacles(posing: Posing, solid: Solid, chest: Chest) -> list[Obstacle]:
@@ -103,7 +113,7 @@ def _obstacles(posing: Posing, solid: Solid, chest: Chest) -> list[Obstacle]:
         origin = solid.to_grid(posing.armature.heads[bone] + rotate(to_rest, chest.origin - posing.head(bone)))
         linear = solid.axes.T @ to_rest @ chest.axes * (chest.unit / solid.cell)
         if shares.any():
-            obstacles.append(Obstacle(solid, shares.ravel(), np.dstack([linear, origin]).astype("f4"), chest.unit))
+            obstacles.append(Obstacle.of(solid, shares.ravel(), on_rows(linear, origin), chest.unit))
     return obstacles
 
 
@@ -117,6 +127,6 @@ def _change_pose(posing: Posing, character: Character, chest: Chest, problem: Ar
         elif yields and abs(shoulder).max() > _MIN_SLIDE:
             posing.positions[upper_arm] = posing.head(upper_arm) + chest.unit * rotate(chest.axes, shoulder)
         hand = [bones[role] for role in roles_below(f"{side}Hand") if role in bones]
-        for own, moved in zip(([upper_arm], [bones[f"{side}ForeArm"]], hand), arm.moved(change, columns)):
+        for own, moved in zip(([upper_arm], [bones[f"{side}ForeArm"]], hand), arm.moved(change[:, columns])):
             chest.turn(posing, own, moved.rotation)
     posing.invalidate()

@@ -15,7 +15,9 @@ from ....base.geometry import rotate
 
 SHOULDER, UPPER_ARM, ELBOW, WRIST = slice(0, 3), slice(3, 6), 6, slice(7, 10)  # within an arm's
 ARMS = slice(0, 10), slice(10, 20)
+ARM_SIZE = 10
 SIZE = 20
+_CROSS_BASIS = np.cross(np.eye(3), np.eye(3)[:, None]).reshape(3, 9)  # the matrices of X, Y and Z, flattened
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,17 @@ class Moved:
 
     rotation: np.ndarray  # (frames, 3, 3)
     offset: np.ndarray  # (frames, 3) added after the rotation
-    twists: np.ndarray  # (frames, 6, SIZE): by each number of the change, the velocity at the origin, and the spin
+    twists: np.ndarray  # (frames, 6, ARM_SIZE): by each of its arm's numbers, the velocity at the origin, and the spin
+
+    def __getitem__(self, frames: np.ndarray) -> "Moved":
+        return Moved(self.rotation[frames], self.offset[frames], self.twists[frames])
 
     def apply(self, points: np.ndarray) -> np.ndarray:
         """To points (frames, 3)."""
         return rotate(self.rotation, points) + self.offset
 
     def jacobian(self, moved_points: np.ndarray) -> np.ndarray:
-        """(frames, 3, SIZE) of points (frames, 3) that it has moved."""
+        """(frames, 3, ARM_SIZE) of points (frames, 3) that it has moved."""
         return self.twists[:, :3] - _cross_matrices(moved_points) @ self.twists[:, 3:]
 
 
@@ -58,32 +63,37 @@ class Arm:
         upper, lower = np.diff(self.joints, axis=1).swapaxes(0, 1)
         return np.arctan2((np.cross(upper, lower) * self.hinge).sum(1), (upper * lower).sum(1))
 
-    def moved(self, change: np.ndarray, columns: slice) -> MovedArm:
-        """`columns` are this arm's in the change."""
-        own = change[:, columns]
+    def moved(self, own: np.ndarray) -> MovedArm:
+        """By its own part (frames, ARM_SIZE) of a change."""
         shoulder, elbow, wrist = self.joints.swapaxes(0, 1)
-        twists = np.zeros((len(own), 6, SIZE))
-        own_twists = twists[..., columns]
+        twists = np.zeros((len(own), 6, ARM_SIZE))
         if self.collarbone is None:
             shift = own[:, SHOULDER]
-            own_twists[:, :3, SHOULDER] = np.eye(3)
+            twists[:, :3, SHOULDER] = np.eye(3)
         else:
             lever = rotate(rotations_of(own[:, SHOULDER]), shoulder - self.collarbone)
             shift = self.collarbone + lever - shoulder
-            own_twists[:, :3, SHOULDER] = -_cross_matrices(lever) @ _spins(own[:, SHOULDER])
+            twists[:, :3, SHOULDER] = -_cross_matrices(lever) @ _spins(own[:, SHOULDER])
 
         rotation = rotations_of(own[:, UPPER_ARM])
-        own_twists[..., UPPER_ARM] = _twists(shoulder + shift, _spins(own[:, UPPER_ARM]))
+        twists[..., UPPER_ARM] = _twists(shoulder + shift, _spins(own[:, UPPER_ARM]))
         upper_arm = Moved(rotation, shoulder + shift - rotate(rotation, shoulder), twists.copy())
 
-        own_twists[..., ELBOW] = _twists(upper_arm.apply(elbow), rotation @ self.hinge[..., None])[..., 0]
+        moved_elbow = upper_arm.apply(elbow)
+        twists[..., ELBOW] = _twists(moved_elbow, rotation @ self.hinge[..., None])[..., 0]
         rotation = rotation @ rotations_of(own[:, ELBOW, None] * self.hinge)
-        forearm = Moved(rotation, upper_arm.apply(elbow) - rotate(rotation, elbow), twists.copy())
+        forearm = Moved(rotation, moved_elbow - rotate(rotation, elbow), twists.copy())
 
-        own_twists[..., WRIST] = _twists(forearm.apply(wrist), rotation @ _spins(own[:, WRIST]))
+        moved_wrist = forearm.apply(wrist)
+        twists[..., WRIST] = _twists(moved_wrist, rotation @ _spins(own[:, WRIST]))
         rotation = rotation @ rotations_of(own[:, WRIST])
-        hand = Moved(rotation, forearm.apply(wrist) - rotate(rotation, wrist), twists)
+        hand = Moved(rotation, moved_wrist - rotate(rotation, wrist), twists)
         return MovedArm(upper_arm, forearm, hand)
+
+
+def on_rows(linear: np.ndarray, offset: np.ndarray) -> np.ndarray:
+    """(frames, 4, 3): the maps (frames, 3, 3) and then the shifts (frames, 3), for points as homogeneous rows."""
+    return np.concatenate([linear.swapaxes(1, 2), offset[:, None]], 1, dtype="f4").copy("C")
 
 
 def rotations_of(turns: np.ndarray) -> np.ndarray:
@@ -105,6 +115,4 @@ def _spins(turns: np.ndarray) -> np.ndarray:
 
 def _cross_matrices(vectors: np.ndarray) -> np.ndarray:
     """(frames, 3, 3) that multiply as the vectors (frames, 3) do in a cross product."""
-    x, y, z = vectors.T
-    zero = np.zeros_like(x)
-    return np.stack([zero, -z, y, z, zero, -x, -y, x, zero], 1).reshape(-1, 3, 3)
+    return (vectors @ _CROSS_BASIS).reshape(-1, 3, 3)

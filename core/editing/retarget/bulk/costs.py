@@ -1,11 +1,15 @@
-"""What a change of the arms costs, as normal equations for each frame. See `chains` for the units."""
+"""What a change of the arms costs, as normal equations for each frame. See `chains` for the units.
+
+A limb's points are homogeneous rows (x, y, z, 1), so that one product takes them anywhere.
+"""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ....base.geometry import rotate
-from .chains import SIZE, Moved
+from .chains import ARMS, SIZE, Moved
 from .solids import Solid
 
 _CLEARANCE = 0.008  # arm lengths that a limb keeps from a solid, for what lies between the points of its outline
@@ -14,60 +18,91 @@ _DEEP = 0.05  # arm lengths, beyond which a deeper point pushes no harder
 _SHARES = 0.15, 0.4  # a bone's share in moving a solid's surface, from which it starts to count, and counts in full
 
 
+@dataclass(frozen=True)
 class Equations:
     """Of a sum of squares on each frame, at one change."""
 
-    def __init__(self, frames: int) -> None:
-        self.hessians = np.zeros((frames, SIZE, SIZE))
-        self.gradients = np.zeros((frames, SIZE))
-        self.costs = np.zeros(frames)
+    hessians: np.ndarray  # (frames, SIZE, SIZE)
+    gradients: np.ndarray  # (frames, SIZE)
+    costs: np.ndarray  # (frames,)
 
-    def add(self, residuals: np.ndarray, jacobians: np.ndarray, weights: np.ndarray) -> None:
-        """`residuals` are (frames, n), `jacobians` (frames, n, SIZE), and `weights` (frames,)."""
-        weighted = weights[:, None, None] * jacobians.swapaxes(1, 2)
-        self.hessians += weighted @ jacobians
-        self.gradients += rotate(weighted, residuals)
-        self.costs += weights * (residuals**2).sum(1)
+    @classmethod
+    def empty(cls, frames: int) -> "Equations":
+        return cls(np.zeros((frames, SIZE, SIZE)), np.zeros((frames, SIZE)), np.zeros(frames))
+
+    def __getitem__(self, frames: slice) -> "Equations":
+        """A view: what is added to it is added to these."""
+        return Equations(self.hessians[frames], self.gradients[frames], self.costs[frames])
+
+    def add(
+        self,
+        frames: slice | np.ndarray,
+        columns: slice,
+        residuals: np.ndarray,
+        jacobians: np.ndarray,
+        weights: np.ndarray,
+    ) -> None:
+        """On some frames. `residuals` are (frames, n), `jacobians` (frames, n, columns), and `weights` (frames,)."""
+        weighted = np.multiply(weights[:, None, None], jacobians.swapaxes(1, 2), order="C")
+        self.hessians[frames, columns, columns] += weighted @ jacobians
+        self.gradients[frames, columns] += rotate(weighted, residuals)
+        self.costs[frames] += weights * (residuals**2).sum(1)
 
     def add_diagonal(self, residuals: np.ndarray, weights: np.ndarray) -> None:
         """For residuals (frames, SIZE) that each follow one number of the change."""
-        self.hessians[:, np.arange(SIZE), np.arange(SIZE)] += weights
-        self.gradients += weights * residuals
-        self.costs += (weights * residuals**2).sum(1)
+        np.einsum("fii->fi", self.hessians)[:] += weights
+        self.gradients[:] += weights * residuals
+        self.costs[:] += (weights * residuals**2).sum(1)
 
-    def add_pushes(self, pushes: "Pushes", twists: np.ndarray, weight: float) -> None:
-        """`twists` (frames, 6, SIZE) are those of the limb that is pushed."""
-        frames = np.flatnonzero(pushes.stiffness.any((1, 2)))
-        weighted = weight * twists[frames].swapaxes(1, 2)
-        self.hessians[frames] += weighted @ pushes.stiffness[frames] @ twists[frames]
-        self.gradients[frames] -= rotate(weighted, pushes.wrenches[frames])
-        self.costs += weight * pushes.depths**2
+    def add_pushes(self, pushes: "Pushes", columns: slice, twists: np.ndarray, weight: float) -> None:
+        """`twists` (frames, 6, ARM_SIZE) are those of the limb that is pushed, and `columns` are its arm's."""
+        frames = pushes.frames
+        twists = twists[frames]
+        weighted = np.multiply(weight, twists.swapaxes(1, 2), order="C")
+        self.hessians[frames, columns, columns] += weighted @ (pushes.stiffness @ twists)
+        self.gradients[frames, columns] -= rotate(weighted, pushes.wrenches)
+        self.costs[:] += weight * pushes.depths**2
+
+
+class Contacts(NamedTuple):
+    """The points of a limb that an obstacle is near to, a row for each."""
+
+    frames: np.ndarray  # (n,)
+    points: np.ndarray  # (n, 3)
+    normals: np.ndarray  # (n, 3)
+    gaps: np.ndarray  # (n,)
+    shares: np.ndarray  # (n,) by which each counts
 
 
 class Pushes:
-    """What obstacles do to one rigid limb on each frame: a force and a torque, and how these change as it moves."""
+    """What obstacles do to one rigid limb: a force and a torque, and how these change as it moves."""
 
-    def __init__(self, frames: int) -> None:
-        self.wrenches = np.zeros((frames, 6))
-        self.stiffness = np.zeros((frames, 6, 6))
-        self.depths = np.zeros(frames)  # of its deepest point
+    frames: np.ndarray  # (n,) on which any is near
+    wrenches: np.ndarray  # (n, 6)
+    stiffness: np.ndarray  # (n, 6, 6)
+    depths: np.ndarray  # (all frames,) of its deepest point
 
-    def add(
-        self, frames: np.ndarray, points: np.ndarray, normals: np.ndarray, gaps: np.ndarray, shares: np.ndarray
-    ) -> None:
-        """One row for each point, in the order of their frames (n,). `points` and `normals` are (n, 3)."""
-        if not len(frames):
-            return
+    def __init__(self, frame_count: int, contacts: list[Contacts]) -> None:
+        joined = Contacts(*map(np.concatenate, zip(_NO_CONTACTS, *contacts)))
+        order = joined.frames.argsort(kind="stable")
+        frames, points, normals, gaps, shares = (values.take(order, 0) for values in joined)
         depths = (_CLEARANCE - gaps).clip(0)
         nearness = (1 - (gaps - _CLEARANCE) / _NEAR).clip(0, 1) ** 2
         weights = shares * nearness * _DEEP / depths.clip(_DEEP)
-        directions = np.c_[normals, np.cross(points, normals)]
-        weighted = weights[:, None] * directions
+        directions = np.concatenate([normals.T, np.cross(points.T, normals.T, axis=0)])  # (6, rows)
+        weighted = weights * directions
+
         starts = np.flatnonzero(np.diff(frames, prepend=-1))
-        hit = frames[starts]
-        self.wrenches[hit] += np.add.reduceat(depths[:, None] * weighted, starts)
-        self.stiffness[hit] += np.add.reduceat(weighted[:, :, None] * directions[:, None], starts)
-        self.depths[hit] = np.maximum(self.depths[hit], np.maximum.reduceat(depths * shares, starts))
+        self.frames = frames[starts]
+        self.wrenches = np.add.reduceat(depths * weighted, starts, 1).T
+        self.stiffness = np.add.reduceat(weighted[:, None] * directions, starts, 2).transpose(2, 0, 1).copy()
+        self.depths = np.zeros(frame_count)
+        self.depths[self.frames] = np.maximum.reduceat(depths * shares, starts)
+
+
+_NO_CONTACTS = Contacts(
+    np.zeros(0, int), np.zeros((0, 3), "f4"), np.zeros((0, 3), "f4"), np.zeros(0, "f4"), np.zeros(0)
+)
 
 
 @dataclass(frozen=True)
@@ -76,42 +111,59 @@ class Obstacle:
 
     solid: Solid
     shares: np.ndarray  # (cells,) the bone's
-    to_grid: np.ndarray  # (frames, 3, 4) affine, into the solid's cells
+    near_cells: np.ndarray  # (cells,) whether it may push a point that lies in each
+    to_grid: np.ndarray  # (frames, 4, 3) from homogeneous rows into the solid's cells
     unit: float  # an arm's length, in the solid's units
 
+    @classmethod
+    def of(cls, solid: Solid, shares: np.ndarray, to_grid: np.ndarray, unit: float) -> "Obstacle":
+        is_near = solid.field[..., 0].ravel() < (_CLEARANCE + _NEAR) * unit + solid.cell
+        return cls(solid, shares, is_near & (shares > _SHARES[0]), to_grid, unit)
+
     def gaps(self, points: np.ndarray) -> np.ndarray:
-        """(frames, n): how far points (frames, n, 3) are from it. Infinite where another bone moves the surface."""
-        distances, _, cells = self.solid.look_up(_transformed(self.to_grid, points))
-        return np.where(self.shares[cells] > _SHARES[0], distances / self.unit, np.inf)
+        """(frames, n): how far points (frames, n, 4) are from it. Infinite where another bone moves the surface."""
+        distances, _, cells = self.solid.look_up(points @ self.to_grid)
+        return np.where(self.shares.take(cells) > _SHARES[0], distances / self.unit, np.inf)
 
-    def push(self, points: np.ndarray, radius: float, pushes: Pushes) -> None:
-        """On a limb's points (frames, n, 3), which are within `radius` of their first."""
-        distances, _, _ = self.solid.look_up(_transformed(self.to_grid, points[:, :1]))
+    def contacts(self, points: np.ndarray, radius: float) -> Contacts:
+        """With a limb's points (frames, n, 4), which are within `radius` of their first."""
+        distances, _, _ = self.solid.look_up(points[:, :1] @ self.to_grid)
         frames = np.flatnonzero(distances[:, 0] / self.unit < radius + _NEAR)
+        if not len(frames):
+            return _NO_CONTACTS
+        points = points.take(frames, 0)
+        places = points @ self.to_grid.take(frames, 0)
+        _, cells = self.solid.cells_at(places)
+        candidates = np.flatnonzero(self.near_cells.take(cells))
 
-        to_grid = self.to_grid[frames]
-        distances, gradients, cells = self.solid.look_up(_transformed(to_grid, points[frames]))
-        shares = self.shares[cells]
-        near = np.nonzero((distances < (_CLEARANCE + _NEAR) * self.unit) & (shares > _SHARES[0]))
-        normals = (gradients[near][:, None] @ to_grid[near[0], :, :3])[:, 0] * (self.solid.cell / self.unit)
-        counted = np.interp(shares[near], _SHARES, [0, 1])
-        pushes.add(frames[near[0]], points[frames[near[0]], near[1]], normals, distances[near] / self.unit, counted)
+        distances, gradients, cells = self.solid.look_up(places.reshape(-1, 3).take(candidates, 0))
+        near = distances < (_CLEARANCE + _NEAR) * self.unit
+        pushed = candidates[near]
+        their_frames = frames[pushed // points.shape[1]]
+        normals = rotate(self.to_grid.take(their_frames, 0)[:, :3], gradients[near]) * (self.solid.cell / self.unit)
+        counted = np.interp(self.shares[cells[near]], _SHARES, [0, 1])
+        their_points = points.reshape(-1, 4).take(pushed, 0)[:, :3]
+        return Contacts(their_frames, their_points, normals, distances[near] / self.unit, counted)
 
 
 @dataclass(frozen=True)
 class Floor:
-    normals: np.ndarray  # (frames, 3)
-    levels: np.ndarray  # (frames,) how far along its normal it is
+    planes: np.ndarray  # (frames, 4): its normal, and minus how far along that it is
 
     def gaps(self, points: np.ndarray) -> np.ndarray:
-        """(frames, n): how far points (frames, n, 3) are over it."""
-        return (points @ self.normals[..., None])[..., 0] - self.levels[:, None]
+        """(frames, n): how far points (frames, n, 4) are over it."""
+        return (points @ self.planes[..., None])[..., 0]
 
-    def push(self, points: np.ndarray, pushes: Pushes) -> None:
-        """On a limb's points (frames, n, 3)."""
-        gaps = self.gaps(points) + _CLEARANCE  # they may lie on it, so they keep no clearance
-        near = np.nonzero(gaps < _CLEARANCE + _NEAR)
-        pushes.add(near[0], points[near], self.normals[near[0]], gaps[near], np.ones(len(near[0])))
+    def contacts(self, points: np.ndarray, radius: float) -> Contacts:
+        """With a limb's points (frames, n, 4), which are within `radius` of their first."""
+        frames = np.flatnonzero(self.gaps(points[:, :1]) < radius + _NEAR)
+        gaps = Floor(self.planes[frames]).gaps(points[frames]) + _CLEARANCE  # they may lie on it, and keep none
+        rows, columns = np.nonzero(gaps < _CLEARANCE + _NEAR)
+        their_frames = frames[rows]
+        normals = self.planes[their_frames, :3]
+        return Contacts(
+            their_frames, points[their_frames, columns, :3], normals, gaps[rows, columns], np.ones(len(rows))
+        )
 
 
 @dataclass(frozen=True)
@@ -128,16 +180,18 @@ class Touch:
         return Touch(points, self.goal[frames], self.weights[frames], self.give)
 
     def pull(self, hands: list[Moved], equations: Equations, strength: float) -> None:
-        residuals = -self.goal
-        jacobians = np.zeros((len(residuals), 3, SIZE))
+        frames = np.flatnonzero(self.weights)
+        if not len(frames):
+            return
+        residuals = -self.goal[frames]
+        jacobians = {}
         for sign, (arm, points) in zip((1, -1), self.points.items()):
-            moved = hands[arm].apply(points)
+            hand = hands[arm][frames]
+            moved = hand.apply(points[frames])
             residuals = residuals + sign * moved
-            jacobians += sign * hands[arm].jacobian(moved)
+            jacobians[arm] = sign * hand.jacobian(moved)
+        arms = sorted(jacobians)
+        columns = slice(ARMS[arms[0]].start, ARMS[arms[-1]].stop)
         yielding = self.give / np.linalg.norm(residuals, axis=1).clip(self.give)
-        equations.add(residuals, jacobians, strength * yielding * self.weights)
-
-
-def _transformed(affine: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Points (frames, n, 3), by affine maps (frames, 3, 4)."""
-    return points @ np.ascontiguousarray(affine[..., :3].swapaxes(1, 2)) + affine[:, None, :, 3]
+        weights = strength * yielding * self.weights[frames]
+        equations.add(frames, columns, residuals, np.dstack([jacobians[arm] for arm in arms]), weights)

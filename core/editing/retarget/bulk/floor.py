@@ -11,7 +11,7 @@ from ..posture import turn_bones
 from ..roles import Bones, both_sides
 from ..source import Source
 from .costs import Touch
-from .hands import HAND_THICKNESS, PosedHand, carried_points
+from .hands import HAND_THICKNESS, PosedHand
 from .solids import Solid
 
 _WEIGHT, _GIVE = 1500.0, 0.02  # see `Touch`
@@ -50,8 +50,8 @@ def lift_torso(posing: Posing, source: Source, torso: Solid, carrier: int) -> No
     """Out of the floor, where a stouter body than the performer's sits or lies."""
     points, bones = torso.surface_points()
     up = source.axes[:, 2]
-    heights = [carried_points(posing, bone, points[bones == bone]) @ up for bone in np.unique(bones)]
-    depths = (floor_level(source) - np.hstack(heights).min(1)).clip(0)
+    lowest = [_lowest(posing, bone, points[bones == bone], up) for bone in np.unique(bones)]
+    depths = (floor_level(source) - np.min(lowest, 0)).clip(0)
     posing.positions[carrier] = posing.positions[carrier] + np.outer(
         envelope(depths, _SMOOTHING_SECONDS * source.fps), up
     )
@@ -76,6 +76,12 @@ def floor_level(source: Source) -> np.ndarray:
     """(frames,) along the take's Z: its floor, or its lowest point where that is lower, as on stairs."""
     heights = np.array(list(source.points.values())) @ source.axes[:, 2]
     return (heights.min(0) + _ON_THE_FLOOR[0] * source.length).clip(max=source.floor)
+
+
+def _lowest(posing: Posing, bone: int, points: np.ndarray, up: np.ndarray) -> np.ndarray:
+    """(frames,): how far along `up` a bone takes the lowest of some points (n, 3) of the rest pose."""
+    up_at_rest = up @ posing.rotation(bone)
+    return posing.head(bone) @ up + (up_at_rest @ (points - posing.armature.heads[bone]).T).min(1)
 
 
 def _rises(source: Source, hands: list[PosedHand]) -> np.ndarray:

@@ -54,4 +54,5 @@ def posed_outline(posing: Posing, bulk: Bulk, role: str, bone: int, joint: np.nd
 
 def carried_points(posing: Posing, bone: int, points: np.ndarray) -> np.ndarray:
     """(frames, n, 3): where a bone takes points of the rest pose, which are (n, 3) or (frames, n, 3)."""
-    return posing.head(bone)[:, None] + (points - posing.armature.heads[bone]) @ posing.rotation(bone).swapaxes(1, 2)
+    transposed = np.ascontiguousarray(posing.rotation(bone).swapaxes(1, 2))  # or NumPy would not use BLAS
+    return posing.head(bone)[:, None] + (points - posing.armature.heads[bone]) @ transposed

@@ -1,11 +1,14 @@
 """A character's bulk, measured on its meshes: solids for its body, and points on its forearms and hands."""
 
 import logging
+import pickle
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 
+from ....base.parallel import in_threads
 from ....model.armature import NO_BONE, Skin
 from ....model.humanoid import SIDES
 from ..roles import ARM, Character, roles_below
@@ -17,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 _TRUNK_ROLES = "Root", "Hips", "Spine", "Spine1", "Spine2", "Neck", "LeftShoulder", "RightShoulder"
 _SOLID_ROLES = "Head", "LeftUpLeg", "RightUpLeg"  # each is a solid, as the torso is
+_REMEMBERED = 2  # characters
 _MIN_WEIGHT = 0.4  # for a vertex to be a part's; where two meet, it is in both
 _OUTLINE_GAP = 0.055  # arm lengths from anywhere on a forearm or a hand to a point of its outline
 _MAX_OUTLINE_POINTS = 96
@@ -54,7 +58,14 @@ def arm_length(character: Character) -> float:
 
 
 def measure_bulk(character: Character, stance: Stance, trunk: list[int]) -> Bulk:
-    """`trunk` has the bones from the hips up to the chest."""
+    """`trunk` has the bones from the hips up to the chest. The latest few are remembered, for corrections to follow."""
+    return _measured(pickle.dumps((character, stance, trunk)))
+
+
+@lru_cache(_REMEMBERED)
+def _measured(arguments: bytes) -> Bulk:
+    """They are pickled, as arrays cannot be a cache's key."""
+    character, stance, trunk = pickle.loads(arguments)
     bones = character.bones
     torso = trunk + ([bones["Neck"]] if "Neck" in bones else [])
     movers = _movers(character, torso, stance.leg_length)
@@ -62,10 +73,9 @@ def measure_bulk(character: Character, stance: Stance, trunk: list[int]) -> Bulk
     skins = [replace(skin, weights=skin.weights @ to_movers) for skin in character.skins if len(skin.triangles)]
     skins = [skin for skin in skins if not _is_held(skin, character)]
 
-    solids = {}
-    for name, own in ({"Torso": torso} | {role: [bones[role]] for role in _SOLID_ROLES if role in bones}).items():
-        if solid := make_solid(_surfaces(skins, own), own, stance.axes):
-            solids[name] = solid
+    parts = {"Torso": torso} | {role: [bones[role]] for role in _SOLID_ROLES if role in bones}
+    made = in_threads(lambda own: make_solid(_surfaces(skins, own), own, stance.axes), list(parts.values()))
+    solids = {name: solid for name, solid in zip(parts, made) if solid}
     outlines = {}
     hands = {}
     for side, outwards in zip(SIDES, (1, -1)):

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .chains import ARMS, Arm, Moved, MovedArm
+from ...parts import in_parts
+from .chains import ARMS, Arm, Moved, MovedArm, on_rows
 from .costs import Floor, Obstacle, Pushes, Touch
 
 LaterTouches = Callable[[list[Moved]], list[Touch]]  # their goals depend on where the two hands have found room
@@ -17,16 +18,19 @@ class Limb:
 
     arm: int
     is_hand: bool
-    points: np.ndarray  # (frames, n, 3) its middle, and then its outline, whose first few are already spread all over
+    points: np.ndarray  # (frames, n, 4) its middle, and then its outline, whose first few are already spread all over
     radius: float  # within which they all are of its middle
 
     def carrier(self, arms: list[MovedArm]) -> Moved:
         return arms[self.arm].hand if self.is_hand else arms[self.arm].forearm
 
     def moved_points(self, arms: list[MovedArm]) -> np.ndarray:
-        """(frames, n, 3)"""
+        """(frames, n, 4)"""
         moved = self.carrier(arms)
-        return self.points @ moved.rotation.swapaxes(1, 2).astype("f4", "C") + moved.offset[:, None].astype("f4")
+        matrices = np.zeros((len(self.points), 4, 4), "f4")
+        matrices[..., :3] = on_rows(moved.rotation, moved.offset)
+        matrices[:, 3, 3] = 1
+        return self.points @ matrices
 
 
 @dataclass(frozen=True)
@@ -46,16 +50,12 @@ class ArmProblem:
         return len(self.held)
 
     def moved(self, change: np.ndarray) -> list[MovedArm]:
-        return [arm.moved(change, columns) for arm, columns in zip(self.arms, ARMS)]
+        return [arm.moved(change[:, columns]) for arm, columns in zip(self.arms, ARMS)]
 
     def pushes(self, limb: Limb, arms: list[MovedArm]) -> Pushes:
         points = limb.moved_points(arms)
-        pushes = Pushes(len(points))
-        for obstacle in self.obstacles:
-            obstacle.push(points, limb.radius, pushes)
-        if self.floor:
-            self.floor.push(points, pushes)
-        return pushes
+        obstacles: list[Obstacle | Floor] = [*self.obstacles, *filter(None, [self.floor])]
+        return Pushes(len(points), [obstacle.contacts(points, limb.radius) for obstacle in obstacles])
 
     def holding(self, change: np.ndarray) -> np.ndarray:
         """The change (frames, SIZE), but for the held frames."""
@@ -70,8 +70,14 @@ class ArmProblem:
 
     def with_nearest_points(self, count: int, change: np.ndarray) -> "ArmProblem":
         """On each frame, each limb keeps its middle and so many points: those that the change leaves the least room."""
+        parts = in_parts(lambda frames: self[frames]._nearest_points(count, change[frames]), self.frame_count)
+        limbs = [replace(limb, points=np.concatenate(points)) for limb, points in zip(self.limbs, zip(*parts))]
+        return replace(self, limbs=limbs)
+
+    def _nearest_points(self, count: int, change: np.ndarray) -> list[np.ndarray]:
+        """(frames, 1 + count, 4) for each limb."""
         arms = self.moved(change)
-        limbs = []
+        nearest = []
         for limb in self.limbs:
             points = limb.moved_points(arms)
             gaps = self.floor.gaps(points) if self.floor else np.full(points.shape[:2], np.inf)
@@ -79,8 +85,8 @@ class ArmProblem:
                 gaps = np.minimum(gaps, obstacle.gaps(points))
             gaps[:, 0] = -np.inf
             kept = gaps.argsort(1, kind="stable")[:, : 1 + count]
-            limbs.append(replace(limb, points=np.take_along_axis(limb.points, kept[..., None], 1)))
-        return replace(self, limbs=limbs)
+            nearest.append(limb.points[np.arange(len(kept))[:, None], kept])
+        return nearest
 
     def every(self, step: int) -> "ArmProblem":
         return replace(self[::step], fps=self.fps / step)
@@ -91,7 +97,7 @@ class ArmProblem:
             arms=[arm[frames] for arm in self.arms],
             limbs=[replace(limb, points=limb.points[frames]) for limb in self.limbs],
             obstacles=[replace(obstacle, to_grid=obstacle.to_grid[frames]) for obstacle in self.obstacles],
-            floor=self.floor and Floor(self.floor.normals[frames], self.floor.levels[frames]),
+            floor=self.floor and Floor(self.floor.planes[frames]),
             touches=[touch[frames] for touch in self.touches],
             held=self.held[frames],
             held_change=self.held_change[frames],

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from ....base.geometry import arc, unit
 from ...easing import envelope
+from ...parts import in_parts
 from .chains import ARMS, ELBOW, SIZE, UPPER_ARM
 from .problem import ArmProblem
 
@@ -28,7 +29,8 @@ def starts(problem: ArmProblem) -> tuple[np.ndarray, np.ndarray]:
         whole_way[:, columns][:, UPPER_ARM] = Rotation.from_matrix(swing, assume_valid=True).as_rotvec()
         whole_way[:, columns][:, ELBOW] = -arm.bend
 
-    least = _least_shares(problem, whole_way)
+    parts = in_parts(lambda frames: _least_shares(problem[frames], whole_way[frames]), problem.frame_count)
+    least = np.concatenate(parts)
     joined = np.zeros(problem.frame_count, bool)
     for touch in problem.touches:
         if len(touch.points) == len(ARMS):

@@ -5,10 +5,11 @@ It takes a fixed number of damped Gauss-Newton steps, and each frame limits the 
 
 import numpy as np
 from scipy import sparse
-from scipy.linalg import solveh_banded
 
+from ....base.banded import BandedMatrix
 from ....base.signals import curve_through, runs
 from ...easing import faded
+from ...parts import in_parts
 from .chains import ARMS, ELBOW, SHOULDER, SIZE, UPPER_ARM, WRIST
 from .costs import Equations
 from .problem import ArmProblem, LaterTouches
@@ -28,6 +29,7 @@ _PUSH_WEIGHT = 3000.0
 _MAX_BEND = np.radians(145)  # of an elbow, unless the take's is more
 _SPEED_SECONDS = 0.07  # a change costs as much as that which its speed adds in this time
 _ACCELERATION_SECONDS = 0.08  # likewise
+_LAGS = 3  # frames that an acceleration spans
 _COARSE_FPS = 15
 _EARLY_SOFTNESS = 0.02  # a factor on the obstacles' weight, on the first step
 _EARLY_SMOOTHNESS = 20.0  # and one on smoothness, so that neighbouring frames take the same way around an obstacle
@@ -62,9 +64,14 @@ def least_change(problem: ArmProblem, later_touches: LaterTouches) -> np.ndarray
 
 def frame_misfits(problem: ArmProblem, change: np.ndarray) -> np.ndarray:
     """(frames,): how many radians from this change the arms would go on each frame, if it had no neighbours."""
-    equations = _equations(problem, change, strength=1)
-    equations.add_diagonal(change, _change_weights(problem))
-    return np.linalg.norm(np.linalg.solve(equations.hessians, equations.gradients[..., None]), axis=(1, 2))
+    weights = _change_weights(problem)
+
+    def misfits(frames: slice) -> np.ndarray:
+        equations = _equations(problem[frames], change[frames], strength=1)
+        equations.add_diagonal(change[frames], weights)
+        return np.linalg.norm(np.linalg.solve(equations.hessians, equations.gradients[..., None]), axis=(1, 2))
+
+    return np.concatenate(in_parts(misfits, len(change)))
 
 
 def _way_around(problem: ArmProblem) -> np.ndarray:
@@ -125,23 +132,27 @@ def _change_weights(problem: ArmProblem) -> np.ndarray:
 
 def _equations(problem: ArmProblem, change: np.ndarray, strength: float) -> Equations:
     """`strength` is a factor on the obstacles and the touches alike, so that no touch pulls an arm through one."""
-    push_weight = strength * _PUSH_WEIGHT
-    equations = Equations(len(change))
+    equations = Equations.empty(len(change))
+    in_parts(lambda frames: _add_costs(equations[frames], problem[frames], change[frames], strength), len(change))
+    return equations
+
+
+def _add_costs(equations: Equations, problem: ArmProblem, change: np.ndarray, strength: float) -> None:
     moved = problem.moved(change)
     for limb in problem.limbs:
-        equations.add_pushes(problem.pushes(limb, moved), limb.carrier(moved).twists, push_weight)
+        twists = limb.carrier(moved).twists
+        equations.add_pushes(problem.pushes(limb, moved), ARMS[limb.arm], twists, strength * _PUSH_WEIGHT)
     for touch in problem.touches:
         touch.pull([arm.hand for arm in moved], equations, strength)
 
     excess = np.zeros_like(change)
+    wrist_weights = np.full(len(change), _WRIST_PLACE_WEIGHT)
     for arm, columns, (_, forearm, _) in zip(problem.arms, ARMS, moved):
         wrist = forearm.apply(arm.joints[:, 2])
-        equations.add(wrist - arm.joints[:, 2], forearm.jacobian(wrist), np.full(len(change), _WRIST_PLACE_WEIGHT))
-        bend = arm.bend
+        equations.add(slice(None), columns, wrist - arm.joints[:, 2], forearm.jacobian(wrist), wrist_weights)
         flexion = change[:, columns][:, ELBOW]
-        excess[:, columns][:, ELBOW] = flexion - flexion.clip(-bend.clip(0), (_MAX_BEND - bend).clip(0))
+        excess[:, columns][:, ELBOW] = flexion - flexion.clip(-arm.bend.clip(0), (_MAX_BEND - arm.bend).clip(0))
     equations.add_diagonal(excess, _LIMIT_WEIGHT * (excess != 0))
-    return equations
 
 
 def _roughness(frames: int, fps: float) -> sparse.csr_array:
@@ -159,10 +170,9 @@ def _smooth_step(
     """(frames, SIZE). `weights` (SIZE,) are those of each number's roughness."""
     frames = len(change)
     gradients = equations.gradients + weights * (roughness @ change)
-    bands = np.zeros((2 * SIZE + 1, frames, SIZE))  # the lower half of the matrix, by its diagonals
-    for below in range(SIZE):
-        bands[below, :, : SIZE - below] = equations.hessians.diagonal(-below, 1, 2)
-    bands[0] += _DAMPING
-    for lag in range(min(3, frames)):
-        bands[lag * SIZE, : frames - lag] += np.outer(roughness.diagonal(lag), weights)
-    return -solveh_banded(bands.reshape(len(bands), -1), gradients.ravel(), lower=True).reshape(frames, SIZE)
+    matrix = BandedMatrix(frames, SIZE, _LAGS, change.dtype, reach=(_LAGS - 1) * SIZE)
+    matrix.blocks[0] = equations.hessians
+    matrix.diagonal[:] += _DAMPING
+    for lag in range(min(_LAGS, frames)):
+        np.einsum("fii->fi", matrix.blocks[lag])[: frames - lag] += np.outer(roughness.diagonal(lag), weights)
+    return -matrix.solve(gradients)

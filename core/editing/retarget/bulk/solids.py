@@ -51,14 +51,23 @@ class Solid:
         """Points (..., 3) of the rest pose, in cells."""
         return (points - self.origin) @ self.axes / self.cell
 
+    def cells_at(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The nearest cell (..., 3) to places (..., 3) in cells, and its flat index (...)."""
+        _, rows, columns = sizes = self.field.shape[:3]
+        cells = np.rint(places, order="C")
+        np.maximum(cells, 0, out=cells)
+        flat = cells.reshape(-1, 3)
+        for axis, size in enumerate(sizes):  # far quicker than broadcasting over rows of three
+            np.minimum(flat[:, axis], size - 1, out=flat[:, axis])
+        indices = flat @ np.array([rows * columns, columns, 1], places.dtype)
+        return cells, indices.astype(int).reshape(places.shape[:-1])
+
     def look_up(self, places: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The distances (...), their gradients (..., 3), and the cells' flat indices (...) at places (..., 3) in cells.
 
         Outside the grid, the distance goes on along the gradient at its edge.
         """
-        _, rows, columns = sizes = self.field.shape[:3]
-        cells = np.rint(places).clip(0, np.array(sizes, places.dtype) - 1)
-        indices = (cells @ np.array([rows * columns, columns, 1], places.dtype)).astype(int)
+        cells, indices = self.cells_at(places)
         values = self.field.reshape(-1, 4).take(indices, 0)
         gradients = values[..., 1:]
         return values[..., 0] + self.cell * np.einsum("...i,...i", gradients, places - cells), gradients, indices
