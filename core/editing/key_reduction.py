@@ -6,8 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
+from ..base.parallel import single_threaded_blas
 from ..base.signals import change
 from ..model.armature import Armature, Posing
+from .carrying import carried_points
+from .parts import in_parts
 from .splines import Spline, fit_spline, spline_values
 
 _PROBES = 3  # points that are watched on each bone: its head, its tail and one beside it
@@ -25,36 +28,60 @@ class Channel:
     values: np.ndarray  # (frames, components)
     to_matrices: Callable[[np.ndarray], np.ndarray] | None  # None for a location
 
+    def pose(self, values: np.ndarray) -> np.ndarray:
+        """The rotations (frames, 3, 3) or the locations (frames, 3) that such values stand for."""
+        return self.to_matrices(values) if self.to_matrices else values
 
+
+@dataclass(frozen=True)
+class _Fit:
+    spline: Spline
+    pose: np.ndarray  # as `Channel.pose` gives it
+    errors: np.ndarray  # (frames,)
+
+
+@single_threaded_blas
 def reduce_keys(armature: Armature, channels: list[Channel], tolerance: float, cyclic: bool = False) -> list[Spline]:
     """`tolerance` is in the armature's units. Each round adds keys to the channels that cause the largest errors."""
     count = len(channels[0].values)
     bones = sorted({channel.bone for channel in channels})
-    true_probes, pivots = _probes(armature, channels, [channel.values for channel in channels], bones)
+    true_poses = [channel.pose(channel.values) for channel in channels]
+    true_posing = _posing(armature, channels, true_poses)
+    true_probes = _probes(true_posing, bones)
+    pivots = np.array([true_posing.head(channel.bone) for channel in channels])
     resting = np.linalg.norm(change(true_probes), axis=-1) < _RESTING_SPEED * tolerance
     allowed = tolerance * np.where(resting & ~resting.all(0), _RESTING_TOLERANCE, 1)
     moves_bone = [[armature.is_carried(bone, channel.bone) for bone in bones] for channel in channels]
     moves_probe = np.repeat(moves_bone, _PROBES, 1)  # (channels, probes)
     is_location = [channel.to_matrices is None for channel in channels]
 
-    splines = [fit_spline(channel.values, np.unique([0, count - 1]), cyclic) for channel in channels]
+    def fit(index: int, keys: np.ndarray) -> _Fit:
+        spline = fit_spline(channels[index].values, keys, cyclic)
+        pose = channels[index].pose(spline_values(spline, count))
+        return _Fit(spline, pose, _errors(pose, true_poses[index]))
+
+    def excess_on(frames: slice) -> np.ndarray:
+        """(frames, probes): their distances from the true ones, over those that are allowed."""
+        offsets = _probes(_posing(armature, channels, [one.pose[frames] for one in fits]), bones) - true_probes[frames]
+        return np.sqrt(np.einsum("...i,...i", offsets, offsets)) / allowed[frames]
+
+    fits = [fit(index, np.unique([0, count - 1])) for index in range(len(channels))]
     keys_were_added = True
     while keys_were_added:
-        fitted = [spline_values(spline, count) for spline in splines]
-        fitted_probes, _ = _probes(armature, channels, fitted, bones)
-        excess = np.linalg.norm(fitted_probes - true_probes, axis=-1) / allowed
+        excess = np.concatenate(in_parts(excess_on, count))
         frames, probes = np.nonzero((excess > 1) & (excess >= maximum_filter1d(excess, _PEAK_FRAMES, axis=0)))
-
-        errors = np.array([_errors(channel, values) for channel, values in zip(channels, fitted)])
-        levers = np.linalg.norm(true_probes[frames, probes] - pivots[:, frames], axis=-1)
+        errors = np.array([one.errors[frames] for one in fits])
+        offsets = true_probes[frames, probes] - pivots[:, frames]
+        levers = np.sqrt(np.einsum("...i,...i", offsets, offsets))
         levers[is_location] = 1
-        causes = np.where(moves_probe[:, probes], errors[:, frames] * levers, 0).argmax(0)
+        causes = np.where(moves_probe[:, probes], errors * levers, 0).argmax(0)
         keys_were_added = False
         for index in np.unique(causes):
-            keys = _with_more_keys(splines[index].frames, frames[causes == index], errors[index])
-            keys_were_added |= len(keys) > len(splines[index].frames)
-            splines[index] = fit_spline(channels[index].values, keys, cyclic)
-    return [_one_key_if_constant(spline, channel) for spline, channel in zip(splines, channels)]
+            keys = _with_more_keys(fits[index].spline.frames, frames[causes == index], fits[index].errors)
+            if len(keys) > len(fits[index].spline.frames):
+                fits[index] = fit(index, keys)
+                keys_were_added = True
+    return [_one_key_if_constant(one.spline, channel) for one, channel in zip(fits, channels)]
 
 
 def _one_key_if_constant(spline: Spline, channel: Channel) -> Spline:
@@ -78,26 +105,23 @@ def _with_more_keys(keys: np.ndarray, frames: np.ndarray, errors: np.ndarray) ->
     return np.union1d(keys, added).astype(int)
 
 
-def _errors(channel: Channel, values: np.ndarray) -> np.ndarray:
-    """(frames,) between `values` (frames, components) and the channel's own: in radians, or in units of length."""
-    if channel.to_matrices is None:
-        return np.linalg.norm(values - channel.values, axis=1)
-    return np.linalg.norm(channel.to_matrices(values) - channel.to_matrices(channel.values), axis=(1, 2)) / np.sqrt(2)
+def _errors(pose: np.ndarray, true_pose: np.ndarray) -> np.ndarray:
+    """(frames,): in radians between rotations (frames, 3, 3), or in units of length between locations (frames, 3)."""
+    distances = np.linalg.norm((pose - true_pose).reshape(len(pose), -1), axis=1)
+    return distances / np.sqrt(2) if pose.ndim == 3 else distances
 
 
-def _probes(
-    armature: Armature, channels: list[Channel], values: list[np.ndarray], bones: list[int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """With these values in the channels: the bones' probes (frames, probes, 3), and heads (channels, frames, 3)."""
-    rotations = dict.fromkeys(bones, np.eye(3))
-    locations = dict.fromkeys(bones, np.zeros(3))
-    for channel, own in zip(channels, values):
-        if channel.to_matrices:
-            rotations[channel.bone] = channel.to_matrices(own)
-        else:
-            locations[channel.bone] = own
-    posing = Posing(armature, len(values[0]))
-    posing.channels = {bone: (rotations[bone], locations[bone]) for bone in bones}
+def _posing(armature: Armature, channels: list[Channel], poses: list[np.ndarray]) -> Posing:
+    posing = Posing(armature, len(poses[0]))
+    for channel, pose in zip(channels, poses):
+        rotations, locations = posing.channels.get(channel.bone, (np.eye(3), np.zeros(3)))
+        posing.channels[channel.bone] = (pose, locations) if channel.to_matrices else (rotations, pose)
+    return posing
+
+
+def _probes(posing: Posing, bones: list[int]) -> np.ndarray:
+    """(frames, probes, 3)"""
+    armature = posing.armature
     beside = (armature.heads + armature.tails) / 2 + _SIDE_PROBE * armature.axes[..., 0] * armature.lengths[:, None]
-    probes = [posing.carry(bone, rest[bone]) for bone in bones for rest in (armature.heads, armature.tails, beside)]
-    return np.stack(probes, 1), np.array([posing.head(channel.bone) for channel in channels])
+    at_rest = np.stack([armature.heads, armature.tails, beside], 1)
+    return np.concatenate([carried_points(posing, bone, at_rest[bone]) for bone in bones], 1)

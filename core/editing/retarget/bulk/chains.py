@@ -12,6 +12,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ....base.geometry import rotate
+from ....base.products import product
 
 SHOULDER, UPPER_ARM, ELBOW, WRIST = slice(0, 3), slice(3, 6), 6, slice(7, 10)  # within an arm's
 ARMS = slice(0, 10), slice(10, 20)
@@ -37,7 +38,7 @@ class Moved:
 
     def jacobian(self, moved_points: np.ndarray) -> np.ndarray:
         """(frames, 3, ARM_SIZE) of points (frames, 3) that it has moved."""
-        return self.twists[:, :3] - _cross_matrices(moved_points) @ self.twists[:, 3:]
+        return self.twists[:, :3] - product(_cross_matrices(moved_points), self.twists[:, 3:])
 
 
 class MovedArm(NamedTuple):
@@ -73,27 +74,27 @@ class Arm:
         else:
             lever = rotate(rotations_of(own[:, SHOULDER]), shoulder - self.collarbone)
             shift = self.collarbone + lever - shoulder
-            twists[:, :3, SHOULDER] = -_cross_matrices(lever) @ _spins(own[:, SHOULDER])
+            twists[:, :3, SHOULDER] = -product(_cross_matrices(lever), _spins(own[:, SHOULDER]))
 
         rotation = rotations_of(own[:, UPPER_ARM])
         twists[..., UPPER_ARM] = _twists(shoulder + shift, _spins(own[:, UPPER_ARM]))
         upper_arm = Moved(rotation, shoulder + shift - rotate(rotation, shoulder), twists.copy())
 
         moved_elbow = upper_arm.apply(elbow)
-        twists[..., ELBOW] = _twists(moved_elbow, rotation @ self.hinge[..., None])[..., 0]
-        rotation = rotation @ rotations_of(own[:, ELBOW, None] * self.hinge)
+        twists[..., ELBOW] = _twists(moved_elbow, rotate(rotation, self.hinge)[..., None])[..., 0]
+        rotation = product(rotation, rotations_of(own[:, ELBOW, None] * self.hinge))
         forearm = Moved(rotation, moved_elbow - rotate(rotation, elbow), twists.copy())
 
         moved_wrist = forearm.apply(wrist)
-        twists[..., WRIST] = _twists(moved_wrist, rotation @ _spins(own[:, WRIST]))
-        rotation = rotation @ rotations_of(own[:, WRIST])
+        twists[..., WRIST] = _twists(moved_wrist, product(rotation, _spins(own[:, WRIST])))
+        rotation = product(rotation, rotations_of(own[:, WRIST]))
         hand = Moved(rotation, moved_wrist - rotate(rotation, wrist), twists)
         return MovedArm(upper_arm, forearm, hand)
 
 
 def on_rows(linear: np.ndarray, offset: np.ndarray) -> np.ndarray:
     """(frames, 4, 3): the maps (frames, 3, 3) and then the shifts (frames, 3), for points as homogeneous rows."""
-    return np.concatenate([linear.swapaxes(1, 2), offset[:, None]], 1, dtype="f4").copy("C")
+    return np.concatenate([linear.swapaxes(1, 2), offset[:, None]], 1, dtype="f4")
 
 
 def rotations_of(turns: np.ndarray) -> np.ndarray:
@@ -103,14 +104,15 @@ def rotations_of(turns: np.ndarray) -> np.ndarray:
 
 def _twists(pivot: np.ndarray, spins: np.ndarray) -> np.ndarray:
     """(frames, 6, n), of spins (frames, 3, n) about a pivot (frames, 3)."""
-    return np.concatenate([_cross_matrices(pivot) @ spins, spins], 1)
+    return np.concatenate([product(_cross_matrices(pivot), spins), spins], 1)
 
 
 def _spins(turns: np.ndarray) -> np.ndarray:
     """(frames, 3, 3): the spin by each number of rotation vectors (frames, 3), which is SO(3)'s left Jacobian."""
     angles = np.linalg.norm(turns, axis=1)[:, None, None].clip(1e-4)
     cross = _cross_matrices(turns)
-    return np.eye(3) + (1 - np.cos(angles)) / angles**2 * cross + (angles - np.sin(angles)) / angles**3 * cross @ cross
+    squared = product(cross, cross)
+    return np.eye(3) + (1 - np.cos(angles)) / angles**2 * cross + (angles - np.sin(angles)) / angles**3 * squared
 
 
 def _cross_matrices(vectors: np.ndarray) -> np.ndarray:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....base.geometry import rotate
+from ....base.products import product
 from ....model.armature import Posing
 from .chains import Moved
 from .costs import Touch
@@ -52,8 +53,9 @@ class Chest:
 
     def turn(self, posing: Posing, bones: list[int], rotations: np.ndarray) -> None:
         """Turn bones further, by rotations (frames, 3, 3) in this space."""
+        turn = self._in_armature(rotations)
         for bone in set(bones) & set(posing.rotations):
-            posing.rotations[bone] = self._in_armature(rotations) @ posing.rotations[bone]
+            posing.rotations[bone] = product(turn, posing.rotations[bone])
 
     def _in_armature(self, rotations: np.ndarray) -> np.ndarray:
-        return self.axes @ rotations @ self.axes.swapaxes(1, 2)
+        return product(product(self.axes, rotations), self.axes.swapaxes(1, 2))

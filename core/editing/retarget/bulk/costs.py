@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....base.geometry import rotate
+from ....base.products import product
 from .chains import ARMS, SIZE, Moved
 from .solids import Solid
 
@@ -43,8 +44,8 @@ class Equations:
         weights: np.ndarray,
     ) -> None:
         """On some frames. `residuals` are (frames, n), `jacobians` (frames, n, columns), and `weights` (frames,)."""
-        weighted = np.multiply(weights[:, None, None], jacobians.swapaxes(1, 2), order="C")
-        self.hessians[frames, columns, columns] += weighted @ jacobians
+        weighted = weights[:, None, None] * jacobians.swapaxes(1, 2)
+        self.hessians[frames, columns, columns] += product(weighted, jacobians)
         self.gradients[frames, columns] += rotate(weighted, residuals)
         self.costs[frames] += weights * (residuals**2).sum(1)
 
@@ -58,8 +59,8 @@ class Equations:
         """`twists` (frames, 6, ARM_SIZE) are those of the limb that is pushed, and `columns` are its arm's."""
         frames = pushes.frames
         twists = twists[frames]
-        weighted = np.multiply(weight, twists.swapaxes(1, 2), order="C")
-        self.hessians[frames, columns, columns] += weighted @ (pushes.stiffness @ twists)
+        weighted = weight * twists.swapaxes(1, 2)
+        self.hessians[frames, columns, columns] += product(weighted, product(pushes.stiffness, twists))
         self.gradients[frames, columns] -= rotate(weighted, pushes.wrenches)
         self.costs[:] += weight * pushes.depths**2
 
@@ -95,7 +96,7 @@ class Pushes:
         starts = np.flatnonzero(np.diff(frames, prepend=-1))
         self.frames = frames[starts]
         self.wrenches = np.add.reduceat(depths * weighted, starts, 1).T
-        self.stiffness = np.add.reduceat(weighted[:, None] * directions, starts, 2).transpose(2, 0, 1).copy()
+        self.stiffness = np.add.reduceat(weighted[:, None] * directions, starts, 2).transpose(2, 0, 1)
         self.depths = np.zeros(frame_count)
         self.depths[self.frames] = np.maximum.reduceat(depths * shares, starts)
 
@@ -122,17 +123,17 @@ class Obstacle:
 
     def gaps(self, points: np.ndarray) -> np.ndarray:
         """(frames, n): how far points (frames, n, 4) are from it. Infinite where another bone moves the surface."""
-        distances, _, cells = self.solid.look_up(points @ self.to_grid)
+        distances, _, cells = self.solid.look_up(product(points, self.to_grid))
         return np.where(self.shares.take(cells) > _SHARES[0], distances / self.unit, np.inf)
 
     def contacts(self, points: np.ndarray, radius: float) -> Contacts:
         """With a limb's points (frames, n, 4), which are within `radius` of their first."""
-        distances, _, _ = self.solid.look_up(points[:, :1] @ self.to_grid)
+        distances, _, _ = self.solid.look_up(product(points[:, :1], self.to_grid))
         frames = np.flatnonzero(distances[:, 0] / self.unit < radius + _NEAR)
         if not len(frames):
             return _NO_CONTACTS
         points = points.take(frames, 0)
-        places = points @ self.to_grid.take(frames, 0)
+        places = product(points, self.to_grid.take(frames, 0))
         _, cells = self.solid.cells_at(places)
         candidates = np.flatnonzero(self.near_cells.take(cells))
 

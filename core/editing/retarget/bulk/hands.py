@@ -6,6 +6,7 @@ import numpy as np
 
 from ....model.armature import Posing
 from ....model.humanoid import SIDES
+from ...carrying import carried_points
 from ..legs import limb_joints
 from ..roles import ARM, Character
 from ..source import Source
@@ -50,9 +51,3 @@ def posed_outline(posing: Posing, bulk: Bulk, role: str, bone: int, joint: np.nd
     for mover in np.unique(outline.bones).tolist():
         points[:, outline.bones == mover] = carried_points(posing, mover, outline.points[outline.bones == mover])
     return points + (joint - posing.head(bone))[:, None]
-
-
-def carried_points(posing: Posing, bone: int, points: np.ndarray) -> np.ndarray:
-    """(frames, n, 3): where a bone takes points of the rest pose, which are (n, 3) or (frames, n, 3)."""
-    transposed = np.ascontiguousarray(posing.rotation(bone).swapaxes(1, 2))  # or NumPy would not use BLAS
-    return posing.head(bone)[:, None] + (points - posing.armature.heads[bone]) @ transposed

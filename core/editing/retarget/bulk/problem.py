@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ....base.products import product
 from ...parts import in_parts
 from .chains import ARMS, Arm, Moved, MovedArm, on_rows
 from .costs import Floor, Obstacle, Pushes, Touch
@@ -30,7 +31,7 @@ class Limb:
         matrices = np.zeros((len(self.points), 4, 4), "f4")
         matrices[..., :3] = on_rows(moved.rotation, moved.offset)
         matrices[:, 3, 3] = 1
-        return self.points @ matrices
+        return product(self.points, matrices)
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from ....base.geometry import rotate, unit
 from ....base.signals import change, smooth
 from ....model.armature import Posing
 from ....model.humanoid import SIDES
+from ...carrying import carried_points
 from ...easing import faded
 from ..roles import Bones
 from ..source import Source
 from ..tpose import Stance
 from .costs import Touch
-from .hands import HAND_LENGTH, HAND_THICKNESS, PosedHand, carried_points
+from .hands import HAND_LENGTH, HAND_THICKNESS, PosedHand
 from .measuring import Bulk
 
 # Weights of squared arm lengths, and how far each kind of touch gives: see `Touch`.
