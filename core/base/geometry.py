@@ -39,14 +39,6 @@ def rotate(rotations: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     return np.einsum("...ij,...j->...i", rotations, vectors)
 
 
-def compose(outer: np.ndarray, inner: np.ndarray) -> np.ndarray:
-    """As `outer @ inner`, for many matrices (..., 3, 3).
-
-    That would call BLAS for each pair, and its threads wait for one lock. In Fortran's order, einsum is quicker too.
-    """
-    return np.einsum("...ij,...jk->...ik", np.asfortranarray(outer), np.asfortranarray(inner))
-
-
 def from_axes(x: np.ndarray, z: np.ndarray) -> np.ndarray:
     """The rotations (..., 3, 3) whose X and Z axes are nearest to these (..., 3), favouring neither."""
     middle = unit(unit(x) + unit(z))

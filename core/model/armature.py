@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.spatial.transform import Rotation
 
 from ..base.geometry import arc, rotate
+from ..base.products import product
 
 NO_BONE = -1
 
@@ -116,7 +117,7 @@ class Posing:
         rotation, head = self._pose(bone)
         carried_rotation, carried_head, location_axes = self._carried(bone)
         axes = self.armature.axes[bone]
-        local_rotation = axes.T @ carried_rotation.swapaxes(1, 2) @ rotation @ axes
+        local_rotation = product(product(carried_rotation, axes).swapaxes(1, 2), product(rotation, axes))
         location = rotate(location_axes.swapaxes(1, 2), head - carried_head)
         return local_rotation, location
 
@@ -129,7 +130,7 @@ class Posing:
             if bone in self.channels:
                 local_rotation, location = self.channels[bone]
                 axes = self.armature.axes[bone]
-                rotation = rotation @ axes @ local_rotation @ axes.T
+                rotation = product(product(rotation, axes), product(local_rotation, axes.T))
                 head = head + rotate(location_axes, location)
             self._cache[bone] = self.rotations.get(bone, rotation), self.positions.get(bone, head)
         return self._cache[bone]
@@ -144,7 +145,7 @@ class Posing:
             rotation = self.rotation(NO_BONE)
         if bone in armature.copied_rotations:
             other, influence = armature.copied_rotations[bone]
-            copied = self.rotation(other) @ armature.axes[other] @ armature.axes[bone].T
+            copied = product(self.rotation(other), armature.axes[other] @ armature.axes[bone].T)
             rotation = slerp(rotation, copied, influence)
         if bone in armature.aim_targets:
             direction = rotation @ armature.axes[bone, :, 1]
@@ -154,7 +155,7 @@ class Posing:
             location_axes = armature.axes[bone]
         else:
             location_axes = np.eye(3) if carrier == NO_BONE else armature.axes[carrier]
-        return rotation, head, self.rotation(carrier) @ location_axes
+        return rotation, head, product(self.rotation(carrier), location_axes)
 
 
 def slerp(start: np.ndarray, end: np.ndarray, share: float) -> np.ndarray:

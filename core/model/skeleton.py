@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..base.geometry import compose
+from ..base.products import product
 from .anatomy import FLESH
 
 HUMAN, GENERIC = "human", "generic"  # a human skeleton has at least the points of `humanoid.POINTS`
@@ -84,15 +84,15 @@ class Skeleton:
 
     def to_world(self, local: np.ndarray) -> np.ndarray:
         """Rotations (..., bones, 3, 3) relative to each parent, as rotations in the world."""
-        world = local.copy("F")
+        world = local.copy()
         for bone in range(1, self.bone_count):
-            world[..., bone, :, :] = compose(world[..., self.parents[bone], :, :], world[..., bone, :, :])
-        return np.ascontiguousarray(world)
+            world[..., bone, :, :] = product(world[..., self.parents[bone], :, :], local[..., bone, :, :])
+        return world
 
     def to_local(self, world: np.ndarray) -> np.ndarray:
         local = world.copy()
         carriers = world[..., self.parents[1 : self.bone_count], :, :]
-        local[..., 1:, :, :] = compose(carriers.swapaxes(-1, -2), world[..., 1:, :, :])
+        local[..., 1:, :, :] = product(carriers.swapaxes(-1, -2), world[..., 1:, :, :])
         return local
 
     def points(self, root: np.ndarray, world: np.ndarray) -> np.ndarray:

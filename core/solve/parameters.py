@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.geometry import compose, rotate
+from ..base.geometry import rotate
+from ..base.products import product
 from ..model.skeleton import Skeleton
 from .rotations import CROSS, rotation_matrices, rotation_vectors
 
@@ -72,7 +73,7 @@ class Pose:
         parameters = self.parameters
         turns = rotation_matrices(np.tensordot(step[:, ROOT_UNKNOWNS:], parameters.to_vectors, 1))
         local = self.local.copy()
-        local[:, parameters.free] = compose(turns, local[:, parameters.free])
+        local[:, parameters.free] = product(turns, local[:, parameters.free])
         return parameters.pose(self.root + step[:, :ROOT_UNKNOWNS], local)
 
     def jacobian(self, dtype: type = np.float64) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..base.geometry import UP, compose, dot
+from ..base.geometry import UP, dot
+from ..base.products import product
 from ..model.evidence import RATE, Evidence, Rays
 from ..model.skeleton import Skeleton
 from .costs import ACCELERATION, POSITION, VELOCITY, AngleCost, PointCost, Term, across, along, robust_weight
@@ -63,10 +64,10 @@ def lifted_pose(evidence: Evidence, factor: float) -> Term:
 
 def lifted_rotations(local: np.ndarray, sigma: float) -> Term:
     """Bones turn as in `local` (samples, bones, 3, 3). That settles what points leave open, such as twist."""
-    undone = np.asfortranarray(local.swapaxes(-1, -2))
+    undone = local.swapaxes(-1, -2)
 
     def cost(pose: Pose) -> AngleCost:
-        miss = pose.parameters.angles(compose(pose.local, undone))
+        miss = pose.parameters.angles(product(pose.local, undone))
         return AngleCost(miss, np.full_like(miss, sigma**-2))
 
     return cost

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from scipy.spatial.transform import Rotation
 
 from footfall.core.base.banded import BandedMatrix
-from footfall.core.base.geometry import compose
+from footfall.core.base.products import product
 from footfall.core.model.evidence import RATE, Placement
 from footfall.core.model.humanoid import CONTACTS
 from footfall.core.settings import Settings
@@ -41,10 +41,10 @@ def test_rotation_vectors_and_matrices_are_scipys(rng):
 
 
 @given(generators)
-def test_composing_is_the_product_of_matrices(rng):
+def test_the_product_of_stacks_is_numpys(rng):
     outer, inner = rng.normal(size=(2, 4, 5, 3, 3))
-    np.testing.assert_allclose(compose(outer, inner), outer @ inner, atol=1e-12)
-    np.testing.assert_allclose(compose(outer[0, 0], inner), outer[0, 0] @ inner, atol=1e-12)
+    np.testing.assert_allclose(product(outer, inner), outer @ inner, atol=1e-12)
+    np.testing.assert_allclose(product(outer[0, 0], inner), outer[0, 0] @ inner, atol=1e-12)
 
 
 def test_overlapping_limbs_have_the_slopes_of_their_depths():
