@@ -1,6 +1,7 @@
 """What the tools' command lines share."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable
 
@@ -13,7 +14,8 @@ def parser_for(docstring: str | None) -> argparse.ArgumentParser:
 
 
 def run(main: Callable[[], None]) -> None:
-    """Bad input ends the tool with one line, and no traceback."""
+    """Bad input ends the tool with one line. Captures keep and reuse nothing, so their own work is measured."""
+    os.environ["FOOTFALL_KEEP_MB"] = "0"
     try:
         main()
     except FootfallError as error:

@@ -12,10 +12,11 @@ import numpy as np
 from av.video.reformatter import ColorTrc
 
 from ..model.clip import Clip, Turn
-from .squares import has_plain_planes, square_of
+from .squares import has_luma_plane, has_plain_planes, luma_as_grey, luma_of, square_of
 
 _QUARTER_TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 _BLOCK = 16  # columns; FFmpeg's quick conversion skips those past the last whole block
+_DEEP_TRANSFERS = ColorTrc.LINEAR, ColorTrc.SMPTE2084  # their light is brought to the display's through 16 bits
 _DISPLAY_GAMMA = 2.2
 # The perceptual quantiser, by the names of SMPTE ST 2084.
 _PQ_M1 = 0.1593017578125
@@ -54,6 +55,16 @@ class Picture:
         """(height, width) bytes, upright. `method` is one of FFmpeg's ways of scaling."""
         (plane,) = _planes(self.frame, "gray", self._unturned(size), method)
         return self._upright(np.ascontiguousarray(plane))
+
+    def grey_box(self, rows: slice, columns: slice) -> np.ndarray:
+        """That part of `grey()`, to within a level. Of ordinary video, nothing else is converted."""
+        frame = self.frame
+        as_stored = self._unturned(None) == (frame.width, frame.height) and frame.color_trc not in _DEEP_TRANSFERS
+        if not (as_stored and has_luma_plane(frame)):
+            return self.grey()[rows, columns]
+        turn = self.clip.turn
+        luma = luma_of(frame)
+        return luma_as_grey(np.rot90(luma[::-1] if turn.flipped else luma, turn.quarters)[rows, columns], frame)
 
     def square(self, to_picture: np.ndarray, side: int, black_outside: bool = False) -> np.ndarray:
         """(side, side, 3) RGB bytes, at a cost that hardly depends on the picture's size. `side` is a multiple of 4.
@@ -103,7 +114,7 @@ def _planes(frame: av.VideoFrame, pixel_format: str, size: tuple[int, int], meth
     """Bytes (rows, columns) for each plane."""
     width, height = size
     sizing = "scale", f"{width}:{height}:flags={method}"
-    if frame.color_trc in (ColorTrc.LINEAR, ColorTrc.SMPTE2084):
+    if frame.color_trc in _DEEP_TRANSFERS:
         deep = _converted(frame, sizing, f"{pixel_format}16le")
         curve = _display_curve(frame.color_trc)
         return [curve.take(_as_array(plane, "<u2")[:height, :width]) for plane in deep.planes]

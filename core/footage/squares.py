@@ -1,4 +1,4 @@
-"""Cutting a small square from a decoded frame's own planes, so that only the square's colours need converting."""
+"""Cutting a square or a box from a decoded frame's own planes, so that only its colours need converting."""
 
 import re
 from typing import Any
@@ -6,8 +6,10 @@ from typing import Any
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import ColorRange
 
 _ALIASING = 4  # of the frame's pixels for each of the square's, from which it is sampled twice as finely and averaged
+_VIDEO_LEVELS = 16, 235  # of black and white in 8 bits of limited range
 _MOSTLY_BORDER = 1.5  # a square's side, in long sides of the frame
 # The pixel formats whose planes OpenCV can sample as they are.
 _PLAIN_FORMATS = re.compile(r"(yuvj?a?4\d\dp|gbra?p|gray)(\d+le)?|rgb24|bgr24|rgba|bgra")
@@ -15,6 +17,24 @@ _PLAIN_FORMATS = re.compile(r"(yuvj?a?4\d\dp|gbra?p|gray)(\d+le)?|rgb24|bgr24|rg
 
 def has_plain_planes(frame: av.VideoFrame) -> bool:
     return bool(_PLAIN_FORMATS.fullmatch(frame.format.name))
+
+
+def has_luma_plane(frame: av.VideoFrame) -> bool:
+    return frame.format.name.startswith("yuv") and has_plain_planes(frame)
+
+
+def luma_of(frame: av.VideoFrame) -> np.ndarray:
+    """(rows, columns) in the frame's own memory."""
+    return _as_array(frame.planes[0], frame.format.components[0].bits, channels=1)
+
+
+def luma_as_grey(luma: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
+    """Bytes (rows, columns) from 0 to 255, of a part of that frame's luma."""
+    is_full = frame.color_range == ColorRange.JPEG or frame.format.name.startswith("yuvj")
+    black, white = (0, 255) if is_full else _VIDEO_LEVELS
+    gain = 255 / (white - black)
+    to_8_bits = 2.0 ** (8 - frame.format.components[0].bits)
+    return cv2.addWeighted(luma, gain * to_8_bits, luma, 0, -gain * black, dtype=cv2.CV_8U)
 
 
 def square_of(frame: av.VideoFrame, to_frame: np.ndarray, side: int, black_outside: bool) -> av.VideoFrame:

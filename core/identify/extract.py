@@ -50,13 +50,14 @@ class LocatedWalk:
     times: np.ndarray  # (pictures,)
     to_picture: np.ndarray  # (pictures, 2, 3) from the walk's x and y to pixels
     person: int = 1  # the walker's number in the clip
+    appearance: np.ndarray | None = None  # (parts, 3) of their clothes, for within one clip; it is never stored
 
 
 @single_threaded_blas
 def walks_of(person: Keypoints, clip: Clip, network: PoseNetwork) -> list[LocatedWalk]:
     """In the order of time. The network must give outlines."""
     passes = crop_passes(clip, find_passes(person, clip), network)
-    return list(filter(None, in_order(lambda cropped: _walk(*cropped, clip), passes, 2)))
+    return list(filter(None, in_order(lambda cropped: _walk(*cropped, clip), passes, at_once=2)))
 
 
 def _walk(one: Pass, crops: Crops, clip: Clip) -> LocatedWalk | None:
@@ -101,7 +102,7 @@ def _walk(one: Pass, crops: Crops, clip: Clip) -> LocatedWalk | None:
         velocities=measure_velocities(crops, to_squares, forward).astype("f2"),
         skeleton=skeleton.astype("f2"),
     )
-    return LocatedWalk(walk, crops.times, to_picture)
+    return LocatedWalk(walk, crops.times, to_picture, appearance=crops.appearance)
 
 
 def _own_axes(crops: Crops, leftward: bool) -> np.ndarray:

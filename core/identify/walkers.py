@@ -13,9 +13,8 @@ from ..footage.shot_detection import overviews
 from ..footage.way_up import guess_rotation
 from ..model.clip import Clip, Turn
 from ..model.keypoints import Keypoints
-from ..model.network_specs import LANDMARKS
 from ..networks.protocol import Image, PoseNetwork, Reading
-from ..tracking.appearance import appearance_distance, appearance_of, median_appearance
+from ..tracking.appearance import appearance_distance
 from ..tracking.tracker import follow_people
 from .extract import LocatedWalk, walks_of
 from .traits import likeness, traits_of
@@ -56,7 +55,7 @@ def find_walks(clip: Clip, network: PoseNetwork) -> list[LocatedWalk]:
     spare_numbers = count(len(people) + 1)
     found = []
     for number, person in enumerate(people, 1):
-        first, *others = _by_walker(walks_of(person, upright, network), person, upright)
+        first, *others = _by_walker(walks_of(person, upright, network), upright)
         found += [replace(one, person=number) for one in first]
         for walks, spare in zip(others, spare_numbers):
             found += [replace(one, person=spare) for one in walks]
@@ -67,14 +66,14 @@ def _people(clip: Clip, network: PoseNetwork) -> list[Keypoints]:
     return follow_people(read_ahead(overviews(pictures(clip)), _AHEAD), _Guessing(network), _ROUGH_STEP)
 
 
-def _by_walker(walks: list[LocatedWalk], person: Keypoints, clip: Clip) -> list[list[LocatedWalk]]:
+def _by_walker(walks: list[LocatedWalk], clip: Clip) -> list[list[LocatedWalk]]:
     """The tracker takes people who look much alike for one. Clothes and gait together part their walks again.
 
     One pass's gait alone cannot: two of one walker may be as unlike as two strangers'.
     """
     if len(walks) < 2:
         return [walks]
-    appearances = [_appearance(person.during(one.times[0] - _ROUGH_STEP, one.times[-1]), clip) for one in walks]
+    appearances = np.array([one.appearance for one in walks])
     traits = [traits_of((one.walk,)) for one in walks]
     costs = np.array(
         [
@@ -85,14 +84,6 @@ def _by_walker(walks: list[LocatedWalk], person: Keypoints, clip: Clip) -> list[
     labels = fcluster(linkage(costs.clip(0), "average"), _SAME_CLOTHES, "distance").tolist()
     log.debug("%s: walks with the costs %s are of the walkers %s", clip.path, costs.round(3), labels)
     return [[one for one, own in zip(walks, labels) if own == label] for label in dict.fromkeys(labels)]
-
-
-def _appearance(person: Keypoints, clip: Clip) -> np.ndarray:
-    """(parts, 3), over the pictures of these keypoints."""
-    by_time = dict(zip(person.times, person.select(LANDMARKS).pixels))
-    shown = pictures(clip, (person.times[0], person.times[-1] + 1 / clip.fps))
-    appearances = [appearance_of(picture, by_time[picture.time]) for picture in shown if picture.time in by_time]
-    return median_appearance(np.array(appearances))
 
 
 def _as_shown(located: LocatedWalk, upright: Clip) -> LocatedWalk:

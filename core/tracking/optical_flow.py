@@ -10,14 +10,15 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from ..base.parallel import in_order
+from ..base.parallel import CORES, in_order
 from ..footage import Picture
 from ..model.features import Features
 
 SLOTS = 200
 _MIN_STEP_SECONDS = 1 / 45
 _MAX_STEP_SECONDS = 0.3
-_STEPS_AHEAD = 5  # that other threads prepare
+_MAX_CONVERTED_AREA = 1920 * 1080  # pixels of a whole picture
+_STEPS_AHEAD = CORES + 3  # that other threads prepare
 
 # The background's motion is found in an overview of the whole picture. Lengths are in its pixels.
 _OVERVIEW_SIDE = 320
@@ -58,9 +59,12 @@ _MAX_REST_SECONDS = 0.8  # for which a feature that has moved may rest, as on a 
 
 @dataclass(frozen=True)
 class _Frame:
-    time: float
-    grey: np.ndarray  # (height, width)
-    overview: np.ndarray  # the same, shrunk
+    picture: Picture
+    overview: np.ndarray  # (height, width) the same, grey and shrunk
+
+    @property
+    def time(self) -> float:
+        return self.picture.time
 
 
 @dataclass(frozen=True)
@@ -170,11 +174,18 @@ def _frames(pictures: Iterable[Picture]) -> Iterator[_Frame]:
         if picture.time < due:
             continue
         due = picture.time + _MIN_STEP_SECONDS
-        grey = picture.grey()
-        overview = cv2.resize(grey, picture.clip.shrunk(_OVERVIEW_SIDE), interpolation=cv2.INTER_AREA)
+        overview = _overview_of(picture)
         if latest is None or (cv2.absdiff(overview, latest) > _CHANGED_LEVELS).sum() > _MAX_REPEAT_CHANGES:
             latest = overview
-            yield _Frame(picture.time, grey, overview)
+            yield _Frame(picture, overview)
+
+
+def _overview_of(picture: Picture) -> np.ndarray:
+    """OpenCV averages more exactly. FFmpeg shrinks a large picture without converting all of it first."""
+    size = picture.clip.shrunk(_OVERVIEW_SIDE)
+    if picture.size.prod() > _MAX_CONVERTED_AREA:
+        return picture.grey(size)
+    return cv2.resize(picture.grey_box(np.s_[:], np.s_[:]), size, interpolation=cv2.INTER_AREA)
 
 
 def _step(before: _Frame, after: _Frame) -> Step | None:
@@ -184,18 +195,17 @@ def _step(before: _Frame, after: _Frame) -> Step | None:
     x, y, width, height = cv2.boundingRect(cv2.medianBlur(changed.astype(np.uint8), 3))
     if width * height < _MIN_CHANGED_AREA:
         return None
-    scale = before.grey.shape[1] / before.overview.shape[1]  # the picture's pixels for each of the overview's
+    size = before.picture.size
+    scale = size[0] / before.overview.shape[1]  # the picture's pixels for each of the overview's
     margin = _MARGIN_SHARE * max(width, height) + _MARGIN
     low = np.maximum(scale * (np.array([x, y]) - margin), 0).astype(int)
-    high = np.minimum(scale * (np.array([x + width, y + height]) + margin), before.grey.shape[::-1]).astype(int)
+    high = np.minimum(scale * (np.array([x + width, y + height]) + margin), size).astype(int)
     zoom = min(float(np.sqrt(_WINDOW_AREA / np.prod(high - low))), _MAX_ZOOM)
     if zoom * (high - low).min() < _MIN_WINDOW_SIDE:
         return None
     interpolation = cv2.INTER_AREA if zoom < 0.5 else cv2.INTER_LINEAR
-    first, second = (
-        cv2.resize(frame.grey[low[1] : high[1], low[0] : high[0]], None, fx=zoom, fy=zoom, interpolation=interpolation)
-        for frame in (before, after)
-    )
+    boxes = (frame.picture.grey_box(np.s_[low[1] : high[1]], np.s_[low[0] : high[0]]) for frame in (before, after))
+    first, second = (cv2.resize(box, None, fx=zoom, fy=zoom, interpolation=interpolation) for box in boxes)
     to_window = np.array([[scale * zoom, 0, -zoom * low[0]], [0, scale * zoom, -zoom * low[1]], [0, 0, 1]])
     background = (to_window @ np.r_[background, [[0, 0, 1]]] @ np.linalg.inv(to_window))[:2]
 

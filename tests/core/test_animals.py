@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies
@@ -6,6 +7,7 @@ from animals import SCALE, animal_film
 from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture
 from footfall.core.editing.loops.repeats import find_cycles
+from footfall.core.footage import Picture
 from footfall.core.formats.takefile import TAKE_FILE
 from footfall.core.model.quadruped import CONTACTS, POINTS
 from footfall.core.model.skeleton import mirror_order
@@ -13,6 +15,7 @@ from footfall.core.motion_engine.animals.background import differences_over_time
 from footfall.core.motion_engine.animals.body import Build, node_positions, rest_offsets
 from footfall.core.motion_engine.animals.gaits import GAITS, leg_phases, posed
 from footfall.core.motion_engine.animals.least_squares import DriftPrior, newton_step
+from footfall.core.motion_engine.animals.passages import Passage
 from footfall.core.motion_engine.animals.tempo import phases_by_tempo
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
@@ -72,6 +75,16 @@ def test_the_windows_of_a_long_clip_join_without_a_jump_at_any_speed(tmp_path, m
     assert reconstruct(take.observations, Settings(slow_motion=0.25)).engines()["motion"] == [(0, 52)]
     with pytest.raises(FootfallError, match="slow motion"):
         reconstruct(take.observations, Settings(slow_motion=64))
+
+
+def test_a_close_up_of_a_large_picture_is_cut_from_its_planes_to_the_same_effect(monkeypatch):
+    noise = np.random.default_rng(0).integers(0, 256, (9, 16, 3), np.uint8)
+    picture = Picture.from_rgb(cv2.resize(noise, (640, 360), interpolation=cv2.INTER_CUBIC))
+    masks = np.zeros((1, 90, 150), bool)
+    passage = Passage(np.zeros(1), np.array([[130.0, 70]]), np.array([0.6]), masks, masks, 0, still_camera=False)
+    from_the_whole = passage.close_up(0, picture)
+    monkeypatch.setattr("footfall.core.motion_engine.animals.passages._MAX_CONVERTED_AREA", 0)
+    assert cv2.absdiff(passage.close_up(0, picture), from_the_whole).mean() < 0.6
 
 
 def test_an_animal_that_glides_has_no_gait(tmp_path):

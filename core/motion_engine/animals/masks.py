@@ -91,7 +91,7 @@ def without_shadows(belief: np.ndarray, trunk: np.ndarray, size: float) -> np.nd
     """A belief (rows, columns) that is unsure of whatever lies low and is wider than legs are."""
     legs = np.ones((1, _odd(_WIDEST_LEGS * size)), np.uint8)
     wide = cv2.morphologyEx((belief > 0.5).view(np.uint8), cv2.MORPH_OPEN, legs).view(bool)
-    belly_row = len(trunk) - trunk.any(1)[::-1].argmax()
+    belly_row = len(trunk) - trunk.max(1)[::-1].argmax()
     low = np.arange(len(trunk)) > belly_row + _KNEE_DEPTH * size
     return np.where(wide & low[:, None], _SHADOW_BELIEF, belief)
 

@@ -1,6 +1,7 @@
 """Finding the animal in small overviews of the footage, and cutting close-ups that follow it."""
 
 from dataclasses import dataclass, replace
+from math import ceil
 
 import cv2
 import numpy as np
@@ -27,6 +28,7 @@ _MIN_REACH = np.array([1.2, 0.6, 1.2, 1.5])  # to the left, up, to the right and
 _REACH_QUANTILE = 0.9
 _MARGIN = 0.4  # trunk sizes
 _AREA = 44_000  # pixels of a close-up
+_MAX_CONVERTED_AREA = 1_000_000  # pixels of a whole picture
 
 
 @dataclass(frozen=True)
@@ -42,11 +44,17 @@ class Passage:
     still_camera: bool
 
     def close_up(self, index: int, picture: Picture) -> np.ndarray:
-        """(rows, columns, 3) in YCrCb."""
+        """(rows, columns, 3) in YCrCb. Shrinking the whole picture averages best, but is slow if it stays large."""
+        rows, columns = self.masks.shape[1:]
+        origin = self.origins[index]
+        zoom = self.zooms[index]
         size = picture.clip.shrunk(self.zooms.max() * max(picture.clip.size))
-        scales = picture.clip.size / size
-        shape = self.masks.shape[1:]
-        return _cut(as_ycrcb(picture, size), scales, np.zeros(2), self.origins[index], self.zooms[index], shape)
+        if np.prod(size) <= _MAX_CONVERTED_AREA:
+            scales = picture.clip.size / size
+            return _cut(as_ycrcb(picture, size), scales, np.zeros(2), origin, zoom, (rows, columns))
+        to_picture = np.c_[np.eye(2) / zoom, origin - 0.5]
+        square = picture.square(to_picture, side=4 * ceil(max(rows, columns) / 4))
+        return cv2.cvtColor(square[:rows, :columns], cv2.COLOR_RGB2YCrCb)
 
     def drift(self, closeups: np.ndarray, flows: np.ndarray) -> Drift:
         """Of the scenery in its close-ups, which have these flows."""

@@ -137,8 +137,8 @@ class Scene:
         coat = (row_histograms(bins, on_coat) + histogram(bins[on_coat])) / 2
 
         beside = (few_gaps > _BESIDE[0]) & (few_gaps < _BESIDE[1])
-        over_belly = _down_to_the_last(trunks.any(2))[..., None]
-        over_ground = _down_to_the_last(bodies.any((0, 2)))[:, None]
+        over_belly = _down_to_the_last(trunks.max(2))[..., None]
+        over_ground = _down_to_the_last(bodies.max((0, 2)))[:, None]
         companion = (rough[_FEW] > 0.5) & beside & over_belly & (few_gaps > _COMPANION_GAP)
         beside &= ~(believed & over_ground & ~over_belly)  # those may be legs that the body misses
 

@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from ...base.parallel import in_order
 from ...footage import pictures
 from ...footage.shot_detection import Overview
 from ...model.clip import Clip
@@ -48,9 +49,13 @@ def _windows(clip: Clip, overviews: Iterable[Overview]) -> Iterator[tuple[np.nda
 def _closeups(clip: Clip, passage: Passage) -> np.ndarray:
     """(pictures, rows, columns, 3), decoded again."""
     closeups = np.zeros((*passage.masks.shape, 3), np.uint8)
-    for picture in pictures(clip, (passage.times[0], passage.times[-1] + 1 / clip.fps)):
-        for index in np.flatnonzero(abs(passage.times - picture.time) < TIME_TOLERANCE):
-            closeups[index] = passage.close_up(int(index), picture)
+    wanted = (
+        (int(index), picture)
+        for picture in pictures(clip, (passage.times[0], passage.times[-1] + 1 / clip.fps))
+        for index in np.flatnonzero(abs(passage.times - picture.time) < TIME_TOLERANCE)
+    )
+    for index, closeup in in_order(lambda job: (job[0], passage.close_up(*job)), wanted):
+        closeups[index] = closeup
     return closeups
 
 
