@@ -75,7 +75,7 @@ def _preview_paths(preview: Path | None, videos: int) -> list[Path]:
 def _enrol(args: argparse.Namespace) -> None:
     from ..networks.loading import prepare_pose_network
 
-    prepare_pose_network(args.models, outlines=True)
+    prepare_pose_network(args.models)
     from ..identify.findings import all_walks, for_enrolment
     from ..identify.gallery import check_enrolment, enrol
 
@@ -88,7 +88,7 @@ def _enrol(args: argparse.Namespace) -> None:
 def _identify(args: argparse.Namespace) -> None:
     from ..networks.loading import prepare_pose_network
 
-    prepare_pose_network(args.models, outlines=True)
+    prepare_pose_network(args.models)
     from ..identify.answers import answers_for
     from ..identify.findings import all_walks, with_person
     from ..identify.gallery import read_people

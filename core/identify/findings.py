@@ -15,7 +15,6 @@ from ..formats.archive import Archive
 from ..formats.schema import INT, TEXT, Array, Items, Nullable, Record
 from ..formats.stored.footage import CLIP
 from ..model.clip import Clip
-from ..networks.loading import pose_network
 from .extract import LocatedWalk
 from .stored import WALK
 from .walk import WalkSample
@@ -113,7 +112,7 @@ def look_for_walks(
             log.info("skipping %s", video, exc_info=True)
             findings.append(VideoWalks(video, None, refusal=str(error)))
             continue
-        findings.append(VideoWalks(video, clip, tuple(find_walks(clip, pose_network(models, outlines=True)))))
+        findings.append(VideoWalks(video, clip, tuple(find_walks(clip, models))))
     return tuple(findings)
 
 

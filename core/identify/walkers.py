@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from itertools import combinations, count
+from pathlib import Path
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -13,6 +14,7 @@ from ..footage.shot_detection import overviews
 from ..footage.way_up import guess_rotation
 from ..model.clip import Clip, Turn
 from ..model.keypoints import Keypoints
+from ..networks.loading import pose_network, prepare_pose_network
 from ..networks.protocol import Image, PoseNetwork, Reading
 from ..tracking.appearance import appearance_distance
 from ..tracking.tracker import follow_people
@@ -46,8 +48,10 @@ class _Guessing:
         return self._network.detect(picture, centre, size) or [upright]
 
 
-def find_walks(clip: Clip, network: PoseNetwork) -> list[LocatedWalk]:
-    """Everybody's, each with its walker's number; 1 is the main performer. The network must give outlines."""
+def find_walks(clip: Clip, models: Path | None) -> list[LocatedWalk]:
+    """Everybody's, each with its walker's number; 1 is the main performer."""
+    network = pose_network(models)
+    prepare_pose_network(models, outlines=True)  # outlines nearly double its time, so only the passes get them
     people = _people(clip, network)
     upright = clip.rotated(guess_rotation(clip, people))
     if upright.rotate:
@@ -55,7 +59,7 @@ def find_walks(clip: Clip, network: PoseNetwork) -> list[LocatedWalk]:
     spare_numbers = count(len(people) + 1)
     found = []
     for number, person in enumerate(people, 1):
-        first, *others = _by_walker(walks_of(person, upright, network), upright)
+        first, *others = _by_walker(walks_of(person, upright, pose_network(models, outlines=True)), upright)
         found += [replace(one, person=number) for one in first]
         for walks, spare in zip(others, spare_numbers):
             found += [replace(one, person=spare) for one in walks]
