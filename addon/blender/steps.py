@@ -140,6 +140,7 @@ class Task(Generic[Outcome]):
         self._steps = steps
         self._step = _Step("Starting")
         self._thread: Future | None = None  # that the step waits for
+        self._abandoned = threading.Event()
 
     @property
     def job(self) -> "Job | None":
@@ -172,11 +173,12 @@ class Task(Generic[Outcome]):
                 return
 
     def stop(self) -> None:
-        """Cancel it, or take it to its end if it has started changing things. A thread's work is abandoned."""
+        """Cancel it, or take it to its end if it has started changing things. A thread ends soon after."""
         while self.is_changing and not self.is_over:
             self._take_step()
         if not self.is_over:
             self.is_over = True
+            self._abandoned.set()
             with suppress(_Cancelled):
                 self._steps.throw(_Cancelled())
 
@@ -197,7 +199,14 @@ class Task(Generic[Outcome]):
             raise
         self.is_changing |= self._step.changes
         if self._step.work:
-            self._thread = _started(self._step.work)
+            self._thread = _started(partial(_until, self._abandoned, self._step.work))
+
+
+def _until(abandoned: threading.Event, work: Callable[[], Outcome]) -> Outcome:
+    from ...core.base.parallel import stop_requested  # it brings NumPy
+
+    stop_requested.set(abandoned)
+    return work()
 
 
 def _started(work: Callable[[], Any]) -> Future:

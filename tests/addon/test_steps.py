@@ -17,6 +17,7 @@ from footfall.addon.blender import steps
 from footfall.addon.blender.actions import curves_of, is_edited, key_bytes
 from footfall.addon.blender.keys import Keys
 from footfall.addon.ui.operators.modal import running
+from footfall.core.base.parallel import in_threads
 from footfall.core.model.face_shapes import SHAPES
 from in_blender import add_object, contents
 from support import ROOT
@@ -184,6 +185,24 @@ def test_a_worker_that_starts_after_its_work_was_cancelled_is_ended():
     task.stop()
     may_start.set()
     assert cancelled.wait(60)
+
+
+def test_a_thread_whose_work_was_cancelled_starts_no_more_parts():
+    cancelled, ended = threading.Event(), threading.Event()
+    done = []
+
+    def work():
+        cancelled.wait()
+        try:
+            in_threads(done.append, [1, 2, 3])
+        finally:
+            ended.set()
+
+    task = steps.Task(steps.in_thread("Working", work))
+    task.advance(0)
+    task.stop()
+    cancelled.set()
+    assert ended.wait(60) and not done
 
 
 def test_keys_that_blender_merges_do_not_count_as_the_users():
