@@ -90,6 +90,9 @@ def _measured(arguments: bytes) -> Bulk:
     return Bulk(solids, outlines, hands, trunk[-1])
 
 
+forget_bulk = _measured.cache_clear
+
+
 def palm_bones(character: Character) -> set[int]:
     """Bones without a role that move most of a hand's mesh, as where the hand's role went to a bone of the wrist."""
     armature = character.armature
