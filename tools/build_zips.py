@@ -37,6 +37,7 @@ PIP_PLATFORMS = {
     "macos-arm64": ["macosx_14_0_arm64"],
     "linux-x64": ["manylinux_2_28_x86_64", "manylinux_2_27_x86_64", "manylinux2014_x86_64"],
 }
+MAX_BYTES = 250_000_000  # of one zip
 _MANIFEST = "blender_manifest.toml"
 
 # An extension's module name depends on where it is installed, and it may not claim a top-level name. A wheel may.
@@ -68,7 +69,18 @@ def build_zip(platform: str, python: str, folder: Path) -> Path:
         (stage / _MANIFEST).write_text(manifest_for(platform, python, wheels), "utf-8")
         command = [sys.executable, str(builder), "build", f"--source-dir={stage}", f"--output-filepath={output}"]
         subprocess.run(command, check=True)
+    check_size(output)
     return output
+
+
+def check_size(zip_path: Path) -> None:
+    """One that is too large is removed, so that it cannot be released by mistake."""
+    size = zip_path.stat().st_size
+    if size >= MAX_BYTES:
+        zip_path.unlink()
+        raise FootfallError(
+            f"{zip_path.name}: it would be {size / 1e6:.1f} MB, and must stay under {MAX_BYTES / 1e6:g}"
+        )
 
 
 def manifest_for(platform: str, python: str, wheels: list[str]) -> str:

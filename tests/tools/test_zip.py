@@ -7,12 +7,12 @@ import zipfile
 import pytest
 
 from bare_blenders import Blender, built_zip, home_in, largest_difference, made_blender
-from build_zips import PYTHONS, manifest_for
+from build_zips import MAX_BYTES, PYTHONS, check_size, manifest_for
+from footfall.core.base.errors import FootfallError
 from footfall.core.base.version import VERSION
 from footfall.core.networks.downloads import SHA256
 from support import ROOT
 
-SIZE_LIMIT = 250e6  # bytes
 USE_EVERYTHING = """
 import addon_utils, numpy
 assert api.__name__.startswith("bl_ext.")
@@ -54,14 +54,24 @@ def test_a_manifest_claims_only_its_own_blenders_and_platform(python, oldest, fi
 )
 def test_a_zip_holds_the_networks_the_licences_and_an_offer_of_source(platform, python):
     path = built_zip(platform, python)
-    assert path.stat().st_size < SIZE_LIMIT
     with zipfile.ZipFile(path) as archive:
         assert {f"core/networks/bundled/{name}" for name in SHA256} <= set(archive.namelist())
         assert b"GNU GENERAL PUBLIC LICENSE" in archive.read("licences/GPL-2.txt")
         assert b"GNU LESSER GENERAL PUBLIC LICENSE" in archive.read("licences/LGPL-3.txt")
-        for name in ("FFmpeg", "x264", "x265"):
+        for name in ("FFmpeg", "x264", "x265", "libvmaf"):
             assert f"Upstream-Name: {name}".encode() in archive.read(f"licences/{name}.txt")
         assert b"Offer of source code" in archive.read("licences/README.md")
+
+
+def test_a_zip_of_250_mb_is_refused_and_removed(tmp_path):
+    path = tmp_path / "a.zip"
+    path.touch()
+    os.truncate(path, MAX_BYTES - 1)
+    check_size(path)
+    os.truncate(path, MAX_BYTES)
+    with pytest.raises(FootfallError, match="250.0 MB"):
+        check_size(path)
+    assert not path.exists()
 
 
 def test_the_offer_of_source_names_the_ffmpeg_that_the_zips_carry():
