@@ -128,7 +128,6 @@ async def _stage_camera(scene: bpy.types.Scene, record: Record, take: Take, timi
         write_camera_object(camera, take.camera, timing, frame_aspect(scene), take.cut_frames())
     if active_view(scene, record.armature) == 0:  # whoever looks through another view goes on doing so
         scene.camera = camera
-    await pause("Opening the footage")
     play_sound(scene, take.clip, timing)
     await pause("Opening the footage")
     remarks = show_footage(scene, camera, take, timing)

@@ -41,6 +41,7 @@ class _Step:
     work: Callable[[], Any] | None = None  # to be called first; its result is sent back
     job: "Job | None" = None  # to be waited for first
     changes: bool = False
+    is_long: bool = False  # so it gets a tick of its own
 
     def __await__(self) -> Generator["_Step", Any, Any]:
         return (yield self)
@@ -51,8 +52,8 @@ class _Cancelled(BaseException):
 
 
 async def pause(label: str) -> None:
-    """Before a call of Blender's that takes long, and cannot be divided."""
-    await _Step(label)
+    """Before a call of Blender's that takes long, and cannot be divided. The window is drawn first."""
+    await _Step(label, is_long=True)
 
 
 async def in_steps(label: str, items: Collection[Item]) -> AsyncIterator[Item]:
@@ -169,7 +170,7 @@ class Task(Generic[Outcome]):
                 return
             self._take_step()
             has_moved = True
-            if time.perf_counter() >= end:
+            if self._step.is_long or time.perf_counter() >= end:
                 return
 
     def stop(self) -> None:

@@ -15,7 +15,7 @@ from ...core.model.motion import Source
 from ...core.model.take import Take
 from ...core.pipeline.corrections.checks import check_human
 from ...core.pipeline.corrections.take_in_footage import points_in_the_footage
-from ..blender.steps import Blocking, in_steps, in_thread, pause, start_changing
+from ..blender.steps import Blocking, in_steps, in_thread, start_changing
 from .correction_record import joint_clip, set_joint_clip
 from .footage_background import load_footage, turn_left_to_us, view_timing
 from .joint_names import side_colour
@@ -188,8 +188,7 @@ async def _place(movie: bpy.types.MovieClip, places: np.ndarray) -> None:
     frames = _first_marker(movie) + np.arange(places.shape[1])
     async for joint, own in in_steps(_LABEL, list(zip(LIMB_JOINTS, places))):
         missing = np.setdiff1d(frames, _read(_track(movie, joint), "frame", "i4")).tolist()
-        for start in range(0, len(missing), _MARKERS_A_STEP):
-            await pause(_LABEL)
+        async for start in in_steps(_LABEL, range(0, len(missing), _MARKERS_A_STEP)):
             markers = _track(movie, joint).markers
             for frame in missing[start : start + _MARKERS_A_STEP]:
                 markers.insert_frame(frame)

@@ -67,6 +67,10 @@ def told(operator: Operator, line: str) -> Status:
     return {"FINISHED"}
 
 
+def written(operator: Operator, filepath: str) -> Status:
+    return told(operator, f"Wrote {bpy.path.basename(filepath)}")
+
+
 def argument(operator: Operator, name: str, default: Value) -> Value:
     return getattr(operator, name) if operator.properties.is_property_set(name) else default
 

@@ -22,6 +22,7 @@ from .common import (
     poll_animated,
     poll_captured,
     told,
+    written,
 )
 from .modal import InSteps
 
@@ -98,7 +99,7 @@ class FOOTFALL_OT_export(InSteps, SavesFile, Operator):
             engine_preset=engine,
             animation_only=self.animation_only and bool(engine),
         )
-        return {"FINISHED"}
+        return written(self, self.filepath)
 
 
 class FOOTFALL_OT_import_face(InSteps, OpensFile, Operator):
@@ -150,7 +151,7 @@ class FOOTFALL_OT_export_take(InSteps, SavesFile, Operator):
 
     async def work(self, context: Context) -> Status:
         await api.export_take.steps(needed_capture(context), self.filepath)
-        return {"FINISHED"}
+        return written(self, self.filepath)
 
 
 class FOOTFALL_OT_import_camera(InSteps, OpensFile, Operator):
@@ -190,4 +191,4 @@ class FOOTFALL_OT_export_camera(InSteps, SavesFile, Operator):
         if not camera:
             raise FootfallError("Choose a camera first")
         await api.export_camera.steps(camera, self.filepath, panel.filepath)
-        return {"FINISHED"}
+        return written(self, self.filepath)
