@@ -13,7 +13,7 @@ import bpy
 
 from command_line import parser_for, run
 from footfall.addon import api
-from footfall.addon.blender.open_files import open_character
+from footfall.addon.headless.open_files import open_character
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE = ROOT / "sample_scenes/walk.mp4"

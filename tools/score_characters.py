@@ -25,7 +25,7 @@ from scipy.spatial import ConvexHull
 
 from command_line import parser_for, run
 from footfall.addon import api
-from footfall.addon.blender.open_files import open_character
+from footfall.addon.headless.open_files import open_character
 from footfall.core.base.geometry import unit
 
 _LIMIT = 0.02  # metres

@@ -1,6 +1,7 @@
 """What scripts call: `from footfall.addon import api`.
 
 Each function works on the current scene, and returns its result or raises `FootfallError`. Paths may start with `//`.
+Those that take a while are `Blocking`: an operator awaits their `steps` instead (see `blender.steps`).
 A name's module is imported on first use, so that enabling the add-on and starting a worker wait for no heavy library.
 """
 
@@ -19,13 +20,15 @@ _NAMES_BY_MODULE = {
     ".capturing": ["Capture", "capture", "start_adding_person", "start_capture"],
     ".exporting": ["export"],
     ".faces": ["import_face"],
-    ".files": ["export_camera", "export_take", "import_camera", "import_take", "read_mapping", "write_mapping"],
+    ".files": ["export_camera", "export_take", "import_camera", "import_take"],
+    ".following": ["set_offsets"],
     ".learning": ["learn_gait"],
     ".looping": ["make_loop", "mirror", "play_as_captured"],
+    ".mappings": ["character_mapping", "propose_mapping", "read_mapping", "write_mapping"],
     ".other_views": ["OtherView"],
     ".polishing": ["reduce_action"],
     ".posing": ["hold", "pose_joint", "use_pose"],
-    ".retargeting": ["character_mapping", "propose_mapping", "retarget", "set_offsets", "show_body"],
+    ".retargeting": ["retarget", "show_body"],
     ".solving": ["correct", "exact_footage_frame", "footage_frame", "remove_corrections", "solve_again"],
     ".staging": ["Result"],
     ".walkers": [
@@ -55,13 +58,15 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from .capturing import Capture, capture, start_adding_person, start_capture
     from .exporting import export
     from .faces import import_face
-    from .files import export_camera, export_take, import_camera, import_take, read_mapping, write_mapping
+    from .files import export_camera, export_take, import_camera, import_take
+    from .following import set_offsets
     from .learning import learn_gait
     from .looping import make_loop, mirror, play_as_captured
+    from .mappings import character_mapping, propose_mapping, read_mapping, write_mapping
     from .other_views import OtherView
     from .polishing import reduce_action
     from .posing import hold, pose_joint, use_pose
-    from .retargeting import character_mapping, propose_mapping, retarget, set_offsets, show_body
+    from .retargeting import retarget, show_body
     from .solving import correct, exact_footage_frame, footage_frame, remove_corrections, solve_again
     from .staging import Result
     from .walkers import (

@@ -1,8 +1,8 @@
 """Armatures as FBX, glTF, BVH and a face's CSV for other programs, by way of Blender's own exporters."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,9 +20,10 @@ from ...core.formats.output_names import FACE
 from ..blender.actions import active_action, needed_action
 from ..blender.clips import as_exporters_clips
 from ..blender.exporters import write_fbx, write_glb
+from ..blender.failures import refusing_failed_operators
 from ..blender.paths import full_path
 from ..blender.sampling import played
-from ..blender.shape_actions import meshes_of
+from ..blender.skins import meshes_of
 from ..blender.steps import Blocking, in_thread, pause, writing
 from ..blender.temporary import changed, named, selected, shown
 from ..blender.timing import scene_fps
@@ -94,17 +95,6 @@ async def exported_bytes(contents: Contents, path: Path) -> bytes:
         write = _write_for_engine if contents.engine_preset else _write_as_it_is
         await write(contents, frames, scratch)
         return scratch.read_bytes()
-
-
-@contextmanager
-def refusing_failed_operators(path: Path) -> Iterator[None]:
-    """An operator's report ends in its cause, and then, if that was an exception, in where bpy was called."""
-    try:
-        yield
-    except RuntimeError as error:
-        lines = [line.strip() for line in str(error).splitlines() if line.strip() and not line.startswith("Location:")]
-        cause = lines[-1].removeprefix("Error: ") if lines else "Blender gave no cause"
-        raise FootfallError(f"{path}: cannot be written ({cause})") from error
 
 
 def _check_contents(contents: Contents, path: Path) -> None:

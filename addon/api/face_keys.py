@@ -19,9 +19,9 @@ from ..blender.armatures import read_armature
 from ..blender.keys import Keys
 from ..blender.resting import rest_channels
 from ..blender.rotations import from_matrices, rotation_channel
-from ..blender.shape_actions import add_shape_action, meshes_of
+from ..blender.shape_actions import add_shape_action
 from ..blender.shape_keys import is_driven, shape_keys_of, shape_vertices
-from ..blender.skins import MeshCopy, at_rest
+from ..blender.skins import MeshCopy, at_rest, meshes_of
 from ..blender.steps import in_steps, in_thread
 from ..blender.vrm import expressions_of
 from ..scene.armature import has_face, key_face_properties

@@ -6,7 +6,6 @@ import bpy
 import numpy as np
 
 from ...core.base.errors import FootfallError
-from ...core.editing.retarget.mappings import read_mapping
 from ...core.editing.retarget.roles import Mapping
 from ...core.formats.live_link import read_live_link
 from ..blender.actions import active_action, lay_over
@@ -19,6 +18,7 @@ from ..scene.characters import kept_face
 from ..scene.record_summary import is_capture
 from ..scene.records import check_editable
 from .face_keys import key_face, plan_face
+from .mappings import read_mapping
 
 
 @Blocking
@@ -37,7 +37,7 @@ async def import_face(
     path = full_path(filepath)
     target = _checked(target)
     if mapping and not isinstance(mapping, Mapping):
-        mapping = read_mapping(full_path(mapping))
+        mapping = read_mapping(mapping)
     as_recorded = await in_thread("Reading the face", read_live_link, path)
     recording = await in_thread("Reading the face", as_recorded.at_rate, scene_fps(scene))
     frames = (scene.frame_start if start is None else start) + np.arange(len(recording.times))

@@ -1,4 +1,4 @@
-"""Takes, cameras and mappings, to and from their files."""
+"""Takes and cameras, to and from their files."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,8 +6,6 @@ from pathlib import Path
 
 import bpy
 
-from ...core.editing.retarget import mappings
-from ...core.editing.retarget.roles import Mapping
 from ...core.footage import open_clip
 from ...core.formats.camera_json import read_camera, write_camera
 from ...core.formats.given_cameras import read_camera_of
@@ -90,12 +88,3 @@ async def _rotation_seen_through(camera: bpy.types.Object, footage: Path) -> int
     records = [Record(ob) for ob in bpy.context.scene.objects if is_capture(ob)]
     clips = [(await record.read_take()).clip for record in records if record.camera == camera]
     return next((clip.rotate for clip in clips if clip.path.resolve() == footage.resolve()), 0)
-
-
-def read_mapping(filepath: Path | str) -> Mapping:
-    return mappings.read_mapping(full_path(filepath))
-
-
-def write_mapping(mapping: Mapping, filepath: Path | str) -> Path | None:
-    """Another mapping that is there may have been corrected by hand. Returns where it is kept."""
-    return mappings.write_mapping(mapping, full_path(filepath))

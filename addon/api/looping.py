@@ -9,8 +9,8 @@ from ...core.base.errors import FootfallError
 from ...core.editing.loops.closing import Loop
 from ...core.editing.options import Edits, Looping
 from ...core.model.take import Take
-from ..blender.actions import assign, is_edited, needed_action
-from ..blender.keys import Keys, set_action_aside
+from ..blender.actions import assign, is_edited, needed_action, set_action_aside
+from ..blender.keys import Keys
 from ..blender.steps import Blocking, start_changing
 from ..blender.timing import show_frame
 from ..scene.armature import key_face_properties, key_motion
@@ -59,7 +59,7 @@ async def mirror(armature: bpy.types.Object) -> bpy.types.Action:
     if edits == edits_of(base):
         await _play(armature, base)
     else:
-        await _key(armature, await edited(await played_action(armature, take, base), edits, armature.name), base)
+        await _key_edited(armature, take, base, edits)
     return needed_action(armature)
 
 
@@ -95,8 +95,7 @@ async def edit_again(armature: bpy.types.Object, take: Take, edits: Edits) -> li
     """After `drop_edits` and a new solve. Gives what the user should know."""
     base = needed_action(armature)
     try:
-        played = await played_action(armature, take, base)
-        await _key(armature, await edited(played, edits, armature.name), base)
+        await _key_edited(armature, take, base, edits)
     except FootfallError as error:
         logger.info("%s could not be edited again", armature.name, exc_info=True)
         return [f"the loop was not made again: {error}"]
@@ -111,6 +110,12 @@ async def _base(armature: bpy.types.Object, loops: bool = True) -> bpy.types.Act
         if (loops or not edits_of(action).loop) and await is_edited(action):
             return action
     return actions[-1]
+
+
+async def _key_edited(armature: bpy.types.Object, take: Take, base: bpy.types.Action, edits: Edits) -> None:
+    played = await played_action(armature, take, base)
+    played = await edited(played, edits, armature.name)
+    await _key(armature, played, base)
 
 
 async def _key(armature: bpy.types.Object, played: Played, base: bpy.types.Action) -> None:

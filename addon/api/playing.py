@@ -53,7 +53,8 @@ async def played_with(source: bpy.types.Object, take: Take, edits: Edits) -> Pla
     """The capture with just these edits, whichever it shows now."""
     actions = ancestry(needed_action(source))
     action = next((one for one in actions if edits_of(one) == edits), actions[-1])
-    return await edited(await played_action(source, take, action), edits, source.name)
+    played = await played_action(source, take, action)
+    return await edited(played, edits, source.name)
 
 
 async def edited(played: Played, edits: Edits, name: str) -> Played:

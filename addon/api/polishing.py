@@ -9,9 +9,9 @@ import numpy as np
 from ...core.base.errors import FootfallError
 from ...core.editing.key_reduction import Channel, reduce_keys
 from ...core.formats.export_options import check_tolerance
-from ..blender.actions import Channels, assign, curves_of, is_cyclic, needed_action, whole_frames
+from ..blender.actions import Channels, assign, curves_of, is_cyclic, needed_action, set_action_aside, whole_frames
 from ..blender.armatures import read_armature
-from ..blender.keys import reshape_curve, set_action_aside
+from ..blender.keys import reshape_curve
 from ..blender.rotations import rotation_channel, to_matrices
 from ..blender.steps import Blocking, in_steps, in_thread, start_changing
 from ..scene.records import check_editable

@@ -26,7 +26,8 @@ async def pose_joint(armature: bpy.types.Object, joint: str, frame: float, locat
     """Put a joint at a location in the scene on one frame of the footage, and solve the frames around it again."""
     check_choice("joint", joint, POSABLE)
     take = await _take_to_pose(armature, frame, frame)
-    (place,) = path_of(await to_armature(armature, None, np.array([frame])), *plain_places(joint, [location]))
+    from_scene = await to_armature(armature, None, np.array([frame]))
+    (place,) = path_of(from_scene, *plain_places(joint, [location]))
     return await add_corrections(armature, take, [_posed(take, joint, frame, np.array(place))])
 
 

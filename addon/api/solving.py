@@ -59,7 +59,8 @@ async def correct(armature: bpy.types.Object, *corrections: Correction) -> Resul
 
 async def add_corrections(armature: bpy.types.Object, take: Take, corrections: Sequence[Correction]) -> Result:
     """`take` is the one that the armature holds."""
-    return await _corrected(armature, take, await _with_new(armature, take, corrections))
+    all_corrections = await _with_new(armature, take, corrections)
+    return await _corrected(armature, take, all_corrections)
 
 
 @Blocking

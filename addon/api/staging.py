@@ -24,8 +24,8 @@ from ..scene.people import list_people
 from ..scene.record_summary import active_view
 from ..scene.records import Record, recorded_camera
 from ..scene.view_cameras import list_views, new_view_cameras, stage_other_views
+from .following import refresh_characters
 from .looping import drop_edits, edit_again
-from .retargeting import refresh_characters
 
 _FRAME_TOLERANCE = 1e-3  # scene frames; a cut that rounding has put just after a whole frame is marked on that frame
 

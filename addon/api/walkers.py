@@ -65,7 +65,8 @@ class Search(Generic[Outcome]):
 
     async def finishing(self) -> Outcome:
         """`finish`, in steps."""
-        return await self._then(await job_result(self.job, self.job.result))
+        found = await job_result(self.job, self.job.result)
+        return await self._then(found)
 
 
 @Blocking

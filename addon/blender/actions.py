@@ -1,6 +1,8 @@
 """Making, assigning and reading actions. Only this module knows that Blender 4.3 has no action slots."""
 
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -46,6 +48,33 @@ def assign(owner: bpy.types.AnimData | bpy.types.NlaStrip, action: bpy.types.Act
 def active_action(block: Any) -> bpy.types.Action | None:
     """Of an object, or of any other data-block that can be animated."""
     return block.animation_data.action if block.animation_data else None
+
+
+def set_action_aside(owner: Any) -> None:
+    """A data-block stops playing its action, which stays in the file."""
+    animation = owner.animation_data
+    if animation and animation.use_tweak_mode:
+        animation.use_tweak_mode = False
+    if animation and animation.action:
+        animation.action.use_fake_user = True
+        animation.action = None
+
+
+@contextmanager
+def action_kept(block: Any) -> Iterator[None]:
+    """Afterwards, a data-block plays the action that it did before, in the same slot."""
+    animation = block.animation_data_create()
+    action = animation.action
+    slot = getattr(animation, "action_slot", None)
+    fake_user = action and action.use_fake_user
+    try:
+        yield
+    finally:
+        animation.action = action
+        if action:
+            action.use_fake_user = fake_user
+        if slot:
+            animation.action_slot = slot
 
 
 def needed_action(ob: bpy.types.Object) -> bpy.types.Action:

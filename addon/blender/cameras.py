@@ -14,7 +14,8 @@ from ...core.base.errors import FootfallError
 from ...core.base.geometry import nearest_rotation
 from ...core.base.signals import without_sign_jumps
 from ...core.model.camera import Camera
-from .keys import CONSTANT, LINEAR, Keys, set_action_aside
+from .actions import set_action_aside
+from .keys import CONSTANT, LINEAR, Keys
 from .movie_tracking import read_distortion, solved_clip
 from .timing import Timing, moves, on_each_frame
 

@@ -7,10 +7,10 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .actions import Channels, active_action, add_strip, assign, curve_holder, curves_of
+from .actions import Channels, action_kept, active_action, add_strip, assign, curve_holder, curves_of
 from .keys import reshape_curve
 from .resting import rest_channels
-from .shape_actions import action_kept, shape_action
+from .shape_actions import shape_action
 from .shape_keys import drive_shape_key, is_driven, shape_keys_of
 from .temporary import changed
 

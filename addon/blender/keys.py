@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .actions import assign, curve_holder, key_bytes, new_action, seal
+from .actions import assign, curve_holder, key_bytes, new_action, seal, set_action_aside
 
 # Blender's numbers for the interpolation after a key, and for a type of handle.
 CONSTANT = 0
@@ -97,13 +97,3 @@ def reshape_curve(curve: bpy.types.FCurve, frames: np.ndarray, values: np.ndarra
     points.foreach_set("handle_left", (keys - gaps_before * reach).astype("f4").ravel())
     points.foreach_set("handle_right", (keys + gaps_after * reach).astype("f4").ravel())
     curve.update()
-
-
-def set_action_aside(owner: Any) -> None:
-    """A data-block stops playing its action, which stays in the file."""
-    animation = owner.animation_data
-    if animation and animation.use_tweak_mode:
-        animation.use_tweak_mode = False
-    if animation and animation.action:
-        animation.action.use_fake_user = True
-        animation.action = None

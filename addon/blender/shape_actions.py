@@ -4,16 +4,15 @@ Blender animates the shape keys of each mesh by an action of their own. The arma
 """
 
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import bpy
 import numpy as np
 
-from .actions import active_action, add_strip, assign, curves_of, is_edited, push_down
-from .keys import Keys, set_action_aside
+from .actions import action_kept, active_action, add_strip, assign, curves_of, is_edited, push_down, set_action_aside
+from .keys import Keys
 from .shape_keys import shape_keys_of
+from .skins import meshes_of
 from .steps import in_steps
 
 # Custom properties, which saved files hold.
@@ -25,13 +24,6 @@ _STRIP_SETTINGS = (
     *("action_frame_start", "action_frame_end", "scale", "repeat", "frame_start_ui"),
     *("extrapolation", "blend_in", "blend_out", "use_reverse", "mute"),
 )
-
-
-def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
-    """Those that it deforms or carries, also if they are hidden or their collection is switched off."""
-    children = armature.children_recursive
-    meshes = (ob for ob in bpy.context.scene.objects if ob.type == "MESH")
-    return [ob for ob in meshes if ob in children or ob.find_armature() == armature]
 
 
 async def key_shapes(
@@ -91,23 +83,6 @@ def play_shapes(armature: bpy.types.Object) -> None:
             assign(block.animation_data, shapes)
     for unused in [action for action in bpy.data.actions if action.get(_FOLLOWS) and not action.users]:
         bpy.data.actions.remove(unused)
-
-
-@contextmanager
-def action_kept(block: Any) -> Iterator[None]:
-    """Afterwards, a data-block plays the action that it did before, in the same slot."""
-    animation = block.animation_data_create()
-    action = animation.action
-    slot = getattr(animation, "action_slot", None)
-    fake_user = action and action.use_fake_user
-    try:
-        yield
-    finally:
-        animation.action = action
-        if action:
-            action.use_fake_user = fake_user
-        if slot:
-            animation.action_slot = slot
 
 
 def _stop_ours(mesh: bpy.types.Object) -> None:

@@ -66,6 +66,13 @@ class MeshCopy:
         return sparse.diags_array(1 / weights.sum(1).clip(1e-9)) @ weights
 
 
+def meshes_of(armature: bpy.types.Object) -> list[bpy.types.Object]:
+    """Those that it deforms or carries, also if they are hidden or their collection is switched off."""
+    children = armature.children_recursive
+    meshes = (ob for ob in bpy.context.scene.objects if ob.type == "MESH")
+    return [ob for ob in meshes if ob in children or ob.find_armature() == armature]
+
+
 async def read_skins(armature: bpy.types.Object) -> list[Skin]:
     """Those that are skinned to it or hang from one of its bones. Hidden ones count only if none is visible."""
     meshes = [ob for ob in bpy.context.view_layer.objects if ob.type == "MESH"]

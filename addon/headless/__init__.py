@@ -9,9 +9,9 @@ import bpy
 from ...core.base.errors import FootfallError
 from ...core.base.worker import report_refusal, report_remark
 from .. import api
-from ..api.retargeting import check_mapping
-from ..blender.open_files import open_character, open_file
+from ..api.mappings import check_mapping
 from .export import export_takes
+from .open_files import open_character, open_file
 
 
 def main(arguments: list[str]) -> int:

@@ -13,7 +13,7 @@ from ...core.base.files import hidden_sibling
 from ...core.base.folders import places_folder
 from ...core.base.privacy import nearby_path
 from ...core.base.worker import report_remark
-from ..api.exporting import refusing_failed_operators
+from ..blender.failures import refusing_failed_operators
 from ..blender.paths import LONGEST_PATH, OURS, overwrite_path, under_stand_in
 
 _log = logging.getLogger(__name__)

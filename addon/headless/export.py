@@ -23,16 +23,16 @@ from ...core.model.take import Take
 from .. import api
 from ..api.exporting import Contents, exported_bytes
 from ..api.face_keys import face_remarks
-from ..api.retargeting import check_mapping
+from ..api.mappings import check_mapping
 from ..api.staging import stage_takes
 from ..blender.actions import add_strip, needed_action
-from ..blender.open_files import open_character
 from ..blender.shape_actions import play_shapes
 from ..blender.steps import run
 from ..blender.timing import plan_timing
 from ..blender.vrm import remember_expressions
 from ..scene.records import Record
 from .blend_file import blend_bytes, look_through_the_camera
+from .open_files import open_character
 
 _log = logging.getLogger(__name__)
 

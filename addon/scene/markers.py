@@ -157,7 +157,8 @@ async def _dragged(movie: bpy.types.MovieClip, record: Record, take: Take, view:
 
 
 async def _show_take(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) -> None:
-    await _place(movie, await _write_overlay(movie, record, take, view))
+    places = await _write_overlay(movie, record, take, view)
+    await _place(movie, places)
 
 
 async def _write_overlay(movie: bpy.types.MovieClip, record: Record, take: Take, view: int) -> np.ndarray:

@@ -18,7 +18,7 @@ import zstandard  # bpy brings it
 
 from characters import Build, build
 from footfall.addon import api
-from footfall.addon.api.exporting import refusing_failed_operators
+from footfall.addon.blender.failures import refusing_failed_operators
 from footfall.addon.headless.blend_file import blend_bytes
 from footfall.core.base.declarations import as_flags
 from footfall.core.base.file_kinds import is_whole

@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 
 from footfall.addon import api
-from footfall.addon.blender.open_files import open_character
+from footfall.addon.headless.open_files import open_character
 from footfall.core.base.errors import FootfallError
 from measuring.commands import FOOTFALL, loop_video, timed
 

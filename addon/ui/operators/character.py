@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, Object, Operator
+from bpy.types import Context, Event, Object, Operator
 
 from ....core.base.errors import FootfallError
 from ... import api
@@ -71,6 +71,32 @@ class FOOTFALL_OT_set_offsets(InSteps, Operator):
         return {"FINISHED"}
 
 
+class FOOTFALL_OT_import_face(InSteps, OpensFile, Operator):
+    """Key the character's face from a CSV file in Live Link Face's layout, over any animation that it has"""
+
+    bl_idname = "footfall.import_face"
+    bl_label = "Import Face"
+    bl_options = {"UNDO"}
+    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+
+    target: StringProperty(name="Character", description="An armature's or a mesh's name", options=ONCE | {"HIDDEN"})
+    start: IntProperty(name="First Frame", description="Of the new keys", default=1, options=ONCE)
+    with_head: BoolProperty(name="Head", description="Also turn the head's bone")
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        self.properties.start = argument(self, "start", context.scene.frame_start)
+        return OpensFile.invoke(self, context, event)
+
+    async def work(self, context: Context) -> Status:
+        panel = character_values(context)
+        target = object_argument(self, "target", panel.target or context.view_layer.objects.active)
+        if not target:
+            raise FootfallError("Choose the character first")
+        start = argument(self, "start", None)
+        action = await api.import_face.steps(self.filepath, target, start, self.with_head, panel.mapping_for(target))
+        return told(self, action.name)
+
+
 class FOOTFALL_OT_show_body(InSteps, Operator):
     """Show or hide the capture's simple body. A retarget hides it"""
 
@@ -127,7 +153,7 @@ class FOOTFALL_OT_load_mapping(_OnTheCharacter, OpensFile, Operator):
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     async def work(self, context: Context) -> Status:
-        from ...api.retargeting import with_bones
+        from ...api.mappings import with_bones
 
         panel = character_values(context)
         target = _needed_target(context)

@@ -115,9 +115,8 @@ class FOOTFALL_OT_hold(OverFrames, Operator):
         armature = needed_capture(context)
         frames = self.footage_frames(context)
         now = api.footage_frame(armature, context.scene.frame_current)
-        return finished(
-            self, await api.hold.steps(armature, self.joint, frames, self._anchor(context), self.keep_offset, now)
-        )
+        result = await api.hold.steps(armature, self.joint, frames, self._anchor(context), self.keep_offset, now)
+        return finished(self, result)
 
     def _anchor(self, context: Context) -> Any:
         """As `api.hold` takes it. A script need not say `to` if it gives a target or a location."""

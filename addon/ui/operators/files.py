@@ -3,25 +3,23 @@
 import os
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Context, Event, Operator
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy.types import Context, Operator
 
 from ....core.base.errors import FootfallError
 from ....core.formats.engine_presets import ENGINE_ENDINGS, ENGINE_PRESETS
 from ... import api
 from ...blender.paths import full_path
 from ..properties import ONCE
-from ..properties.capture import character_values, panel_values
+from ..properties.capture import panel_values
 from .bases import OpensFile, SavesFile, Status
 from .common import (
     active_armature,
-    argument,
     finished,
     needed_capture,
     object_argument,
     poll_animated,
     poll_captured,
-    told,
     written,
 )
 from .modal import InSteps
@@ -100,32 +98,6 @@ class FOOTFALL_OT_export(InSteps, SavesFile, Operator):
             animation_only=self.animation_only and bool(engine),
         )
         return written(self, self.filepath)
-
-
-class FOOTFALL_OT_import_face(InSteps, OpensFile, Operator):
-    """Key the character's face from a CSV file in Live Link Face's layout, over any animation that it has"""
-
-    bl_idname = "footfall.import_face"
-    bl_label = "Import Face"
-    bl_options = {"UNDO"}
-    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
-
-    target: StringProperty(name="Character", description="An armature's or a mesh's name", options=ONCE | {"HIDDEN"})
-    start: IntProperty(name="First Frame", description="Of the new keys", default=1, options=ONCE)
-    with_head: BoolProperty(name="Head", description="Also turn the head's bone")
-
-    def invoke(self, context: Context, event: Event) -> Status:
-        self.properties.start = argument(self, "start", context.scene.frame_start)
-        return OpensFile.invoke(self, context, event)
-
-    async def work(self, context: Context) -> Status:
-        panel = character_values(context)
-        target = object_argument(self, "target", panel.target or context.view_layer.objects.active)
-        if not target:
-            raise FootfallError("Choose the character first")
-        start = argument(self, "start", None)
-        action = await api.import_face.steps(self.filepath, target, start, self.with_head, panel.mapping_for(target))
-        return told(self, action.name)
 
 
 class FOOTFALL_OT_import_take(InSteps, OpensFile, Operator):

@@ -24,7 +24,7 @@ class _EditsTheCapture(InSteps):
         return self.execute(context)
 
     async def followed(self, context: Context, line: str) -> Status:
-        from ...api.retargeting import retarget_again
+        from ...api.following import retarget_again
 
         remarks = await retarget_again(needed_capture(context)) if self.characters else []
         self.report({"WARNING" if remarks else "INFO"}, "; ".join([line, *remarks]))

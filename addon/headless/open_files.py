@@ -1,4 +1,4 @@
-"""Opening a file of Blender's or a character's, for the command line. No script in it ever runs."""
+"""Opening a file of Blender's or a character's. No script in it ever runs."""
 
 from pathlib import Path
 from typing import Any
@@ -6,11 +6,12 @@ from typing import Any
 import bpy
 
 from ...core.base.errors import FootfallError
-from .keys import set_action_aside
+from ..blender.actions import set_action_aside
+from ..blender.failures import refusing_failed_operators
 
 
 def open_file(path: Path) -> None:
-    try:
+    with refusing_failed_operators(path, "Blender cannot open it"):
         if path.suffix.lower() == ".blend":
             bpy.ops.wm.open_mainfile(filepath=str(path.absolute()), use_scripts=False)
             bpy.ops.file.make_paths_absolute()  # it may be saved elsewhere
@@ -19,9 +20,6 @@ def open_file(path: Path) -> None:
             bpy.ops.import_scene.fbx(filepath=str(path))
         else:
             bpy.ops.import_scene.gltf(filepath=str(path), disable_bone_shape=True)
-    except RuntimeError as error:
-        cause = str(error).strip().splitlines()[-1]
-        raise FootfallError(f"{path}: Blender cannot open it ({cause})") from error
     for ob in bpy.context.scene.objects:
         for block in filter(None, (ob, getattr(ob.data, "shape_keys", None))):
             _set_animation_aside(block)
