@@ -9,19 +9,22 @@ from pathlib import Path
 from typing import Any
 
 from .base.errors import FootfallError
+from .base.parallel import in_threads, single_threaded_blas
+from .base.progress import Meter, Progress, with_progress
+from .base.tuning import release_freed_memory
 from .footage import open_clip
+from .lift.weights import lift_weights
 from .model.camera import Camera
 from .model.clip import Clip
 from .model.cuts import setups
 from .model.keypoints import Keypoints, joined_keypoints
+from .model.network_specs import BLAZEPOSE_FULL
 from .model.observations import Observations
 from .model.skeleton import Skeleton
 from .model.take import Take
 from .model.view import OtherView
-from .pipeline.details import with_hands_and_faces
-from .pipeline.observe import Progress
-from .pipeline.orientation import observe_upright
-from .pipeline.views.observing import observe_views
+from .pipeline.observing.observe import Request
+from .pipeline.observing.orientation import observe_upright
 from .settings import CaptureOptions, Settings
 
 log = logging.getLogger(__name__)
@@ -64,16 +67,11 @@ def capture_people(
         from .identify.naming import namer  # most captures need none of it
 
         name_walkers = namer(Path(options.gallery), options.models)
-    with ThreadPoolExecutor(1) as meanwhile:  # observing needs no SciPy, so that slow import runs beside it
-        meanwhile.map(import_module, ("scipy.ndimage", f"{__package__}.pipeline.reconstruct"))
-        if len(views):
-            everybody = observe_views(clip, camera, views, options, settings, progress)
-        else:
-            everybody = observe_upright(clip, camera, options, progress, people)
-            if camera and not camera.levelled:
-                from .pipeline.views.levelling import levelled_view  # it needs SciPy
-
-                everybody = levelled_view(everybody, settings)
+    with ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.submit(_prepare_solving)
+        request = Request(options, settings, people)
+        everybody = with_progress(lambda meter: _observed(clip, camera, views, request, meter), progress)
+    release_freed_memory()
 
     wanted = [one.person for one in everybody] if people is None else list(people)
     if missing := [number for number in wanted if not 1 <= number <= len(everybody)]:
@@ -81,10 +79,32 @@ def capture_people(
     chosen = [one for one in everybody if one.person in wanted]
     if name_walkers:
         chosen = name_walkers(chosen)
-    chosen = with_hands_and_faces(chosen, settings, options.models)
     return _in_one_world(chosen, settings, performer)
 
 
+def _prepare_solving() -> None:
+    """Observing needs no SciPy, so that slow import runs beside it."""
+    import_module(f"{__package__}.pipeline.reconstruct")
+    lift_weights(BLAZEPOSE_FULL.lift)
+
+
+def _observed(
+    clip: Clip, camera: Camera | None, views: Sequence[Path | str | Clip | OtherView], request: Request, meter: Meter
+) -> list[Observations]:
+    """Everybody. What only some captures need is imported only for those."""
+    if len(views):
+        from .pipeline.views.observing import observe_views
+
+        return observe_views(clip, camera, views, request, meter)
+    everybody = observe_upright(clip, camera, request, meter)
+    if camera and not camera.levelled:
+        from .pipeline.views.levelling import levelled_view
+
+        return levelled_view(everybody, request.settings)
+    return everybody
+
+
+@single_threaded_blas
 def _in_one_world(people: list[Observations], settings: Settings, performer: Skeleton | None) -> list[Take]:
     """The first person gives the camera. The others are sized by its floor."""
     from .pipeline.reconstruct import reconstruct
@@ -94,11 +114,9 @@ def _in_one_world(people: list[Observations], settings: Settings, performer: Ske
         log.info("a camera does not show the first person, so it is estimated from somebody else")
         camera = reconstruct(first.with_view(body=body), settings, performer).cameras_for_others[0]
         first = first.with_view(first.view.with_estimated_camera(camera))
-    takes = [reconstruct(first, settings, performer)]
-    for other in others:
-        seen = other.through(takes[0].cameras_for_others, settings)
-        takes.append(reconstruct(seen, replace(settings, height=None)))
-    return takes
+    take = reconstruct(first, settings, performer)
+    seen = [other.through(take.cameras_for_others, settings) for other in others]
+    return [take, *in_threads(lambda other: reconstruct(other, replace(settings, height=None)), seen)]
 
 
 def _body_for_every_camera(people: list[Observations]) -> Keypoints | None:

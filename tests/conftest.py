@@ -17,6 +17,7 @@ settings.load_profile("quick")
 
 USER_DATA = tempfile.TemporaryDirectory()  # keeps the notes of where footage lies out of the developer's own
 os.environ["XDG_DATA_HOME"] = USER_DATA.name
+os.environ["FOOTFALL_KEEP_MB"] = "0"  # no test sees what another has observed
 
 
 @pytest.fixture(scope="session")

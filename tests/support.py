@@ -66,9 +66,11 @@ def sample_pictures():
     return video_pictures(SAMPLE)
 
 
-def write_video(path, pictures, fps=30, times=None, rotation=0, pixel_aspect=1):
+def write_video(path, pictures, fps=30, times=None, rotation=0, pixel_aspect=1, keyframe_step=250):
     with av.open(str(path), "w") as container:
-        stream = container.add_stream("libx264", fps, options={"crf": "16", "preset": "ultrafast"})
+        stream = container.add_stream(
+            "libx264", fps, options={"crf": "16", "preset": "ultrafast", "g": str(keyframe_step)}
+        )
         stream.height, stream.width = pictures[0].shape[:2]
         stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
         if times is not None:

@@ -204,7 +204,7 @@ class Task(Generic[Outcome]):
 
 
 def _until(abandoned: threading.Event, work: Callable[[], Outcome]) -> Outcome:
-    from ...core.base.parallel import stop_requested  # it brings NumPy
+    from ...core.base.cores import stop_requested
 
     stop_requested.set(abandoned)
     return work()

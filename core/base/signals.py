@@ -52,6 +52,12 @@ def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
     return scipy.ndimage.gaussian_filter1d(values, sigma, axis=0, mode="nearest", truncate=3)
 
 
+def running_median(values: np.ndarray, window: int) -> np.ndarray:
+    """Of `values` (times,), over an odd number of steps. The first and last are repeated beyond the ends."""
+    rows = (np.arange(len(values))[:, None] + np.arange(window) - window // 2).clip(0, len(values) - 1)
+    return np.sort(values[rows])[:, window // 2]
+
+
 def change(values: np.ndarray) -> np.ndarray:
     """The central difference for each step."""
     return np.gradient(values, axis=0) if len(values) > 1 else np.zeros_like(values)

@@ -12,7 +12,6 @@ _COLLECT_EVERY = 100_000  # new objects; imports make many, and next to no garba
 # The options of glibc's mallopt(3).
 _M_TRIM_THRESHOLD = -1
 _M_MMAP_THRESHOLD = -3
-_M_ARENA_MAX = -8
 _KEPT_FREE = 200_000_000  # bytes of freed memory that stay with the process
 _LARGEST_REUSED = 33_000_000  # bytes; a larger block goes back to the system when it is freed
 
@@ -23,8 +22,18 @@ def tune_process() -> None:
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     sys.setswitchinterval(_SWITCH_INTERVAL)
     gc.set_threshold(_COLLECT_EVERY)
-    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+    if _has_glibc():
         _reuse_freed_memory()
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what each thread has freed for that thread, so the pictures' memory would not serve the solve."""
+    if _has_glibc():
+        ctypes.CDLL(None).malloc_trim(0)
+
+
+def _has_glibc() -> bool:
+    return sys.platform == "linux" and platform.libc_ver()[0] == "glibc"
 
 
 def _reuse_freed_memory() -> None:
@@ -32,4 +41,3 @@ def _reuse_freed_memory() -> None:
     mallopt = ctypes.CDLL(None).mallopt
     mallopt(_M_TRIM_THRESHOLD, _KEPT_FREE)
     mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED)
-    mallopt(_M_ARENA_MAX, 1)

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, TextIO
 from weakref import WeakSet
 
+from .cores import CORES, SHARE_VARIABLE
 from .errors import FootfallError
 from .worker_log import WorkerLog
 
@@ -82,7 +83,7 @@ class Worker:
 
     started: "WeakSet[Worker]" = WeakSet()
 
-    def __init__(self, module: str, arguments: list[str], log: Path | None = None) -> None:
+    def __init__(self, module: str, arguments: list[str], log: Path | None = None, cores: int = CORES) -> None:
         self.done = 0
         self.total = 0
         self.remarks: list[str] = []
@@ -92,7 +93,7 @@ class Worker:
         self._log = WorkerLog(log, module, arguments)
         self.process = subprocess.Popen(
             [sys.executable, "-I", "-u", "-X", "utf8", str(_MAIN), module, *arguments],
-            env=_environment(),
+            env=_environment() | {SHARE_VARIABLE: str(cores)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

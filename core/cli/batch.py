@@ -1,9 +1,9 @@
 """`footfall batch`."""
 
 import argparse
-import os
 from pathlib import Path
 
+from ..base.cores import CORES
 from ..base.errors import FootfallError
 from ..formats.engine_presets import ENGINE_PRESETS
 from ..formats.output_names import ENDINGS
@@ -23,7 +23,7 @@ def add_commands(commands: Commands) -> None:
     add("-o", "--output", type=Path, required=True, metavar="FOLDER", help="mirrors the tree, and gets the report")
     formats = [ending.removeprefix(".") for ending in ENDINGS]
     add("--format", action="append", choices=formats, help="default bvh, or an engine preset's own; may be repeated")
-    jobs = max((os.cpu_count() or 1) // _CORES_PER_JOB, _FEWEST_DEFAULT_JOBS)
+    jobs = max(CORES // _CORES_PER_JOB, _FEWEST_DEFAULT_JOBS)
     add("--jobs", type=int, default=jobs, metavar="N", help="clips at once on this machine")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, whose workers do the work instead")
     purpose = "take a.b.mp4, a.c.mp4 and so on as further views of a.mp4"

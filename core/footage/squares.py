@@ -1,12 +1,16 @@
 """Cutting a square or a box from a decoded frame's own planes, so that only its colours need converting."""
 
 import re
-from typing import Any
+from functools import cache
+from math import hypot
+from typing import Any, NamedTuple
 
 import av
 import cv2
 import numpy as np
 from av.video.reformatter import ColorRange
+
+_Affine = tuple[tuple[float, float, float], ...]  # a row for x and one for y
 
 _ALIASING = 4  # of the frame's pixels for each of the square's, from which it is sampled twice as finely and averaged
 _VIDEO_LEVELS = 16, 235  # of black and white in 8 bits of limited range
@@ -15,8 +19,16 @@ _MOSTLY_BORDER = 1.5  # a square's side, in long sides of the frame
 _PLAIN_FORMATS = re.compile(r"(yuvj?a?4\d\dp|gbra?p|gray)(\d+le)?|rgb24|bgr24|rgba|bgra")
 
 
+class _Layout(NamedTuple):
+    """Of a pixel format."""
+
+    dtype: str
+    channels: int  # in each plane
+    blacks: tuple[int, ...]  # for each plane
+
+
 def has_plain_planes(frame: av.VideoFrame) -> bool:
-    return bool(_PLAIN_FORMATS.fullmatch(frame.format.name))
+    return _layout(frame.format.name) is not None
 
 
 def has_luma_plane(frame: av.VideoFrame) -> bool:
@@ -25,7 +37,9 @@ def has_luma_plane(frame: av.VideoFrame) -> bool:
 
 def luma_of(frame: av.VideoFrame) -> np.ndarray:
     """(rows, columns) in the frame's own memory."""
-    return _as_array(frame.planes[0], frame.format.components[0].bits, channels=1)
+    layout = _layout(frame.format.name)
+    assert layout
+    return _as_array(frame.planes[0], layout)[..., 0]
 
 
 def luma_as_grey(luma: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
@@ -42,47 +56,60 @@ def square_of(frame: av.VideoFrame, to_frame: np.ndarray, side: int, black_outsi
 
     Beyond the frame, its edge is repeated, unless that part is to be black.
     """
-    square = av.VideoFrame(side, side, frame.format.name)
+    pixel_format = frame.format.name
+    layout = _layout(pixel_format)
+    assert layout
+    square = av.VideoFrame(side, side, pixel_format)
     square.colorspace = frame.colorspace
     square.color_range = frame.color_range
     square.color_trc = frame.color_trc
-    components = frame.format.components
-    bits = components[0].bits
-    channels = 1 if frame.format.is_planar else len(components)
-    for index, (source, target) in enumerate(zip(frame.planes, square.planes)):
-        source_pixels, target_pixels = (_as_array(plane, bits, channels) for plane in (source, target))
-        subsampling = np.array([[side // target.width], [side // target.height]])
-        to_plane = to_frame / subsampling * [*subsampling[:, 0], 1]
-        is_chroma = index in (1, 2) and not frame.format.is_rgb
-        black = 2 ** (bits - 1) if is_chroma else 0
-        outside = black if black_outside else None
-        target_pixels[:] = _sampled(source_pixels, to_plane, target.width, target.height, outside)
+    (xx, xy, x), (yx, yy, y) = to_frame.tolist()  # arrays this small are slower than plain numbers
+    for source, target, black in zip(frame.planes, square.planes, layout.blacks):
+        across = side // target.width  # the colours' planes may be smaller
+        down = side // target.height
+        to_plane = (xx, xy * down / across, x / across), (yx * across / down, yy, y / down)
+        _sample(_as_array(source, layout), to_plane, _as_array(target, layout), black if black_outside else None)
     return square
 
 
-def _as_array(plane: Any, bits: int, channels: int) -> np.ndarray:
-    """(rows, columns), or (rows, columns, channels) if there are several. It shares the plane's memory."""
-    padded_rows = np.frombuffer(plane, "u1" if bits == 8 else "u2").reshape(plane.height, -1)
-    rows = padded_rows[:, : plane.width * channels]
-    return rows if channels == 1 else rows.reshape(plane.height, plane.width, channels)
+@cache
+def _layout(name: str) -> _Layout | None:
+    if not _PLAIN_FORMATS.fullmatch(name):
+        return None
+    pixel_format = av.VideoFormat(name)
+    bits = pixel_format.components[0].bits
+    no_colour = 0 if pixel_format.is_rgb else 2 ** (bits - 1)
+    channels = 1 if pixel_format.is_planar else len(pixel_format.components)
+    return _Layout("u1" if bits == 8 else "u2", channels, blacks=(0, no_colour, no_colour, 0))
 
 
-def _sampled(plane: np.ndarray, to_plane: np.ndarray, width: int, height: int, outside: int | None) -> np.ndarray:
-    scale = np.hypot(*to_plane[:, 0])
+def _as_array(plane: Any, layout: _Layout) -> np.ndarray:
+    """(rows, columns, channels), in the plane's own memory."""
+    padded_rows = np.frombuffer(plane, layout.dtype).reshape(plane.height, -1)
+    return padded_rows[:, : plane.width * layout.channels].reshape(plane.height, plane.width, layout.channels)
+
+
+def _sample(plane: np.ndarray, to_plane: _Affine, target: np.ndarray, outside: int | None) -> None:
+    """Fill the `target`. `outside` is the level beyond the plane, or None to repeat its edge."""
+    height, width = target.shape[:2]
+    scale = hypot(to_plane[0][0], to_plane[1][0])
     oversampling = 2 if scale > _ALIASING else 1
     if oversampling > 1 and scale * width > _MOSTLY_BORDER * max(plane.shape):
         # As in a close-up. Sampling beyond the plane is slow, so the plane is averaged instead of the square.
         plane = cv2.pyrDown(plane)
-        to_plane = to_plane / 2 + [0, 0, 0.25]
+        to_plane = tuple((x / 2, y / 2, shift / 2 + 0.25) for x, y, shift in to_plane)
         oversampling = 1
-    steps = to_plane[:, :2] / oversampling
-    first_sample = to_plane[:, 2] + steps.sum(1) / 2 - 0.5  # OpenCV counts from the middle of the first pixel
+    # OpenCV counts from the middle of the first pixel.
+    steps = [(x / oversampling, y / oversampling, shift) for x, y, shift in to_plane]
+    sampling = [(x, y, shift + (x + y) / 2 - 0.5) for x, y, shift in steps]
     sampled = cv2.warpAffine(
         plane,
-        np.column_stack([steps, first_sample]),
+        np.array(sampling),
         (oversampling * width, oversampling * height),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT,
-        borderValue=(outside or 0,),
+        target if oversampling == 1 else None,
+        cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        cv2.BORDER_REPLICATE if outside is None else cv2.BORDER_CONSTANT,
+        (outside or 0,),
     )
-    return cv2.resize(sampled, (width, height), interpolation=cv2.INTER_AREA) if oversampling > 1 else sampled
+    if oversampling > 1:
+        cv2.resize(sampled, (width, height), target, interpolation=cv2.INTER_AREA)

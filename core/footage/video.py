@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, takewhile
+from math import ceil
 
 import av
 from av.format import Flags
 from av.video.frame import PictureType
 
+from ..base.cores import CORES
 from ..model.clip import Clip
 from .decoding import container_of, decoded, opened, packets
 from .timestamps import Clock, may_jump
@@ -16,6 +18,7 @@ from .timestamps import Clock, may_jump
 TimedFrame = tuple[float, av.VideoFrame]  # seconds since the first one
 _LEAD = 3  # frames that are decoded before a wanted one, as deinterlacing looks at the neighbours
 _FAR = 10.0  # seconds beyond which the file's index is used; nearer, its packets are read and dropped
+_PIXELS_FOR_EACH_THREAD = 1_000_000  # of a picture; for smaller ones, the decoder's threads cost more than they gain
 
 log = logging.getLogger(__name__)
 
@@ -36,9 +39,31 @@ def video_frames(clip: Clip, wanted_from: Callable[[], float]) -> Iterator[Timed
         yield from _frames(clip, lambda: 0)
 
 
+def keyframe_times(clip: Clip, start: float, stop: float) -> list[float]:
+    """Of those around this span of seconds, to within a frame or two. It decodes nothing."""
+    with opened(clip.path, clip.stream) as stream:
+        tick = float(stream.time_base or 1)
+        origin = stream.start_time or 0
+        if start > _FAR and not may_jump(stream):
+            with suppress(av.FFmpegError):
+                container_of(stream).seek(origin + int(start / tick), stream=stream)
+        steadied = Clock(stream, clip.fps).steadied(packets(stream))
+        times = ((packet.pts - origin) * tick for packet in steadied if packet.is_keyframe and packet.pts is not None)
+        return list(takewhile(lambda time: time < stop, times))
+
+
+def can_start_at(clip: Clip, time: float) -> bool:
+    """Whether decoding can skip to the keyframe before this time. Some files flag pictures that are not whole."""
+    try:
+        return any(reached >= time for reached, _ in _frames(clip, lambda: time))
+    except _BadLanding:
+        return False
+
+
 def _frames(clip: Clip, wanted_from: Callable[[], float]) -> Iterator[TimedFrame]:
     with opened(clip.path, clip.stream) as stream:
         stream.thread_type = "AUTO"
+        stream.thread_count = min(ceil(clip.size.prod() / _PIXELS_FOR_EACH_THREAD), CORES)
         origin = None
         time = -1 / clip.fps
         for frame in _deinterlaced(_Seeker(stream, clip.fps, wanted_from).frames()):

@@ -93,6 +93,6 @@ def _crop(passes: list[Pass], index: int, picture: Picture, network: PoseNetwork
         outline=cv2.resize(reading.outline, (SIDE, SIDE), interpolation=cv2.INTER_AREA),
         to_picture=to_picture @ _FROM_HALF_SIZE,
         reading=reading,
-        appearance=appearance_of(picture, reading.pixels),
+        appearance=appearance_of(reading, picture.size),
         overview=picture.grey(picture.clip.shrunk(_OVERVIEW_SIDE)),
     )

@@ -8,21 +8,17 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
-from ..base.parallel import read_ahead
-from ..footage import pictures
-from ..footage.shot_detection import overviews
 from ..footage.way_up import guess_rotation
 from ..model.clip import Clip, Turn
 from ..model.keypoints import Keypoints
 from ..networks.loading import pose_network, prepare_pose_network
 from ..networks.protocol import Image, PoseNetwork, Reading
 from ..tracking.appearance import appearance_distance
-from ..tracking.tracker import follow_people
+from ..tracking.watching import Wishes, watch
 from .extract import LocatedWalk, walks_of
 from .traits import likeness, traits_of
 
 _ROUGH_STEP = 0.1  # seconds between the pictures in which people are first found
-_AHEAD = 6  # pictures that are decoded ahead
 _GUESSED_RADIUS = 0.42  # of a tile's side
 _SAME_CLOTHES = 0.1  # the distance in appearance up to which two walks are one person's, if their gaits say nothing
 _LIKENESS_WORTH = 0.008  # what each point of the gaits' likeness adds to that
@@ -67,7 +63,8 @@ def find_walks(clip: Clip, models: Path | None) -> list[LocatedWalk]:
 
 
 def _people(clip: Clip, network: PoseNetwork) -> list[Keypoints]:
-    return follow_people(read_ahead(overviews(pictures(clip)), _AHEAD), _Guessing(network), _ROUGH_STEP)
+    whole = 0, clip.frame_count / clip.fps
+    return watch(clip, whole, _Guessing(network), Wishes(least_step=_ROUGH_STEP)).cast.keypoints
 
 
 def _by_walker(walks: list[LocatedWalk], clip: Clip) -> list[list[LocatedWalk]]:

@@ -1,6 +1,7 @@
 """What the rest of Footfall must know of each pose network. It needs no weights, so a stored take can ask."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -34,7 +35,7 @@ class NetworkSpec:
     lift: str  # the name of the lift's weights that were trained on its mistakes
     coarsest_gain: float = 1.0  # by this factor its landmarks are less sharp in the coarsest pictures
 
-    @property
+    @cached_property
     def columns(self) -> list[int]:
         """Where its readings have each of `LANDMARKS`."""
         return [self.landmarks.index(name) for name in LANDMARKS]

@@ -1,5 +1,6 @@
 """What the background shows of the camera."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ..base.geometry import flipped_pixels
 from ..base.signals import interpolate, nearest
 from .clip import Clip
+from .keypoints import Keypoints
 
 WORKING_SIDE = 480  # about the long side of the pictures that corners are followed in
 STILL_PIXELS = 0.4  # of those pictures; a corner that shifts less is at rest
@@ -30,6 +32,12 @@ class Scenery:
     def filmed_size(self, clip: Clip) -> np.ndarray:
         """(2,): the width and height of what the camera filmed, which is the frame less its bars."""
         return clip.size if self.bars is None else (clip.size - 2 * np.median(self.bars, axis=0)).clip(1)
+
+    def without_people(self, bodies: Iterable[Keypoints]) -> "Scenery":
+        scenery = self
+        for body in bodies:
+            scenery = scenery.without(body.times, body.pixels)
+        return scenery
 
     def without(self, times: np.ndarray, body: np.ndarray) -> "Scenery":
         """Without the corners and edges on a body. `body` (times, n, 2) are pixels all over it."""

@@ -75,6 +75,8 @@ class _Landmarker:
             visibility=sigmoid(landmarks[:, 2]).astype("f4"),
             sharpness=sharpness.astype("f4"),
             depth=landmarks[:, 3].astype("f4"),
+            square=crop,
+            to_picture=to_picture,
             outline=sigmoid(outline[0][..., 0]) if outline else None,
         )
 
@@ -87,10 +89,15 @@ class BlazePose(_Landmarker):
     def __init__(self, models: Path, outlines: bool = False) -> None:
         """With `outlines`, readings have one. That takes a third longer."""
         super().__init__(models / LANDMARKER, outlines, in_8_bits=False)
+        self._arguments = models, outlines
         level = _DETECTOR_MIDDLE_LEVEL
         self._detector = Runner(
             models / DETECTOR, lambda whole: (whole.outputs, {}), "whole", fastest_precision(), level, level
         )
+
+    def __reduce__(self) -> tuple[type, tuple[Path, bool]]:
+        """Another process loads it for itself."""
+        return BlazePose, self._arguments
 
     def detect(self, picture: Image, centre: np.ndarray, size: float) -> list[np.ndarray]:
         square, to_picture = cut_square(picture, centre, np.array([0, -size]), _DETECTOR_SIDE, black_outside=True)

@@ -1,5 +1,8 @@
 """The squares that the networks look at."""
 
+from math import dist, hypot
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -9,6 +12,15 @@ _MIDDLE = np.s_[40:-40:8, 64:-64:8]  # a sparse grid over the part of a crop tha
 _HIGHLIGHTS = 0.95  # the quantile of that part's levels
 _HIGHLIGHT_LEVEL = 200  # to which it is raised
 _MOST_GAIN = 3
+
+
+class Crop(NamedTuple):
+    centre: np.ndarray  # (2,) pixels
+    upward: np.ndarray  # (2,) its edge
+
+    def misfit(self, wanted: "Crop") -> float:
+        """How far its centre or its edge is from the other's, as a share of its side."""
+        return max(dist(self.centre, wanted.centre), dist(self.upward, wanted.upward)) / hypot(*self.upward)
 
 
 def cut_square(

@@ -1,11 +1,12 @@
 """The square in which the face network reads a face best, and how to find it."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..base.geometry import unit
 from ..model.face_keypoints import numbered
+from .crops import Crop
 from .protocol import Image
 
 if TYPE_CHECKING:
@@ -18,19 +19,14 @@ _MOST_CROPS = 3
 _EYE_CORNERS = numbered((263, 33))  # the outer ones: left, right
 
 
-class Crop(NamedTuple):
-    centre: np.ndarray  # (2,) pixels
-    upward: np.ndarray  # (2,) its edge
-
-
 def read_face(network: "FaceNetwork", picture: Image, crop: Crop, least_presence: float) -> np.ndarray | None:
     """The points (POINTS, 3) of the face in or near this crop, read in a crop that fits it."""
     for _ in range(_MOST_CROPS):
         points, presence = network.read(picture, *crop)
-        used, crop = crop, crop_around(points)
-        misfit = np.linalg.norm(np.subtract(crop, used), axis=1).max() / np.linalg.norm(used.upward)
-        if misfit < _FITTING_CROP or presence < _HOPELESS_PRESENCE:
+        fitting = crop_around(points)
+        if crop.misfit(fitting) < _FITTING_CROP or presence < _HOPELESS_PRESENCE:
             break
+        crop = fitting
     return points if presence >= least_presence else None
 
 

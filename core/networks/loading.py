@@ -1,5 +1,6 @@
 """The networks, ready to run. OpenVINO is slow to import, and cannot always share a process with bpy."""
 
+import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
@@ -12,9 +13,12 @@ if TYPE_CHECKING:
     from .hand import HandNetwork
     from .protocol import Landmarker, PoseNetwork
 
+_LOADING = threading.Lock()  # stretches that need a network at the same time fetch and load it once
+
 
 def pose_network(models: Path | None, outlines: bool = False) -> "PoseNetwork":
-    return _compiling(find_models(models), outlines).result()
+    with _LOADING:
+        return _compiling(find_models(models), outlines).result()
 
 
 def prepare_pose_network(models: Path | None, outlines: bool = False) -> None:
@@ -26,21 +30,26 @@ def heavy_network(models: Path | None) -> "Landmarker":
     """Raises `FootfallError` if its file is not to be had."""
     from .blazepose import HeavyBlazePose
 
-    return _loaded(HeavyBlazePose, find_models(models, (HEAVY,)))
+    return _network(HeavyBlazePose, models, HEAVY)
 
 
 def hand_network(models: Path | None) -> "HandNetwork":
     """Raises `FootfallError` if its file is not to be had."""
     from .hand import HandNetwork
 
-    return _loaded(HandNetwork, find_models(models, (HAND,)))
+    return _network(HandNetwork, models, HAND)
 
 
 def face_network(models: Path | None) -> "FaceNetwork":
     """Raises `FootfallError` if its file is not to be had."""
     from .face import FaceNetwork
 
-    return _loaded(FaceNetwork, find_models(models, (FACE,)))
+    return _network(FaceNetwork, models, FACE)
+
+
+def _network(kind: type, models: Path | None, file: str) -> Any:
+    with _LOADING:
+        return _loaded(kind, find_models(models, (file,)))
 
 
 @lru_cache(maxsize=3)

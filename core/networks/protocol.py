@@ -26,12 +26,16 @@ class Reading:
     visibility: np.ndarray  # (landmarks,) this and the next two as in `Keypoints`
     sharpness: np.ndarray
     depth: np.ndarray
-    outline: np.ndarray | None = None  # from 0 to 1 on the person, over the upright square that was looked at
+    square: np.ndarray | None = None  # (side, side, 3) RGB: what was looked at; not kept for long
+    to_picture: np.ndarray | None = None  # (2, 3) from that square's pixels
+    outline: np.ndarray | None = None  # from 0 to 1 on the person, over that square
 
     def select(self, columns: Sequence[int]) -> "Reading":
-        """These landmarks, in this order, and no outline."""
-        selected = {name: getattr(self, name)[columns] for name in PER_LANDMARK}
-        return replace(self, outline=None, **selected)
+        """These landmarks, in this order."""
+        return replace(self, **{name: getattr(self, name)[columns] for name in PER_LANDMARK})
+
+    def without_images(self) -> "Reading":
+        return Reading(self.presence, self.focus, self.pixels, self.visibility, self.sharpness, self.depth)
 
 
 class Image(Protocol):

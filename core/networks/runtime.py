@@ -1,20 +1,20 @@
 """Running a network on OpenVINO."""
 
 import hashlib
-import io
 import logging
 import threading
 import zipfile
 from collections.abc import Callable
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..base.caches import trim_folder
 from ..base.errors import FootfallError
 from ..base.files import replacing
 from ..base.folders import cache_folder
-from ..base.parallel import CORES
 from ..base.version import build_of
 from .downloads import SHA256
 from .openvino_api import core, ov
@@ -25,12 +25,14 @@ logger = logging.getLogger(__name__)
 # From a whole OpenVINO model to the outputs to compute, and any of its weights that the caller wants as arrays.
 Trim = Callable[[Any], tuple[list[Any], dict[str, np.ndarray]]]
 
+_ONE_CORE = {"NUM_STREAMS": 1, "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
+_MOST_CACHED_BYTES = 300e6  # of compiled networks; an upgrade leaves the earlier ones behind
 _UNUSABLE_CACHE = (OSError, EOFError, ValueError, KeyError, RuntimeError, zipfile.BadZipFile)
 _STARTING = threading.Lock()  # two threads that make a process's first inference at once deadlock
 
 
 class _Compiled(NamedTuple):
-    model: Any
+    exported: np.ndarray  # bytes, in OpenVINO's own format
     numbers: dict[str, Any]  # the arrays that its `Trim` gave
 
 
@@ -48,7 +50,9 @@ def runs_8_bits() -> bool:
 
 
 class Runner:
-    """A compiled network. It reads as many images at once as there are cores, each on one, for any calling threads.
+    """A compiled network, for any threads. Each runs it on its own core, in a copy that no other is using.
+
+    OpenVINO's own streams would hand each image to another thread and back, which costs a tenth more.
 
     The network is given `(pixel - mean) / scale`. `numbers` holds the arrays that `trim` gave. `extensions` makes
     converters for any operators in the file that OpenVINO lacks.
@@ -67,34 +71,36 @@ class Runner:
         scale: float = 255,
         extensions: Callable[[], list[Any]] = list,
     ) -> None:
-        config = {
-            "NUM_STREAMS": CORES,
-            "INFERENCE_NUM_THREADS": CORES,
-            "ENABLE_CPU_PINNING": False,
-            "INFERENCE_PRECISION_HINT": precision,
-        }
+        self._config = _ONE_CORE | {"INFERENCE_PRECISION_HINT": precision}
         cached = _cache_file(path, [variant, mean, scale, precision])
         logger.debug("%s (%s) runs in %s on %s", path.name, variant, precision, _processor("FULL_DEVICE_NAME"))
-        self._per_thread = threading.local()
         with _STARTING:
-            compiled = _load(cached, config)
-            if not compiled:
-                compiled = _compile(read_model(path, extensions()), trim, mean, scale, config)
-                _save(compiled, cached)
-            self._model = compiled.model
-            self.numbers = compiled.numbers
-            self.run(np.zeros(tuple(self._model.input().shape)[1:], np.uint8))
+            try:
+                self._compiled = _load(cached)
+                request = self._new_request()
+            except _UNUSABLE_CACHE as error:
+                logger.debug("compiling, as the cache has nothing usable: %s", error)
+                self._compiled = _compile(read_model(path, extensions()), trim, mean, scale, self._config)
+                request = self._new_request()
+                _save(self._compiled, cached)
+                trim_folder(cached.parent, _MOST_CACHED_BYTES, most_days=inf)
+            request.infer(np.zeros(tuple(request.get_input_tensor().shape), np.uint8))
+        self.numbers = self._compiled.numbers
+        self._idle = [request]
 
     def run(self, image: np.ndarray) -> list[np.ndarray]:
-        """`image` is (height, width, 3) bytes. Outputs have no batch axis, and last until this thread's next call."""
-        own = self._per_thread
-        if not hasattr(own, "request"):
-            own.request = self._model.create_infer_request()
-            own.input = own.request.get_input_tensor().data
-        own.input[0] = image
-        own.request.start_async()  # `infer` ties each thread to one stream, for which it may then have to wait
-        own.request.wait()
-        return [tensor.data[0] for tensor in own.request.output_tensors]
+        """`image` is (height, width, 3) bytes. Outputs have no batch axis."""
+        try:
+            request = self._idle.pop()
+        except IndexError:
+            request = self._new_request()
+        outputs = request.infer(image[None], share_inputs=True)
+        self._idle.append(request)
+        return [output[0] for output in outputs.to_tuple()]
+
+    def _new_request(self) -> Any:
+        exported = ov.Tensor(self._compiled.exported, shared_memory=True)
+        return core().import_model(exported, "CPU", self._config).create_infer_request()
 
 
 def read_model(path: Path, extensions: list[Any]) -> Any:
@@ -113,7 +119,8 @@ def _compile(whole: Any, trim: Trim, mean: float, scale: float, config: dict[str
     steps = ov.preprocess.PrePostProcessor(ov.Model(outputs, whole.get_parameters()))
     steps.input().tensor().set_element_type(ov.Type.u8)
     steps.input().preprocess().convert_element_type(ov.Type.f32).mean(mean).scale(scale)
-    return _Compiled(core().compile_model(steps.build(), "CPU", config), numbers)
+    exported = core().compile_model(steps.build(), "CPU", config).export_model()
+    return _Compiled(np.frombuffer(exported.getbuffer(), np.uint8), numbers)
 
 
 def _cache_file(path: Path, choices: list[object]) -> Path:
@@ -123,22 +130,16 @@ def _cache_file(path: Path, choices: list[object]) -> Path:
     return cache_folder() / "compiled" / f"{path.stem}-{key.hexdigest()[:16]}.npz"
 
 
-def _load(cached: Path, config: dict[str, Any]) -> _Compiled | None:
-    try:
-        with np.load(cached) as stored:
-            numbers = dict(stored)
-        exported = io.BytesIO(numbers.pop("compiled"))
-        return _Compiled(core().import_model(exported, "CPU", config), numbers)
-    except _UNUSABLE_CACHE as error:
-        logger.debug("compiling, as the cache has nothing usable: %s", error)
-        return None
+def _load(cached: Path) -> _Compiled:
+    with np.load(cached) as stored:
+        numbers = dict(stored)
+    return _Compiled(numbers.pop("compiled"), numbers)
 
 
 def _save(compiled: _Compiled, cached: Path) -> None:
-    exported = np.frombuffer(compiled.model.export_model().getbuffer(), np.uint8)
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
         with replacing(cached) as scratch, scratch.open("wb") as file:
-            np.savez(file, compiled=exported, **compiled.numbers)
+            np.savez(file, compiled=compiled.exported, **compiled.numbers)
     except (FootfallError, OSError) as error:
         logger.info("the network will be compiled again next time: %s", error)

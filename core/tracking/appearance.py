@@ -4,12 +4,14 @@ An appearance has the shape (parts, 3): a brightness and two tints of the chest,
 A part that is outside the picture is NaN.
 """
 
+import cv2
 import numpy as np
 
-from ..footage import Picture
 from ..model.humanoid import SIDES
 from ..model.keypoints import inside_picture
 from ..model.network_specs import LANDMARKS
+from ..networks.crops import apply
+from ..networks.protocol import Reading
 
 # A sample lies a share of the way from one landmark to another, and a share of the way to the body's other side.
 _PARTS: list[list[tuple[str, str, float, float]]] = [
@@ -18,7 +20,6 @@ _PARTS: list[list[tuple[str, str, float, float]]] = [
     [("UpLeg", "Leg", along, 0) for along in np.linspace(0.15, 0.8, 6)],
     [("Leg", "Foot", along, 0) for along in np.linspace(0.15, 0.7, 6)],
 ]
-_SIDE = 64  # pixels, to which the box around the samples is scaled
 _TRIMMED = 2  # the darkest and the brightest samples of a part that its mean leaves out
 _RGB_TO_OPPONENT = np.array([[1 / 3, 1.5, 0.6], [1 / 3, -1.5, 0.6], [1 / 3, 0, -1.2]])  # tints weigh more than light
 _GAINS = np.geomspace(0.8, 1.25, 7)  # by which another camera may scale an appearance: two thirds of a stop each way
@@ -38,17 +39,16 @@ def _landmark_weights(start: str, end: str, along: float, inward: float, side: s
 _SAMPLES = np.array([[_landmark_weights(*sample, side) for sample in part for side in SIDES] for part in _PARTS])
 
 
-def appearance_of(picture: Picture, pixels: np.ndarray) -> np.ndarray:
-    """Of the body at `pixels` (LANDMARKS, 2)."""
-    positions = _SAMPLES @ pixels  # (parts, samples, 2)
-    clipped = positions.clip(0, picture.size - 1)
-    corner = clipped.min((0, 1))
-    step = (clipped.max((0, 1)) - corner + 1) / _SIDE
-    box = picture.square(np.column_stack([np.diag(step), corner]), _SIDE)
-    cells = ((clipped - corner) / step).astype(int)
-    colours = np.sort(box[cells[..., 1], cells[..., 0]], 1)[:, _TRIMMED:-_TRIMMED].mean(1)
+def appearance_of(reading: Reading, size: np.ndarray) -> np.ndarray:
+    """From the square of a `reading` of `LANDMARKS`, in a picture whose `size` (2,) is its width and height."""
+    square, to_picture = reading.square, reading.to_picture
+    assert square is not None and to_picture is not None
+    positions = _SAMPLES @ reading.pixels  # (parts, samples, 2)
+    to_square = cv2.invertAffineTransform(to_picture)
+    cells = apply(to_square, positions).astype(int).clip(0, len(square) - 1)
+    colours = np.sort(square[cells[..., 1], cells[..., 0]], 1)[:, _TRIMMED:-_TRIMMED].mean(1)
     appearance = np.sqrt(colours / 255) @ _RGB_TO_OPPONENT
-    share_inside = inside_picture(positions, picture.size).mean(1, keepdims=True)
+    share_inside = inside_picture(positions, size).mean(1, keepdims=True)
     return np.where(share_inside > 0.5, appearance, np.nan)
 
 

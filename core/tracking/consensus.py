@@ -8,22 +8,75 @@ from typing import Any
 
 import numpy as np
 
+from ..base.signals import curve_through, interpolate
 from ..lift.sides import agreed_sides
 from ..model.evidence import stretches
 from ..model.keypoints import LONGEST_GAP, PER_LANDMARK, Keypoints
+from ..model.network_specs import BLAZEPOSE_HEAVY
+from .second_opinion import Opinions
 
+_QUICK_WEIGHT = 0.5  # of the quick network's reading, against 1 for each of the heavy one's
+_BRIDGE_WEIGHT = 0.6  # likewise, of the curve between two pictures that the heavy one has read
+_LONGEST_BRIDGE = 0.21  # seconds
+_MOST_VOTES = 2  # pictures for which one heavy reading may vote on left and right
 _SWAPPED_WEIGHT = 0.2  # on a landmark that its opinion gave to the other side, and whose depth is likely wrong too
 _AGREEMENT_SIGMA = 0.08  # radii of the focus, within which two readings of a landmark support each other
 _LEAST_SHARPNESS = 1e-3  # so that a landmark which no opinion sees still has a mean
 
 
-def consensus(opinions: list[Keypoints], weights: np.ndarray, radii: np.ndarray) -> Keypoints:
+def agreed_body(body: Keypoints, radii: np.ndarray, heavy: Opinions) -> Keypoints:
+    """The consensus of both networks. `body` and its `radii` (pictures,) are the quick one's."""
+    times = np.union1d(body.times, heavy.times[heavy.counts > 0])
+    radii = np.interp(times, body.times, radii)
+    quick = replace(body.mapped(lambda values: interpolate(times, body.times, values)), times=times)
+    mirrored, plain = (_heavy_opinion(heavy, index, quick) for index in range(2))
+    was_read, read_twice = (np.isin(times, heavy.times[heavy.counts > index]) for index in range(2))
+    weights = np.array([_QUICK_WEIGHT * np.isin(times, body.times), was_read, read_twice])
+    votes = weights.copy()
+    votes[1, was_read] = _pictures_stood_for(np.flatnonzero(was_read))
+    agreed = _bridged(consensus([quick, mirrored, plain], weights, radii, votes), was_read, radii)
+    return replace(agreed, missed=np.setdiff1d(body.missed, times), other_networks=(BLAZEPOSE_HEAVY.name,))
+
+
+def _heavy_opinion(heavy: Opinions, index: int, quick: Keypoints) -> Keypoints:
+    """Each picture's first or second reading, and the quick network's where there is none."""
+    counted = heavy.counts > index
+    opinion = quick.mapped(np.copy)
+    for name in PER_LANDMARK:
+        getattr(opinion, name)[np.searchsorted(quick.times, heavy.times[counted])] = getattr(heavy, name)[
+            counted, index
+        ]
+    return opinion
+
+
+def _pictures_stood_for(rows: np.ndarray) -> np.ndarray:
+    """For each of these `rows` (readings,), the step to its nearest neighbour. So reading fewer loses no votes."""
+    steps = np.diff(rows, prepend=-np.inf, append=np.inf)
+    return np.minimum(steps[:-1], steps[1:]).clip(max=_MOST_VOTES)
+
+
+def _bridged(body: Keypoints, was_read: np.ndarray, radii: np.ndarray) -> Keypoints:
+    """Between pictures that the heavy network has read, the curve through those is one more opinion."""
+    times = body.times
+    ends = np.r_[-np.inf, times[was_read], np.inf]
+    between = ~was_read & (np.diff(ends)[np.searchsorted(ends, times) - 1] < _LONGEST_BRIDGE)
+    if not between.any():
+        return body
+    bridge = body.mapped(lambda values: interpolate(times, times[was_read], values[was_read]))
+    bridge = replace(bridge, pixels=curve_through(times, times[was_read], body.pixels[was_read]))
+    return consensus([body, bridge], np.array([np.where(between, _QUICK_WEIGHT, 1), _BRIDGE_WEIGHT * between]), radii)
+
+
+def consensus(
+    opinions: list[Keypoints], weights: np.ndarray, radii: np.ndarray, votes: np.ndarray | None = None
+) -> Keypoints:
     """`weights` (opinions, pictures) are 0 where an opinion has no reading. `radii` (pictures,) are the person's.
 
-    Left and right, and with them front and back, are settled first, over each whole shot. Then each landmark is the
-    mean of the readings that agree with the best supported one, so that a stray reading does not drag it off.
+    Left and right, and with them front and back, are settled first, over each whole shot, by `votes` in place of
+    the weights if they are given. Then each landmark is the mean of the readings that agree with the best supported
+    one, so that a stray reading does not drag it off.
     """
-    sources = _true_sides(opinions, weights)
+    sources = _true_sides(opinions, weights if votes is None else votes)
     opinions = [opinion.relabelled(own) for opinion, own in zip(opinions, sources)]
     stacked = {name: np.array([getattr(opinion, name) for opinion in opinions]) for name in PER_LANDMARK}
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..base.parallel import in_threads
 from ..footage import Picture
 from ..model.keypoints import inside_picture
 from ..model.network_specs import LANDMARKS, NetworkSpec
@@ -35,7 +36,7 @@ _LEFT = [index for index, name in enumerate(LANDMARKS) if name.startswith("Left"
 _RIGHT = np.array(mirror_order(LANDMARKS))[_LEFT]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Detection:
     """One person in one picture."""
 
@@ -62,6 +63,10 @@ class Detection:
     def is_vague(self) -> bool:
         """Too vague to start a tracklet. The network may have the body upside down, and would keep it so."""
         return self.score < self.spec.thresholds.start
+
+    @property
+    def is_clear(self) -> bool:
+        return self.score > self.spec.thresholds.clear
 
     @property
     def shows_a_hand(self) -> bool:
@@ -112,8 +117,8 @@ def detect_in_tiles(
     """The people in these tiles, apart from those at the `known` foci. The best score is first."""
     tried = list(known)
     detections = []
-    for tile in tiles:
-        for focus in network.detect(picture, tile.centre, tile.side):
+    for foci in in_threads(lambda tile: network.detect(picture, tile.centre, tile.side), tiles):
+        for focus in foci:
             if any(_radii_from(other, focus) <= _SAME_FOCUS for other in tried):
                 continue
             tried.append(focus)
@@ -146,7 +151,7 @@ def _detection(
     score = float(reading.sharpness[inside].mean() * spec.coarse_gain(size))
     if score <= least_score:
         return None
-    return Detection(picture.time, reading, score, appearance_of(picture, reading.pixels), spec, inside)
+    return Detection(picture.time, reading.without_images(), score, appearance_of(reading, size), spec, inside)
 
 
 def _radii_from(focus: np.ndarray, other: np.ndarray) -> float:

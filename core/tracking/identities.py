@@ -1,16 +1,13 @@
 """From tracklets to people: who is the same across absences and cuts, who is only a picture, and who matters most."""
 
 import logging
-from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..base.signals import smooth
 from ..model.cuts import Cut, shot_numbers
-from ..model.keypoints import LONGEST_GAP, Keypoints
-from ..model.network_specs import LANDMARKS
-from ..networks.protocol import keypoints_of
+from ..model.keypoints import LONGEST_GAP
 from .appearance import appearance_distance, distance_between_cameras, median_appearance
 from .detections import Detection
 from .prominence import prominence
@@ -20,7 +17,7 @@ log = logging.getLogger(__name__)
 
 _SAME_APPEARANCE = 0.13  # the distance up to which two tracklets are one person's
 _SAME_APPEARANCE_ALONE = 0.2  # likewise, where no two people are ever seen together
-_GLIMPSE = 0.6  # seconds
+GLIMPSE = 0.6  # seconds
 _HANDOVER_RADII = 1.5  # how far apart two tracklets of one person may be, while they overlap in time
 _CONTINUATION_SECONDS = 3 * LONGEST_GAP  # within which a tracklet may take up where another left off
 _CONTINUATION_BONUS = 0.04  # off the distance in appearance, if it does so at the very place
@@ -34,7 +31,7 @@ _SIGN_OF_LIFE = 1.0  # seconds for which a pose must stray; in a short tracklet,
 class Person:
     """One or more tracklets that do not overlap in time, the longest first."""
 
-    def __init__(self, tracklet: Tracklet, cuts: list[Cut]) -> None:
+    def __init__(self, tracklet: Tracklet, cuts: tuple[Cut, ...]) -> None:
         camera_cuts = [cut for cut in cuts if cut.new_camera]
         self.cameras = {int(shot_numbers(np.array(tracklet.latest.time), camera_cuts))}  # that filmed them, from 0
         self.spec = tracklet.latest.spec
@@ -59,7 +56,7 @@ class Person:
     def is_somebody(self) -> bool:
         """Not a glimpse, a shadow or a poster."""
         is_clear = self.best_score > self.spec.thresholds.clear
-        return self.seconds > _GLIMPSE and is_clear and self.pose_variation > _LIFELESS
+        return self.seconds > GLIMPSE and is_clear and self.pose_variation > _LIFELESS
 
     @cached_property
     def pose_variation(self) -> float:
@@ -94,7 +91,7 @@ class Person:
             earlier, later = (ours, theirs) if ours[0].time < theirs[0].time else (theirs, ours)
             gap = later[0].time - earlier[-1].time
             radii = float(np.linalg.norm(later[0].focus[0] - earlier[-1].focus[0])) / earlier[-1].radius
-            if -gap >= min(_GLIMPSE, other.seconds) or (gap <= 0 and radii > _HANDOVER_RADII):
+            if -gap >= min(GLIMPSE, other.seconds) or (gap <= 0 and radii > _HANDOVER_RADII):
                 return np.inf
             shortest_gap = min(shortest_gap, gap)
             if gap < _CONTINUATION_SECONDS:
@@ -103,7 +100,7 @@ class Person:
         if may_be_shadow and shortest_gap > LONGEST_GAP:
             return np.inf
         if not self.cameras & other.cameras:
-            may_be_ghost = may_be_shadow and other.seconds < _GLIMPSE
+            may_be_ghost = may_be_shadow and other.seconds < GLIMPSE
             return np.inf if may_be_ghost else distance_between_cameras(self.appearance, other.appearance)
         return appearance_distance(self.appearance, other.appearance) - bonus
 
@@ -117,26 +114,7 @@ class Person:
         self.moving_count += other.moving_count
 
 
-@dataclass(frozen=True)
-class Cast:
-    """Everybody in a clip, the main performer first."""
-
-    people: list[list[Detection]]  # each one's, in the order of time
-    read_times: np.ndarray  # (pictures,) of all those in which people were sought
-    cuts: tuple[Cut, ...]
-    complete: bool  # else there were more at once than are followed
-
-    @cached_property
-    def keypoints(self) -> list[Keypoints]:
-        return [self._keypoints(detections) for detections in self.people]
-
-    def _keypoints(self, detections: list[Detection]) -> Keypoints:
-        spec = replace(detections[0].spec, landmarks=LANDMARKS)
-        keypoints = keypoints_of(spec, [one.time for one in detections], [one.reading for one in detections])
-        return replace(keypoints, missed=np.setdiff1d(self.read_times, keypoints.times), cuts=self.cuts)
-
-
-def gather_people(tracklets: list[Tracklet], cuts: list[Cut], size: np.ndarray) -> list[list[Detection]]:
+def gather_people(tracklets: list[Tracklet], cuts: tuple[Cut, ...], size: np.ndarray) -> list[list[Detection]]:
     """Each person's detections, the main performer's first. `size` (2,) is the picture's width and height."""
     people = [person for person in _joined(tracklets, cuts) if person.best_score > person.spec.thresholds.human]
     people.sort(key=lambda person: -person.prominence(size))
@@ -154,7 +132,7 @@ def gather_people(tracklets: list[Tracklet], cuts: list[Cut], size: np.ndarray) 
     return [person.detections for person in people[:1] + others]
 
 
-def _joined(tracklets: list[Tracklet], cuts: list[Cut]) -> list[Person]:
+def _joined(tracklets: list[Tracklet], cuts: tuple[Cut, ...]) -> list[Person]:
     """Each tracklet, from the longest on, goes to the person who looks most like it and is nowhere else meanwhile."""
     singles = sorted((Person(tracklet, cuts) for tracklet in tracklets), key=lambda single: -single.seconds)
     limit = _SAME_APPEARANCE if _ever_together(singles) else _SAME_APPEARANCE_ALONE
@@ -173,4 +151,4 @@ def _ever_together(singles: list[Person]) -> bool:
     tracklets = [single.parts[0] for single in singles if single.is_somebody]
     starts = np.sort([detections[0].time for detections in tracklets])
     ends = np.sort([detections[-1].time for detections in tracklets])
-    return bool((ends[:-1] - starts[1:] > _GLIMPSE).any())
+    return bool((ends[:-1] - starts[1:] > GLIMPSE).any())

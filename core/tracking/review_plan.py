@@ -1,100 +1,98 @@
 """Which pictures of one person the heavy network reads. Lengths are in radii of the person's focus."""
 
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
+from typing import Protocol
 
 import numpy as np
-import scipy
 
-from ..base.signals import nearest
+from ..base.cores import CORES
+from ..base.signals import nearest, running_median
+from ..footage import Picture
 from ..lift.sides import with_true_sides
-from ..model.clip import Clip
 from ..model.cuts import TIME_TOLERANCE
 from ..model.evidence import stretches
 from ..model.keypoints import LONGEST_GAP, Keypoints
+from .cast import Track
 
 _SCORE_WINDOW = 3  # pictures, of the median that keeps one poor reading from calling in the heavy network
 _JUMP = 0.1  # radii by which the landmarks, on average, leave the line between their neighbours in time
 _SWAP = 0.04  # radii that a swap of sides moves them, on average; less is two limbs that cover each other
 _MARGIN = 0.2  # seconds around a vague or jumping picture that are read with it
 _PROBE_STEP = 0.4  # seconds between the pictures that are read to see whether the networks agree
-_DISPUTE_SECONDS = 0.5  # for which every picture is read after they have not
-
-# A heavy reading takes as long as three quick ones. The budget keeps the worst clip at about twice an easy one's time.
-_BUDGET_PER_FRAME = 0.5  # readings
-_MOST_BUDGET = 60  # readings that are saved up, and with which a clip starts
-_RESERVE = 10  # readings; with fewer left, no picture is read twice
+_DISPUTE_SECONDS = 0.5  # for which a dispute between them lasts
+_DISPUTE_STEP = 0.055  # the least seconds between the pictures that are read meanwhile
+_LONGEST_STEP = 0.25  # seconds between two of the quick network's readings, if it did not lose the person
 
 
 class Effort(Enum):
     PROBE = auto()  # one reading, which only counts if the quick network's disagrees
     ONCE = auto()
-    TWICE_IF_DISPUTED = auto()
     TWICE = auto()
+
+
+class Plan(Protocol):
+    at_once: int  # pictures that are being read, so that the plan learns of each reading this much later
+
+    def efforts(self, track: Track, batch: Sequence[Picture]) -> Iterator[tuple[Picture, Effort]]: ...
+
+    def record(self, time: float, disputed: bool) -> None: ...
 
 
 class EveryPicture:
     """Also those that the quick network skipped, as long as it found the person on both sides."""
 
-    def __init__(self, body: Keypoints) -> None:
-        self._body = body
-        unbroken = stretches(body.times, LONGEST_GAP, body.cuts)
-        self.spans = [(body.times[span][0], body.times[span][-1] + TIME_TOLERANCE) for span in unbroken]
+    at_once = CORES + 1
 
-    def effort(self, time: float) -> Effort | None:
-        times = self._body.times
-        if not any(start <= time < stop for start, stop in self.spans):
-            return None
-        after = min(int(np.searchsorted(times, time)), len(times) - 1)
-        if times[after] == time:
-            return Effort.TWICE
-        missed = np.searchsorted(self._body.missed, times[[after - 1, after]])
-        return Effort.TWICE if missed[0] == missed[1] else None
+    def efforts(self, track: Track, batch: Sequence[Picture]) -> Iterator[tuple[Picture, Effort]]:
+        times = track.body.times
+        for picture in batch:
+            after = np.searchsorted(times, picture.time)
+            if times[after] == picture.time or times[after] - times[after - 1] < _LONGEST_STEP:
+                yield picture, Effort.TWICE
 
-    def record(self, time: float, readings: int, disputed: bool) -> None:
+    def record(self, time: float, disputed: bool) -> None:
         """Nothing that is read changes this plan."""
 
 
 class WhereUnsure:
-    """Every picture in which the quick network is vague or jumps.
+    """Every other picture in which the quick network is vague or jumps.
 
     With front and back confused it can be steady for seconds, but it is never quite sharp. Such stretches are probed,
-    and read in full while the networks disagree.
+    and read closely while the networks disagree.
     """
 
-    def __init__(self, body: Keypoints, radii: np.ndarray, clip: Clip) -> None:
-        """`radii` (pictures,) are those of the person's focus."""
-        scores = scipy.ndimage.median_filter(body.scores(clip.size), _SCORE_WINDOW, mode="nearest")
-        thresholds = body.spec.thresholds
-        self._rows = {time: row for row, time in enumerate(body.times)}
-        self._vague = _widened((scores < thresholds.reliable) | _jumps(body, radii), body.times)
-        self._unsure = self._vague | (scores < thresholds.certain)
-        self._fps = clip.fps
-        self._budget = float(_MOST_BUDGET)
-        self._budget_time = body.times[0]
+    at_once = 3
+
+    def __init__(self) -> None:
         self._read_at = -np.inf
         self._disputed_at = -np.inf
-        self.spans = [(time, time + TIME_TOLERANCE) for time in body.times[self._unsure]]
 
-    def effort(self, time: float) -> Effort | None:
-        """To be asked in the order of time."""
-        row = self._rows.get(time)
-        if row is None or not self._unsure[row]:
-            return None
-        earned = _BUDGET_PER_FRAME * self._fps * (time - self._budget_time)
-        self._budget = min(self._budget + earned, _MOST_BUDGET)
-        self._budget_time = time
-        in_full = self._vague[row] or time - self._disputed_at < _DISPUTE_SECONDS
-        if self._budget < 1 or not (in_full or time - self._read_at >= _PROBE_STEP):
-            return None
-        self._read_at = time
-        if not in_full:
-            return Effort.PROBE
-        return Effort.TWICE_IF_DISPUTED if self._budget > _RESERVE else Effort.ONCE
+    def efforts(self, track: Track, batch: Sequence[Picture]) -> Iterator[tuple[Picture, Effort]]:
+        body = track.body
+        scores = running_median(body.scores(batch[0].size), _SCORE_WINDOW)
+        thresholds = body.spec.thresholds
+        vague = _widened((scores < thresholds.reliable) | _jumps(body, track.radii), body.times)
+        rows = {body.times[row]: row for row in np.flatnonzero(vague | (scores < thresholds.certain))}
+        for picture in batch:
+            row = rows.get(picture.time)
+            if row is None:
+                continue
+            follows_one_read = row > 0 and body.times[row - 1] <= self._read_at
+            if effort := self._effort(picture.time, bool(vague[row]), bool(follows_one_read)):
+                self._read_at = picture.time
+                yield picture, effort
 
-    def record(self, time: float, readings: int, disputed: bool) -> None:
-        self._budget -= readings
+    def record(self, time: float, disputed: bool) -> None:
         if disputed:
             self._disputed_at = time
+
+    def _effort(self, time: float, is_vague: bool, follows_one_read: bool) -> Effort | None:
+        if time - self._disputed_at < _DISPUTE_SECONDS:
+            return Effort.ONCE if time - self._read_at >= _DISPUTE_STEP else None
+        if is_vague:
+            return None if follows_one_read else Effort.ONCE
+        return Effort.PROBE if time - self._read_at >= _PROBE_STEP else None
 
 
 def _jumps(body: Keypoints, radii: np.ndarray) -> np.ndarray:

@@ -1,16 +1,16 @@
 """What the footage shows of the camera: how corners in the background move, and where straight edges lie."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
+from dataclasses import replace
+from math import inf
 
 import cv2
 import numpy as np
 
 from ..footage import Picture
 from ..footage.shot_detection import Overview
-from ..model.keypoints import Keypoints
 from ..model.scenery import STILL_PIXELS, WORKING_SIDE, Scenery
 from .bars import find_bars
-from .close_ups import CloseUps
 from .corners import CORNERS, KeyPicture
 from .line_segments import find_edges
 
@@ -30,27 +30,27 @@ _SEAM = 3  # pixels of that picture; an edge this near to a bar is the bar's own
 
 
 class SceneryWatcher:
-    """Looks at pictures as they pass on their way to something else."""
+    """It is shown every picture in turn."""
 
-    def __init__(self, seconds: float, close_ups: CloseUps | None = None) -> None:
-        self._close_ups = close_ups
+    def __init__(self, span: tuple[float, float], start: float = -inf) -> None:
+        """`span` is that of all the footage, in seconds. With a `start`, this watcher takes over from another there."""
         self._corners = _CornerWatcher()
-        self._edges = _EdgeWatcher(seconds / _EDGE_PICTURES)
+        self._edges = _EdgeWatcher(span, start)
 
-    def watching(self, overviews: Iterable[Overview]) -> Iterator[Overview]:
-        for overview in overviews:
-            yield overview
-            if overview.cut and overview.cut.new_camera:
-                self._corners.restart()
-                self._edges.restart()
-            contrast = cv2.meanStdDev(overview.grey)[1].item()
-            is_close_up = bool(self._close_ups and self._close_ups.shortly_before(overview.picture.time))
-            self._corners.look_at(overview.picture, contrast, _CLOSE_UP_STEP if is_close_up else 0)
-            self._edges.look_at(overview.picture, contrast)
+    def notice(self, overview: Overview, is_close_up: bool = False, is_last: bool = False) -> None:
+        """`is_last` is for the picture at which another watcher takes over."""
+        if overview.cut and overview.cut.new_camera:
+            self._corners.restart()
+            self._edges.restart()
+        picture = overview.picture
+        contrast = cv2.meanStdDev(overview.grey)[1].item()
+        if is_last or picture.time >= self._corners.due:
+            self._corners.look_at(picture, contrast, _CLOSE_UP_STEP if is_close_up else 0)
+        if not is_last:
+            self._edges.look_at(picture, contrast)
 
-    def scenery(self, people: list[Keypoints]) -> Scenery:
-        """Without what lies on any of the `people` who were followed meanwhile."""
-        scenery = Scenery(
+    def scenery(self) -> Scenery:
+        return Scenery(
             times=np.array(self._corners.times),
             keys=np.array(self._corners.keys),
             corners=np.array(self._corners.pairs, "f4"),
@@ -59,9 +59,21 @@ class SceneryWatcher:
             bars=np.array(self._corners.bars),
             upright=True,
         )
-        for person in people:
-            scenery = scenery.without(person.times, person.pixels)
-        return scenery
+
+
+def joined_scenery(parts: Sequence[Scenery]) -> Scenery:
+    """Each part starts with the picture with which the one before it ends. That row of the earlier part is kept."""
+    first, *later = parts
+    shifts = np.cumsum([len(part.times) - 1 for part in parts])
+    return replace(
+        first,
+        times=np.concatenate([first.times, *(part.times[1:] for part in later)]),
+        keys=np.concatenate([first.keys, *(part.keys[1:] + shift for part, shift in zip(later, shifts))]),
+        corners=np.concatenate([first.corners, *(part.corners[1:] for part in later)]),
+        bars=np.concatenate([part.bars[bool(index) :] for index, part in enumerate(parts) if part.bars is not None]),
+        edge_times=np.concatenate([part.edge_times for part in parts]),
+        edges=np.concatenate([part.edges for part in parts]),
+    )
 
 
 class _CornerWatcher:
@@ -76,21 +88,19 @@ class _CornerWatcher:
 
     def restart(self) -> None:
         self._key: KeyPicture | None = None
-        self._due = -np.inf
+        self.due = -np.inf
         self._pictures_at_rest = 0
         self._most_shifted = 0  # of the key's corners, in any picture so far
         self._bars_of_keys: list[np.ndarray] = []
 
     def look_at(self, picture: Picture, contrast: float, least_step: float) -> None:
-        if picture.time < self._due:
-            return
         grey, scale = _shrunk(picture, WORKING_SIDE)
         key = self._key or self._new_key(grey, picture.time, contrast, row=len(self.times))
         key.follow_into(grey, picture.time - self.times[-1] if self.times else 0)
         self._record(picture.time, key, scale)
         self._pictures_at_rest = 0 if key.is_under_way() else self._pictures_at_rest + 1
         step = _RESTING_STEP if self._pictures_at_rest > _SETTLING else _MOVING_STEP
-        self._due = picture.time + max(step, least_step)
+        self.due = picture.time + max(step, least_step)
         worn_out = self._is_worn_out(key, picture.time, max(grey.shape))
         if contrast > _BLANK and (worn_out or contrast > _FADED_IN * self._key_contrast):
             self._new_key(grey, picture.time, contrast, row=len(self.times) - 1)
@@ -130,11 +140,14 @@ class _CornerWatcher:
 
 
 class _EdgeWatcher:
-    def __init__(self, step: float) -> None:
+    def __init__(self, span: tuple[float, float], start: float) -> None:
         self.times: list[float] = []
         self.ends: list[np.ndarray] = []  # each (2, 2)
-        self._step = step  # seconds
+        self._step = (span[1] - span[0]) / _EDGE_PICTURES  # seconds
         self.restart()
+        if start > span[0]:
+            self._due = start + (span[0] - start) % self._step
+            self._contrast = inf
 
     def restart(self) -> None:
         self._due = -np.inf

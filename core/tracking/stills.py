@@ -28,3 +28,14 @@ class StillsWatcher:
     def stills(self) -> Stills | None:
         lasting = [(first, last) for first, last in self._stretches if last - first >= _SHORTEST]
         return Stills(np.array(lasting)) if lasting else None
+
+
+def joined_stills(parts: list[Stills]) -> Stills | None:
+    """Of stretches of footage that overlap, and follow each other."""
+    joined: list[list[float]] = []
+    for first, last in sorted(span for part in parts for span in part.times.tolist()):
+        if joined and first <= joined[-1][1]:
+            joined[-1][1] = max(joined[-1][1], last)
+        else:
+            joined.append([first, last])
+    return Stills(np.array(joined)) if joined else None

@@ -34,7 +34,17 @@ class Tracklet:
         self.detections = [first]
         self.appearance = first.appearance
         self.moving_count = 0  # of detections around which the picture had changed, with nobody else near
+        self.has_been_clear = first.is_clear
+        self.rested: list[float] = []  # the times of pictures that were read for others, and not for this one
         self._alone = [first]  # the latest detections in which nobody else was near
+
+    @classmethod
+    def of(cls, detections: list[Detection], moving_count: int) -> "Tracklet":
+        """One that has ended."""
+        tracklet = cls(detections[0])
+        tracklet.detections = detections
+        tracklet.moving_count = moving_count
+        return tracklet
 
     @property
     def latest(self) -> Detection:
@@ -43,14 +53,14 @@ class Tracklet:
     @property
     def is_lifeless(self) -> bool:
         """As a poster or a pile of clothes is, before a camera at rest."""
-        is_clear = self.latest.score > self.latest.spec.thresholds.clear
-        patience = _CLEAR_PATIENCE if is_clear else _VAGUE_PATIENCE
+        patience = _CLEAR_PATIENCE if self.latest.is_clear else _VAGUE_PATIENCE
         watched = self.latest.time - self.detections[0].time
         return watched > patience and self.moving_count < LEAST_MOVING * len(self.detections)
 
     def add(self, detection: Detection, *, crowded: bool, moving: bool) -> None:
         """`crowded`: somebody else is near, whose colours and motion may be taken for this person's."""
         self.detections.append(detection)
+        self.has_been_clear |= detection.is_clear
         if crowded:
             return
         if moving:

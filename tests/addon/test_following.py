@@ -26,8 +26,7 @@ def test_the_arms_follow_a_posed_wrist_and_stay_a_second_away(source, outwards):
     api.pose_joint(source, "LeftHand", 41, (ours["LeftHand"] + outwards * left)[0] + [0, 0, 0.2])
     followed = heads(ob, roles, FRAMES)["LeftHand"]
     moves = distance(followed, before)
-    is_far = abs(FRAMES - 41) >= 30 + 2  # the take changes within a second, and the arms ease out over two more frames
-    assert moves[is_far].max() < 0.001 and moves.max() > 0.1
+    assert moves[abs(FRAMES - 41) >= 30].max() < 0.001 and moves.max() > 0.1
     assert deepest(meshes, range(21, 62, 5)) < 0.01
 
     api.retarget(source, ob)

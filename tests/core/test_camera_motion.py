@@ -47,9 +47,10 @@ def following_take():
 def motion_in(pictures, video=None, offset=(0, 0)):
     """The person of `video` is masked. Its pictures lie at `offset` in these."""
     clip = Clip(Path("a.mp4"), *pictures[0].shape[1::-1], 30, len(pictures))
-    watcher = SceneryWatcher(clip.frame_count / clip.fps)
-    list(watcher.watching(overviews(as_pictures(pictures))))
-    scenery = watcher.scenery([])
+    watcher = SceneryWatcher((0, clip.frame_count / clip.fps))
+    for overview in overviews(as_pictures(pictures)):
+        watcher.notice(overview)
+    scenery = watcher.scenery()
     if video:
         joints = true_camera(video).project(truth(video)["joints"], np.arange(clip.frame_count))
         scenery = scenery.without(clip.times, joints + offset)

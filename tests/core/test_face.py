@@ -2,12 +2,14 @@
 
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import given
 from scipy.spatial.transform import Rotation
 
+from following import observed, read_on
 from footfall.core.base.geometry import heading
 from footfall.core.capture import capture
 from footfall.core.face.alignment import aligned, normalised
@@ -20,11 +22,12 @@ from footfall.core.model.face_keypoints import POINTS, FaceKeypoints, part
 from footfall.core.model.face_shapes import BLINKS, SHAPES, gaze, opposite, weights_of
 from footfall.core.model.hand_keypoints import HandKeypoints
 from footfall.core.networks import downloads
+from footfall.core.networks.loading import face_network
 from footfall.core.pipeline.best_views import from_best_views
-from footfall.core.pipeline.details import with_hands_and_faces
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
-from support import DATA, generators, truth, video_pictures, write_video
+from footfall.core.tracking.faces import FaceReader
+from support import DATA, SAMPLE, generators, truth, video_pictures, write_video
 
 CLIP = DATA / "face.mp4"
 AT_REST = slice(0, 22)
@@ -47,8 +50,8 @@ def face_of(*views, **settings):
 def read_again(acted, pictures, body, folder):
     """The view of these pictures, with the face that is found on this body."""
     clip = open_clip(write_video(folder / "changed.mp4", pictures), None)
-    person = acted.observations.with_view(clip=clip, body=body, face=None, hands=None)
-    return with_hands_and_faces([person], Settings(fingers=False), None)[0].view
+    (face,) = read_on([body], clip, partial(FaceReader, partial(face_network, None)))
+    return replace(acted.observations.view, clip=clip, body=body, face=face, hands=None)
 
 
 def test_the_jaw_the_smile_the_brows_and_the_gaze_follow(acted):
@@ -160,14 +163,20 @@ def test_the_preview_draws_the_face(acted):
     assert changed[:720].any() and changed[720:].any()
 
 
-def test_a_small_face_is_not_read_and_needs_no_network(take, tmp_path):
-    (person,) = with_hands_and_faces([take.observations], Settings(), tmp_path)
-    assert take.face is None and person.view.face is None and person.notes == take.observations.notes
+@pytest.fixture
+def pose_networks_alone(tmp_path):
+    for name in (downloads.DETECTOR, downloads.LANDMARKER):
+        shutil.copy(downloads.find_models() / name, tmp_path)
+    return {"models": tmp_path, "quality": "fast", "frames": (1, 20)}
 
 
-def test_a_folder_without_the_face_network_gives_a_remark(acted, tmp_path):
-    shutil.copy(downloads.find_models(None, (downloads.HAND,)) / downloads.HAND, tmp_path)
-    (person,) = with_hands_and_faces([acted.observations.with_view(face=None)], Settings(fingers=False), tmp_path)
+def test_a_small_face_is_not_read_and_needs_no_network(take, pose_networks_alone):
+    (person,) = observed(SAMPLE, **pose_networks_alone)
+    assert take.face is None and person.view.face is None and not person.notes
+
+
+def test_a_folder_without_the_face_network_gives_a_remark(pose_networks_alone):
+    (person,) = observed(CLIP, Settings(fingers=False), **pose_networks_alone)
     assert person.view.face is None and "the face is not read" in person.notes[-1]
 
 

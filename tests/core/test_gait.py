@@ -23,7 +23,6 @@ from footfall.core.identify.identify import identify
 from footfall.core.identify.preview import gait_pictures
 from footfall.core.identify.walk import LENGTH
 from footfall.core.model.keypoints import joined_keypoints
-from footfall.core.tracking.tracker import follow_people
 from support import DATA, generators, video_pictures, write_video
 
 ADA, ELSEWHERE, BEN = (str(DATA / f"{name}.mp4") for name in ("ada", "ada_elsewhere", "ben"))
@@ -219,10 +218,12 @@ def test_a_walker_is_answered_for_though_the_main_performer_stands(found):
 
 
 def test_walkers_whom_the_tracker_takes_for_one_are_parted(ada_then_ben, monkeypatch):
-    def as_one(*arguments):
-        return [joined_keypoints(sorted(follow_people(*arguments), key=lambda person: person.times[0]))]
+    people = walkers._people
 
-    monkeypatch.setattr(walkers, "follow_people", as_one)
+    def as_one(*arguments):
+        return [joined_keypoints(sorted(people(*arguments), key=lambda person: person.times[0]))]
+
+    monkeypatch.setattr(walkers, "_people", as_one)
     assert [one.person for one in look_for_walks([ada_then_ben])[0].all_located] == [1, 2]
 
 

@@ -1,20 +1,24 @@
 import shutil
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from hypothesis import given
 from scipy.spatial.transform import Rotation
 
+from following import read_on
 from footfall.core.capture import capture
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.model.fingers import FINGER_BONES
 from footfall.core.model.hand_keypoints import HandKeypoints
+from footfall.core.model.skeleton import mirror_order
 from footfall.core.networks import downloads as models
+from footfall.core.networks.loading import hand_network
 from footfall.core.pipeline import fingers as solve
-from footfall.core.pipeline.details import with_hands_and_faces
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.settings import Settings
+from footfall.core.tracking.hands import HandReader
 from support import DATA, generators
 
 POINTING = DATA / "pointing.mp4"
@@ -55,14 +59,16 @@ def test_hands_are_read_alike_alone_and_in_company(pointing):
     part = whole.during(0.15, 0.6)
 
     def hands_of(*bodies):
-        people = [pointing.observations.with_view(body=body, hands=None) for body in bodies]
-        return [one.view.hands for one in with_hands_and_faces(people, Settings(face=False), None)]
+        return read_on(bodies, pointing.clip, partial(HandReader, partial(hand_network, None)))
 
-    early, nobody, throughout = hands_of(part, None, whole)
+    early, throughout = hands_of(part, whole)
     (alone,) = hands_of(part)
-    assert nobody is None and throughout.times[0] < 0.15 <= early.times[0] and early.times[-1] < throughout.times[-1]
+    assert throughout.times[0] < 0.15 <= early.times[0] and early.times[-1] < throughout.times[-1]
     np.testing.assert_array_equal(early.points, alone.points)
-    np.testing.assert_array_equal(throughout.points, pointing.observations.view.hands.points)
+
+    # Each hand goes to the arm that it was found on, whichever side that turns out to be.
+    turned_round = whole.mapped(lambda values: values[:, mirror_order(whole.names)])
+    np.testing.assert_array_equal(throughout.on(turned_round).points, throughout.on(whole).points[:, ::-1])
 
 
 def test_small_hands_are_not_read_and_stay_relaxed(take):

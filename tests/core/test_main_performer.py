@@ -4,15 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
+from following import people_in
 from footfall.core.capture import capture
-from footfall.core.footage.shot_detection import overviews
-from footfall.core.networks.loading import pose_network
 from footfall.core.tracking import tracker
-from support import DATA, as_pictures, sample_pictures, video_pictures, write_video
-
-
-def people_in(rgbs):
-    return tracker.follow_people(overviews(as_pictures(rgbs)), pose_network(None))
+from support import DATA, sample_pictures, video_pictures, write_video
 
 
 def middle(body):
@@ -44,7 +39,7 @@ def test_somebody_who_walks_in_and_then_stands_is_no_poster():
     arriving = walk[:36] + [walk[35]] * 200
     jumps = jumper(60) + jumper(60)[::-1]
     rgbs = [np.hstack([rgb, jumps[index % len(jumps)]]) for index, rgb in enumerate(arriving)]
-    assert len(tracker.follow_people(overviews(as_pictures(rgbs[::3], fps=10)), pose_network(None))) == 2
+    assert len(people_in(rgbs[::3], fps=10)) == 2
 
 
 def test_fifteen_people_are_fifteen():

@@ -1,28 +1,43 @@
 """Sharing work among threads."""
 
 import threading
+import time
 from concurrent.futures import CancelledError
 from contextvars import copy_context
 from itertools import count
+from operator import neg
 
 import pytest
 from hypothesis import given, strategies
 
-from footfall.core.base.parallel import CORES, in_order, in_threads, read_ahead, stop_requested
+from footfall.core.base.cores import CORES, stop_requested
+from footfall.core.base.parallel import in_order, in_threads, read_ahead
 
 
 @given(strategies.lists(strategies.lists(strategies.integers(), max_size=9), max_size=9))
-def test_nested_work_keeps_its_order_and_adds_no_threads(rows):
-    threads = set()
+def test_nested_work_keeps_its_order(rows):
+    def negated(row):
+        return in_threads(neg, list(read_ahead(iter(row), 2)))
 
-    def negated(number):
-        threads.add(threading.get_ident())
-        return -number
-
-    assert in_threads(lambda row: in_threads(negated, row), rows) == [[-number for number in row] for row in rows]
-    assert len(threads) <= CORES + 1
+    assert in_threads(negated, rows) == in_threads(negated, rows, 2) == [[-number for number in row] for row in rows]
 
 
+@pytest.mark.parametrize("at_once", [None, 1, 2])
+def test_no_more_items_are_under_way_than_there_are_cores_or_than_are_allowed(at_once):
+    under_way = []
+    counts = []
+
+    def work(item):
+        under_way.append(item)
+        time.sleep(0.002)
+        counts.append(len(under_way))
+        under_way.remove(item)
+
+    in_threads(work, range(40), at_once)
+    assert len(counts) == 40 and max(counts) <= min(at_once or CORES, CORES)
+
+
+@pytest.mark.skipif(CORES < 2, reason="it needs two cores")
 def test_items_are_worked_on_at_the_same_time():
     both = threading.Barrier(2, timeout=30)
     assert sorted(in_threads(lambda _: both.wait(), "ab")) == [0, 1]

@@ -7,18 +7,17 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from following import observed
 from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture
-from footfall.core.footage import open_clip
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.formats.takefile import read_take, write_take
 from footfall.core.model.cuts import Cut
 from footfall.core.model.skeleton import mirror_order, split_side
 from footfall.core.model.view import OtherView
-from footfall.core.pipeline.orientation import observe_upright
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.pipeline.views.joining import FurtherView, joined_views
-from footfall.core.settings import CaptureOptions, Settings
+from footfall.core.settings import Settings
 from support import DATA, LIMBS, SAMPLE, SAMPLE_CAMERA, distance, pose_error, sample_pictures, truth, write_video
 
 SECOND = DATA / "walk.b.mp4"
@@ -35,7 +34,7 @@ def first(blind_take):
 
 @pytest.fixture(scope="module")
 def second():
-    return observe_upright(open_clip(SECOND), None, CaptureOptions(engine="landmarks"), lambda *_: None)[0]
+    return observed(SECOND, engine="landmarks")[0]
 
 
 @pytest.fixture(scope="module")
@@ -182,7 +181,7 @@ def test_the_same_clip_twice_is_refused(first, tmp_path):
     with pytest.raises(FootfallError, match=r"same\.mp4: it is the same clip as walk\.mp4"):
         capture(SAMPLE, views=[shutil.copy(SAMPLE, tmp_path / "same.mp4")])
     trimmed = write_video(tmp_path / "trimmed.mp4", [picture[::2, ::2] for picture in sample_pictures()[12:]])
-    copy = observe_upright(open_clip(trimmed), None, CaptureOptions(quality="fast"), lambda *_: None)[0]
+    copy = observed(trimmed, quality="fast")[0]
     with pytest.raises(FootfallError, match=r"trimmed\.mp4: it is the same clip"):
         solved(first, copy)
 

@@ -59,9 +59,12 @@ def test_a_mirrored_picture_has_left_and_right_exchanged(rng, quarter_turns, fli
 def test_only_the_square_is_converted_and_it_can_be_black_outside(monkeypatch):
     sizes = []
     convert = picture_module._converted
-    monkeypatch.setattr(
-        picture_module, "_converted", lambda frame, *how: sizes.append(frame.width) or convert(frame, *how)
-    )
+
+    def counted(frame, *how):
+        sizes.append(frame.width)
+        return convert(frame, *how)
+
+    monkeypatch.setattr(picture_module, "_converted", counted)
     picture = smooth_picture(np.random.default_rng(0))
     square, _ = cut_square(picture, np.array([0, 120]), np.array([0, -100]), SIDE, black_outside=True)
     assert sizes == [SIDE] and square[:, :12].max() < 3 and square[:, 20:].min() > 20

@@ -4,24 +4,22 @@ import zipfile
 from contextlib import contextmanager
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
+from following import cast_in, people_in
 from footfall.core.base import wheels
 from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture
-from footfall.core.footage.shot_detection import overviews
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.model.humanoid import LIMB_JOINTS
 from footfall.core.model.network_specs import Thresholds
 from footfall.core.networks import downloads as models
 from footfall.core.networks.blazepose import BlazePose
-from footfall.core.networks.loading import pose_network
-from footfall.core.pipeline import observe
+from footfall.core.pipeline.observing import observe
 from footfall.core.pipeline.reconstruct import reconstruct
-from footfall.core.tracking.close_ups import CloseUps
-from footfall.core.tracking.tracker import find_cast, follow_people
-from support import DATA, LIMBS, SAMPLE, SAMPLE_CAMERA, as_pictures, distance, sample_pictures, truth, video_pictures
+from support import DATA, LIMBS, SAMPLE, SAMPLE_CAMERA, distance, sample_pictures, truth, video_pictures
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +28,7 @@ def network():
 
 
 def tracked(rgbs, network):
-    return next(iter(follow_people(overviews(as_pictures(rgbs)), network)), None)
+    return next(iter(people_in(rgbs, network)), None)
 
 
 def pixel_error(track, shift=0):
@@ -178,13 +176,15 @@ def test_the_thresholds_are_the_networks_own(network):
     assert pixel_error(tracked(sample_pictures()[:10], OnAnotherScale())) < 12
 
 
-def test_a_close_up_is_known_a_moment_later_and_read_less_often():
-    close_ups = CloseUps(30)
-    cast = find_cast(overviews(as_pictures(video_pictures(DATA / "face.mp4")[:90])), pose_network(None), 0, close_ups)
-    assert not close_ups.shortly_before(0.5)
-    assert close_ups.shortly_before(2.5)
-    assert np.median(np.diff(cast.read_times)) > 0.15
+def test_a_close_up_is_read_less_often():
+    assert np.median(np.diff(cast_in(video_pictures(DATA / "face.mp4")[:90]).read_times)) > 0.15
+    assert np.median(np.diff(cast_in(sample_pictures()[:45]).read_times)) < 0.11
 
-    wide = CloseUps(30)
-    find_cast(overviews(as_pictures(sample_pictures()[:45])), pose_network(None), 0, wide)
-    assert not wide.shortly_before(2.5)
+
+def test_a_small_bystander_is_read_less_often_and_is_not_taken_for_missed():
+    walk = sample_pictures()
+    swaying = [cv2.resize(walk[abs(index // 6 - 5)], None, fx=0.5, fy=0.5) for index in range(60)]
+    rgbs = [np.hstack([rgb, np.pad(small, [(270, 0), (0, 0), (0, 0)], "edge")]) for rgb, small in zip(walk, swaying)]
+    walker, bystander = people_in(rgbs)
+    assert len(bystander.times) < 0.6 * len(walker.times) and np.ptp(bystander.times) > 1.9
+    assert not len(bystander.missed)

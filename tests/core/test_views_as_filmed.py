@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 
+import following
 from footfall.core.capture import capture
 from footfall.core.footage import open_clip
 from footfall.core.formats.camera_json import read_camera
@@ -14,10 +15,9 @@ from footfall.core.model.corrections import Corrections, Pin
 from footfall.core.model.cuts import Cut
 from footfall.core.pipeline.corrections.correct import correct
 from footfall.core.pipeline.corrections.take_in_footage import points_in_the_footage
-from footfall.core.pipeline.orientation import observe_upright
 from footfall.core.pipeline.reconstruct import reconstruct
 from footfall.core.pipeline.views.joining import FurtherView, joined_views
-from footfall.core.settings import CaptureOptions, Settings
+from footfall.core.settings import Settings
 from support import DATA, SAMPLE, distance, sample_pictures, video_pictures, write_video
 
 SECOND = DATA / "walk.b.mp4"
@@ -28,8 +28,7 @@ SOUND_RATE = 8000
 
 
 def observed(video):
-    options = CaptureOptions(engine="landmarks", quality="fast")
-    return observe_upright(open_clip(video), None, options, lambda *_: None)
+    return following.observed(video, engine="landmarks", quality="fast")
 
 
 def joined(firsts, others):

@@ -11,8 +11,9 @@ from footfall.core.base.geometry import unit
 from footfall.core.base.signals import smooth
 from footfall.core.footage import Picture
 from footfall.core.model.face_keypoints import POINTS
+from footfall.core.networks.crops import Crop
 from footfall.core.networks.face import FaceNetwork
-from footfall.core.networks.face_crops import Crop, crop_around, read_face
+from footfall.core.networks.face_crops import crop_around, read_face
 
 from .acting import performance
 from .heads import random_head

@@ -95,18 +95,18 @@ def hero() -> bpy.types.Object:
 
 
 def raised_wrist() -> tuple[float, float, float]:
-    """By 20 cm, on the scene's frame 25."""
-    bpy.context.scene.frame_set(25)
+    """By 20 cm, on the scene's frame 40."""
+    bpy.context.scene.frame_set(40)
     x, y, z = active().matrix_world @ active().pose.bones["LeftHand"].head
     return x, y, z + 0.2
 
 
 def swap_by_script(inputs: Inputs) -> None:
-    api.correct(active(), api.Swap(20, 30))
+    api.correct(active(), api.Swap(40, 50))
 
 
 def swap_by_operator(inputs: Inputs) -> None:
-    ops.swap_sides(first=20, last=30)
+    ops.swap_sides(first=40, last=50)
 
 
 FEATURES = {
@@ -156,8 +156,8 @@ FEATURES = {
     "correction": on_a_take("", swap_by_script, swap_by_operator),
     "correction in 3D": on_a_take(
         "",
-        lambda _: api.pose_joint(active(), "LeftHand", api.exact_footage_frame(active(), 25), raised_wrist()),
-        lambda _: ops.pose_joint(joint="LeftHand", frame=25, location=raised_wrist()),
+        lambda _: api.pose_joint(active(), "LeftHand", api.exact_footage_frame(active(), 40), raised_wrist()),
+        lambda _: ops.pose_joint(joint="LeftHand", frame=40, location=raised_wrist()),
     ),
     "correction with a character": played_by_a_character("", swap_by_script, swap_by_operator),
     "retarget to a skinned character": retargeting("character"),

@@ -84,6 +84,7 @@ FEATURES = Record(
     moving=Array("steps", "slots", kinds="b"),
     noise=Array("steps"),
 )
+STILLS = Record(Stills, times=Array("stretches", 2, ascending=True))
 VIEW = Record(
     View,
     _check_view,
@@ -99,7 +100,7 @@ VIEW = Record(
     face=optional(Nullable(FACE)),
     features=optional(Nullable(FEATURES)),
     animal=optional(Nullable(ANIMAL_TRACK)),
-    stills=optional(Nullable(Record(Stills, times=Array("stretches", 2, ascending=True)))),
+    stills=optional(Nullable(STILLS)),
 )
 OBSERVATIONS = Record(
     Observations,

@@ -9,6 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ...base.cores import CORES
 from ...base.errors import FootfallError
 from ...base.files import check_folder, refusing_os_errors
 from ...base.privacy import without_folders
@@ -22,6 +23,8 @@ from .ledger import RECORDS
 from .records import Row, finished_before
 from .report import write_report
 from .tasks import Task, plan_tasks
+
+_CORES_ON_DASK = 2  # for each clip; its workers run one for each of their threads
 
 
 @dataclass(frozen=True)
@@ -59,13 +62,19 @@ def run_batch(
         progress(len(rows), len(tasks))
         if waiting := [task for task in tasks if task not in rows]:
             _prepare(batch)
+            cores = _cores_for_each(batch, len(waiting))
             with dask_executor(batch.scheduler, tell) if batch.scheduler else local_executor(batch.jobs) as executor:
-                futures = {executor.submit(run_task, task): task for task in waiting}
+                futures = {executor.submit(run_task, task, cores): task for task in waiting}
                 for future in as_completed(futures):
                     rows[futures[future]] = _row_of(future, futures[future])
                     progress(len(rows), len(tasks))
         ordered = [_shareable(rows[task], batch) for task in tasks]
         return ordered, write_report(ordered, batch.output, tell)
+
+
+def _cores_for_each(batch: Batch, clips: int) -> int:
+    """Twice a clip's share, as no capture keeps all of its cores busy. More would only take memory."""
+    return _CORES_ON_DASK if batch.scheduler else max(2 * CORES // min(batch.jobs, clips), 1)
 
 
 @contextmanager

@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from ...base.errors import FootfallError
+from ...base.parallel import in_threads
+from ...base.progress import Meter
 from ...footage import open_clip
 from ...footage.sound import sound_offset
+from ...footage.stretches import stretches_at_once
 from ...model.camera import Camera
 from ...model.clip import Clip
 from ...model.observations import Observations
 from ...model.view import MOST_VIEWS, OtherView
-from ...settings import CaptureOptions, Settings
-from ..observe import Progress
-from ..orientation import observe_upright
+from ...settings import Settings
+from ..observing.observe import Request
+from ..observing.orientation import observe_upright
 from .copies import refuse_same_files
 from .spans import MARGIN
 
@@ -29,11 +30,11 @@ def observe_views(
     clip: Clip,
     camera: Camera | None,
     views: Sequence[Path | str | Clip | OtherView],
-    options: CaptureOptions,
-    settings: Settings,
-    progress: Progress,
+    request: Request,
+    meter: Meter,
 ) -> list[Observations]:
     """The people of the first clip, each with all views. `frames` and `rotate` are for the first clip alone."""
+    options = request.options
     if len(views) >= MOST_VIEWS:
         raise FootfallError(f"{clip.path}: {len(views) + 1} views are too many; the limit is {MOST_VIEWS}")
     if options.engine == "motion" or options.gait_model:
@@ -43,26 +44,27 @@ def observe_views(
     refuse_same_files([clip, *clips])
     frames = clip.frame_range(options.frames)
     further = [_planned(clip, frames, own, other) for own, other in zip(clips, others)]
-    shares = _SharedProgress(progress, [frames, *(one.frames for one in further)])
 
-    options = replace(options, engine="landmarks")
-    everybody = observe_upright(clip, camera, options, shares.of(0))
+    # Who is who in the views is only known afterwards, so everybody is read.
+    request = replace(request, options=replace(options, engine="landmarks"), people=None)
+    first = _Plan(clip, OtherView(clip, camera, rotate=options.rotate), None, frames)
+    everybody, *people = _observed([first, *further], request, meter)
     if any(one.is_narrowed_by_sound for one in further):
         try:
-            joined = _observed_and_joined(everybody, further, options, settings, shares)
+            joined = _joined(everybody, people, further, request.settings)
             if all(one.holds(view.time_offset) for one, view in zip(further, joined[0].views[1:])):
                 return joined
         except FootfallError as error:
             log.info("the views do not fit where their sounds do: %s", error)
         # Sound can mislead: two performances may be danced to one song.
         further = [one.in_full() if one.is_narrowed_by_sound else one for one in further]
-        shares = _SharedProgress(progress, [frames, *(one.frames for one in further)])
-    return _observed_and_joined(everybody, further, options, settings, shares)
+        people = _observed(further, request, meter)
+    return _joined(everybody, people, further, request.settings)
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """How a further view is to be observed."""
+    """How a view is to be observed."""
 
     clip: Clip
     given: OtherView
@@ -103,29 +105,21 @@ def _overlapping_frames(first: Clip, frames: tuple[int, int], clip: Clip, offset
     return clip.frame_range((int((start - MARGIN) * clip.fps) + 1, int((stop + MARGIN) * clip.fps)))
 
 
-def _observed_and_joined(
-    everybody: list[Observations],
-    plans: list[_Plan],
-    options: CaptureOptions,
-    settings: Settings,
-    shares: "_SharedProgress",
+def _observed(plans: list[_Plan], request: Request, meter: Meter) -> list[list[Observations]]:
+    """The people of each view."""
+
+    def observe_one(plan: _Plan) -> list[Observations]:
+        options = replace(request.options, frames=plan.frames, rotate=plan.given.rotate)
+        return observe_upright(plan.clip, plan.given.camera, replace(request, options=options), meter)
+
+    return in_threads(observe_one, plans, min(stretches_at_once(plan.clip) for plan in plans))
+
+
+def _joined(
+    everybody: list[Observations], people: list[list[Observations]], plans: list[_Plan], settings: Settings
 ) -> list[Observations]:
+    """`people` and `plans` are those of the further views."""
     from .joining import FurtherView, joined_views  # it needs SciPy, which the first pictures should not wait for
 
-    further = []
-    for index, plan in enumerate(plans, 1):
-        own_options = replace(options, frames=plan.frames, rotate=plan.given.rotate)
-        people = observe_upright(plan.clip, plan.given.camera, own_options, shares.of(index))
-        further.append(FurtherView(people, plan.given.time_offset, plan.heard_offset))
+    further = [FurtherView(own, plan.given.time_offset, plan.heard_offset) for own, plan in zip(people, plans)]
     return joined_views(everybody, further, settings)
-
-
-class _SharedProgress:
-    """One progress over the frames of several clips."""
-
-    def __init__(self, progress: Progress, ranges: list[tuple[int, int]]) -> None:
-        self._progress = progress
-        self._before = np.cumsum([0, *(last + 1 - first for first, last in ranges)]).tolist()
-
-    def of(self, index: int) -> Progress:
-        return lambda done, _: self._progress(self._before[index] + done, self._before[-1])

@@ -43,10 +43,10 @@ def with_scenery_of(people: list[View], span: Span) -> list[View]:
 
     Straight edges are only sought in a few pictures of what is watched, so a short part of a long clip has none.
     """
-    watcher = SceneryWatcher(seconds(span))
-    for _ in watcher.watching(overviews(pictures(people[0].clip, span))):
-        pass
-    scenery = watcher.scenery([view.body for view in people if view.body])
+    watcher = SceneryWatcher(span)
+    for overview in overviews(pictures(people[0].clip, span)):
+        watcher.notice(overview)
+    scenery = watcher.scenery().without_people(view.body for view in people if view.body)
     return [replace(view, scenery=scenery) for view in people]
 
 

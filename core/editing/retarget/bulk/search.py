@@ -92,14 +92,11 @@ def _descend(problem: ArmProblem, change: np.ndarray, limits: np.ndarray, earlin
     weights = _change_weights(problem)
     roughness = _roughness(problem.frame_count, problem.fps)
     change = problem.holding(change)
-    # One serves all steps, as mapping fresh memory for each would take as long as solving it.
-    matrix = BandedMatrix(problem.frame_count, SIZE, _LAGS, change.dtype, reach=(_LAGS - 1) * SIZE)
     for limit, early in zip(limits, earliness):
         equations = _equations(problem, change, _EARLY_SOFTNESS**early)
         equations.add_diagonal(change, weights)
         equations.add_diagonal(np.zeros_like(change), _LOCKED * problem.held[:, None])
-        smoothness = weights.clip(max=_SLIDE_WEIGHT) * _EARLY_SMOOTHNESS**early
-        step = _smooth_step(matrix, equations, change, roughness, smoothness)
+        step = _smooth_step(equations, change, roughness, weights.clip(max=_SLIDE_WEIGHT) * _EARLY_SMOOTHNESS**early)
         step[problem.held] = 0
         change = change + step * (limit / abs(step).max(1, keepdims=True).clip(limit))
     return change
@@ -168,12 +165,12 @@ def _roughness(frames: int, fps: float) -> sparse.csr_array:
 
 
 def _smooth_step(
-    matrix: BandedMatrix, equations: Equations, change: np.ndarray, roughness: sparse.csr_array, weights: np.ndarray
+    equations: Equations, change: np.ndarray, roughness: sparse.csr_array, weights: np.ndarray
 ) -> np.ndarray:
-    """(frames, SIZE). `weights` (SIZE,) are those of each number's roughness. `matrix` is overwritten."""
+    """(frames, SIZE). `weights` (SIZE,) are those of each number's roughness."""
     frames = len(change)
     gradients = equations.gradients + weights * (roughness @ change)
-    matrix.blocks[1:] = 0
+    matrix = BandedMatrix(frames, SIZE, _LAGS, change.dtype, reach=(_LAGS - 1) * SIZE)
     matrix.blocks[0] = equations.hessians
     matrix.diagonal[:] += _DAMPING
     for lag in range(min(_LAGS, frames)):
