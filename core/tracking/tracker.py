@@ -27,7 +27,6 @@ _BYSTANDER_STEP = 0.24  # for them alone
 _CALM_SPEED = 0.35  # radii a second
 _QUICK_SPEED = 1.6
 _BYSTANDER_SIZE = 0.65  # of the largest person who has been seen clearly
-_BYSTANDER_SPEED = 0.7  # radii a second; small figures tremble more
 
 _JUST_LOST = 0.4  # seconds for which somebody who is lost is sought in every picture that is read
 _LOST_STEP = 0.12  # seconds between the attempts after that
@@ -102,7 +101,7 @@ class Tracker:
         )
         if not largest or not tracklet.has_been_clear:
             return bool(largest) and len(tracklet.detections) > _ALIVE_COUNT
-        return tracklet.latest.radius < _BYSTANDER_SIZE * largest and tracklet.limb_speed() < _BYSTANDER_SPEED
+        return tracklet.latest.radius < _BYSTANDER_SIZE * largest and tracklet.keeps_still()
 
     def _may_rest(self, tracklet: Tracklet, time: float) -> bool:
         """Whether it need not be sought in this picture."""

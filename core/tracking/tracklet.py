@@ -25,6 +25,8 @@ _LONGEST_STEP = 0.7  # radii that a person is expected to move to the next pictu
 _LONGEST_CROWDING = 1.5  # seconds for which the course from before somebody came near is still believed
 _HISTORY = 30  # detections from which velocity is measured, at most
 _ALONE_HISTORY = 16
+_STILL_SECONDS = 1.0  # long enough for a step
+_STILL_SWAY = 0.025  # radii: the limbs' standard deviation meanwhile, which is mostly the network's tremble
 _VAGUE_PATIENCE = 0.5  # seconds for which a vague figure is watched, before it may count as lifeless
 _CLEAR_PATIENCE = 3.0  # and a clear one
 
@@ -95,6 +97,15 @@ class Tracklet:
         position_sigma = _POSITION_SIGMA + _POSITION_SIGMA_GROWTH * min(crowded_for, 1)
         unlike = appearance_distance(self.appearance, detection.appearance)
         return float(off_course / position_sigma) + unlike / _APPEARANCE_SIGMA
+
+    def keeps_still(self) -> bool:
+        """Whether the limbs have stayed in place on the body. Those of a walker seen head-on are slow, but do not."""
+        since = self.latest.time - _STILL_SECONDS
+        if self.detections[0].time > since:
+            return False
+        limbs = np.array([one.pixels[_LIMBS] for one in self.detections[-_HISTORY:] if one.time >= since])
+        sway = (limbs - limbs.mean(1, keepdims=True)).std(0)
+        return len(limbs) > 2 and bool(np.linalg.norm(sway, axis=1).mean() < _STILL_SWAY * self.latest.radius)
 
     def limb_speed(self) -> float:
         """In radii a second, and infinite until it is known. In a close shot the hands are all that counts."""
