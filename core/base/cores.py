@@ -5,21 +5,31 @@ when a core is idle, and otherwise whoever needs its result does it. Tasks may o
 """
 
 import os
+import re
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextvars import ContextVar, copy_context
 from typing import Generic, TypeVar
 
+from .errors import FootfallError
+
 Result = TypeVar("Result")
 
-SHARE_VARIABLE = "FOOTFALL_WORKER_CORES"  # by which a worker is told its share of its parent's cores
+CORES_VARIABLE = "FOOTFALL_CORES"  # set by the user, or by a worker's parent
+_NAMED = os.environ.get(CORES_VARIABLE, "").strip()
+_IS_A_COUNT = bool(re.fullmatch(r"[1-9][0-9]{0,3}", _NAMED))
 _ALLOWED = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-CORES = int(os.environ.get(SHARE_VARIABLE, _ALLOWED))
+CORES = int(_NAMED) if _IS_A_COUNT else _ALLOWED
 _MOST_THREADS = 16 * CORES  # with those that wait for others
 
 # Once this event is set, shared work raises `CancelledError` before its next task.
 stop_requested: ContextVar[threading.Event | None] = ContextVar("stop_requested", default=None)
+
+
+def check_named_cores() -> None:
+    if _NAMED and not _IS_A_COUNT:
+        raise FootfallError(f"{CORES_VARIABLE} must be a number of cores, such as 4; not {_NAMED!r}")
 
 
 def raise_if_stopped() -> None:

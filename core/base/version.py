@@ -13,6 +13,6 @@ def build_of(*packages: str) -> str:
     digest = hashlib.sha256(VERSION.encode())
     for package in packages:
         folder = Path(__file__).parents[1] / package
-        for path in sorted([*folder.glob("*.py"), *folder.glob("*/*.npz")]):
+        for path in sorted([*folder.glob("*.py"), *folder.glob("surveys/*.npz")]):
             digest.update(path.read_bytes())
     return digest.hexdigest()

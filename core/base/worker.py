@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, TextIO
 from weakref import WeakSet
 
-from .cores import CORES, SHARE_VARIABLE
+from .cores import CORES, CORES_VARIABLE
 from .errors import FootfallError
 from .worker_log import WorkerLog
 
@@ -93,7 +93,7 @@ class Worker:
         self._log = WorkerLog(log, module, arguments)
         self.process = subprocess.Popen(
             [sys.executable, "-I", "-u", "-X", "utf8", str(_MAIN), module, *arguments],
-            env=_environment() | {SHARE_VARIABLE: str(cores)},
+            env=_environment() | {CORES_VARIABLE: str(cores)},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -7,6 +7,7 @@ import sys
 from contextlib import nullcontext
 from typing import Any, NoReturn
 
+from ..base.cores import check_named_cores
 from ..base.errors import FootfallError
 from ..base.files import protecting
 from ..base.tuning import tune_process
@@ -53,6 +54,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 def _run_command(args: argparse.Namespace) -> int:
     try:
+        check_named_cores()
         expand_wildcards(args)
         with protecting(input_files(args)):
             args.run(args)

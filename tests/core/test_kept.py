@@ -15,6 +15,7 @@ from footfall.core.capture import capture
 from footfall.core.footage import stream
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.networks.blazepose import BlazePose
+from footfall.core.networks.downloads import DETECTOR, LANDMARKER, find_models
 from footfall.core.pipeline.observing import kept
 from footfall.core.settings import Settings
 from support import CAMOUFLAGE, DATA, SAMPLE, SAMPLE_CAMERA, sample_pictures, write_video
@@ -100,8 +101,6 @@ def test_what_is_kept_is_private_and_damage_to_it_only_costs_time(folder):
 
 
 def test_a_part_whose_network_was_missing_is_read_once_that_is_there(folder, tmp_path):
-    from footfall.core.networks.downloads import DETECTOR, LANDMARKER, find_models
-
     for name in (DETECTOR, LANDMARKER):
         shutil.copy(find_models() / name, tmp_path)
     (without,) = observed(POINTING, models=tmp_path)

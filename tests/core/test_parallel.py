@@ -1,5 +1,8 @@
 """Sharing work among threads."""
 
+import os
+import subprocess
+import sys
 import threading
 import time
 from concurrent.futures import CancelledError
@@ -69,3 +72,9 @@ def test_endless_work_ends_when_a_stop_is_requested(stream):
 
     with pytest.raises(CancelledError):
         copy_context().run(run)
+
+
+def test_a_number_of_cores_that_is_none_is_refused():
+    command = [sys.executable, "-m", "footfall.core", "solve", "a.take", "-o", "a.bvh"]
+    result = subprocess.run(command, env=os.environ | {"FOOTFALL_CORES": "all"}, capture_output=True, text=True)
+    assert result.returncode == 1 and "FOOTFALL_CORES must be a number of cores" in result.stderr

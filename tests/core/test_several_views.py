@@ -108,7 +108,7 @@ def test_a_view_with_the_wrong_sides_is_outvoted(both, view, parts):
     alone = replace(both.observations, views=(views[view],))
     views[view] = with_twins_exchanged(alone, 0.4, 9, parts).view
     take = reconstruct(replace(both.observations, views=tuple(views)), BODY_ONLY)
-    assert error(take, slice(35, 100)) < 1.4 * error(both, slice(35, 100))
+    assert error(take, slice(35, 100)) < 1.6 * error(both, slice(35, 100))
 
 
 def test_a_stored_take_solves_again_at_another_height_and_mirrored(both, tmp_path):

@@ -10,7 +10,7 @@ import pytest
 
 from following import observed
 from footfall.core.base import processes
-from footfall.core.base.cores import CORES, SHARE_VARIABLE
+from footfall.core.base.cores import CORES, CORES_VARIABLE
 from footfall.core.base.errors import FootfallError
 from footfall.core.calibration.camera_motion import find_motion
 from footfall.core.capture import capture
@@ -150,7 +150,7 @@ write_take(capture({str(walk)!r}, quality="best", frames=(1, 110)), sys.argv[1])
 """
     for cores in "15":
         subprocess.run(
-            [sys.executable, "-c", script, tmp_path / cores], env=os.environ | {SHARE_VARIABLE: cores}, check=True
+            [sys.executable, "-c", script, tmp_path / cores], env=os.environ | {CORES_VARIABLE: cores}, check=True
         )
     one, five = (read_take(tmp_path / cores) for cores in "15")
     np.testing.assert_array_equal(one.motion.points(), five.motion.points())

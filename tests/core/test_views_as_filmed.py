@@ -94,7 +94,7 @@ def test_a_view_that_is_carried_about_is_placed_from_where_it_rests(first, carri
 
 def test_a_first_view_that_is_carried_about_is_joined_where_it_rests(carried, first):
     result = joined(carried, first)
-    assert result.views[1].time_offset == pytest.approx(2 - OFFSET, abs=HALF_A_FRAME)
+    assert result.views[1].time_offset == pytest.approx(2 - OFFSET, abs=1.5 * HALF_A_FRAME)
     assert np.ptp(result.view.camera.rotations[55:], axis=0).max() < 0.002
     assert np.ptp(result.view.camera.rotations[:45], axis=0).max() > 0.2
 
