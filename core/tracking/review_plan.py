@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -21,7 +21,7 @@ _SWAP = 0.04  # radii that a swap of sides moves them, on average; less is two l
 _MARGIN = 0.2  # seconds around a vague or jumping picture that are read with it
 _PROBE_STEP = 0.4  # seconds between the pictures that are read to see whether the networks agree
 _DISPUTE_SECONDS = 0.5  # for which a dispute between them lasts
-_DISPUTE_STEP = 0.055  # the least seconds between the pictures that are read meanwhile
+_CLOSE_AGREEMENT = 0.07  # radii; after that, the heavy network may leave out a picture
 _LONGEST_STEP = 0.25  # seconds between two of the quick network's readings, if it did not lose the person
 
 
@@ -31,12 +31,19 @@ class Effort(Enum):
     TWICE = auto()
 
 
+class Disagreement(NamedTuple):
+    """Between the two networks, on the limbs in one picture."""
+
+    distance: float  # radii, in the mean
+    is_dispute: bool  # some joints that show are in quite different places
+
+
 class Plan(Protocol):
     at_once: int  # pictures that are being read, so that the plan learns of each reading this much later
 
     def efforts(self, track: Track, batch: Sequence[Picture]) -> Iterator[tuple[Picture, Effort]]: ...
 
-    def record(self, time: float, disputed: bool) -> None: ...
+    def record(self, time: float, disagreement: Disagreement) -> None: ...
 
 
 class EveryPicture:
@@ -51,22 +58,23 @@ class EveryPicture:
             if times[after] == picture.time or times[after] - times[after - 1] < _LONGEST_STEP:
                 yield picture, Effort.TWICE
 
-    def record(self, time: float, disputed: bool) -> None:
+    def record(self, time: float, disagreement: Disagreement) -> None:
         """Nothing that is read changes this plan."""
 
 
 class WhereUnsure:
-    """Every other picture in which the quick network is vague or jumps.
+    """Every picture in which the quick network is vague or jumps, or every other while the two agree closely.
 
     With front and back confused it can be steady for seconds, but it is never quite sharp. Such stretches are probed,
-    and read closely while the networks disagree.
+    and read in full while the networks disagree.
     """
 
-    at_once = 3
+    at_once = 2
 
     def __init__(self) -> None:
         self._read_at = -np.inf
         self._disputed_at = -np.inf
+        self._agreed_at = -np.inf  # of the latest reading, if it was close to the quick network's
 
     def efforts(self, track: Track, batch: Sequence[Picture]) -> Iterator[tuple[Picture, Effort]]:
         body = track.body
@@ -83,15 +91,16 @@ class WhereUnsure:
                 self._read_at = picture.time
                 yield picture, effort
 
-    def record(self, time: float, disputed: bool) -> None:
-        if disputed:
+    def record(self, time: float, disagreement: Disagreement) -> None:
+        self._agreed_at = time if disagreement.distance < _CLOSE_AGREEMENT else -np.inf
+        if disagreement.is_dispute:
             self._disputed_at = time
 
     def _effort(self, time: float, is_vague: bool, follows_one_read: bool) -> Effort | None:
         if time - self._disputed_at < _DISPUTE_SECONDS:
-            return Effort.ONCE if time - self._read_at >= _DISPUTE_STEP else None
+            return Effort.ONCE
         if is_vague:
-            return None if follows_one_read else Effort.ONCE
+            return None if follows_one_read and time - self._agreed_at < _DISPUTE_SECONDS else Effort.ONCE
         return Effort.PROBE if time - self._read_at >= _PROBE_STEP else None
 
 

@@ -18,7 +18,7 @@ from ..model.network_specs import LANDMARKS
 from ..model.skeleton import mirror_order
 from ..networks.protocol import Landmarker, Reading, focus_radius
 from .cast import Track
-from .review_plan import Effort, Plan
+from .review_plan import Disagreement, Effort, Plan
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class _Opinion(NamedTuple):
 
     time: float
     readings: list[Reading]  # those that count
-    disputed: bool  # it disagrees with the quick network
+    disagreement: Disagreement
 
 
 class Review:
@@ -65,7 +65,7 @@ class Review:
 
         for opinion in in_order(read_one, self._plan.efforts(track, batch), self._plan.at_once):
             self._opinions.append(opinion)
-            self._plan.record(opinion.time, opinion.disputed)
+            self._plan.record(opinion.time, opinion.disagreement)
 
     def result(self) -> Opinions | None:
         opinions = self._opinions
@@ -75,7 +75,7 @@ class Review:
             "from %.1f s, the heavy network read %d pictures, and disagrees in %d",
             opinions[0].time,
             len(opinions),
-            sum(opinion.disputed for opinion in opinions),
+            sum(opinion.disagreement.is_dispute for opinion in opinions),
         )
         shape = len(opinions), 2, len(LANDMARKS)
         columns = {name: np.zeros((*shape, 2) if name == "pixels" else shape, "f4") for name in PER_LANDMARK}
@@ -92,17 +92,15 @@ def _opinion(network: Landmarker, track: Track, picture: Picture, effort: Effort
     (focus,) = interpolate(np.array([time]), track.body.times, track.foci)
     first = _read_mirrored(network, picture, focus)
     if not _is_of(first, focus):
-        return _Opinion(time, [], disputed=False)
+        return _Opinion(time, [], Disagreement(np.inf, is_dispute=False))
 
     (quick,) = interpolate(np.array([time]), track.body.times, track.body.pixels)
     distances = np.linalg.norm(first.pixels - quick, axis=1)[_LIMBS] / focus_radius(focus)
-    disputed = bool(first.visibility[_LIMBS][distances > _DISPUTE].sum() > _DISPUTED_JOINTS)
-    if effort is Effort.PROBE and not disputed:
-        return _Opinion(time, [], disputed=False)
-    if effort is Effort.TWICE:
-        second = _read(network, picture, first.focus)
-        return _Opinion(time, [first, second] if _is_of(second, focus) else [first], disputed=disputed)
-    return _Opinion(time, [first], disputed=disputed)
+    is_dispute = bool(first.visibility[_LIMBS][distances > _DISPUTE].sum() > _DISPUTED_JOINTS)
+    readings = [] if effort is Effort.PROBE and not is_dispute else [first]
+    if effort is Effort.TWICE and _is_of(second := _read(network, picture, first.focus), focus):
+        readings.append(second)
+    return _Opinion(time, readings, Disagreement(float(distances.mean()), is_dispute))
 
 
 def _read(network: Landmarker, picture: Picture, focus: np.ndarray) -> Reading:
