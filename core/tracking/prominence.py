@@ -28,13 +28,13 @@ def prominence(tracklets: list[list[Detection]], size: np.ndarray) -> float:
 
     It counts more if they are large and near the middle, so a speaker in close-up outweighs whoever passes behind.
     """
-    return sum(_prominence(detections, size) for detections in tracklets)
+    return sum((own[-1].time - own[0].time + 1 / _RATE) * prominence_rate(own, size) for own in tracklets)
 
 
-def _prominence(detections: list[Detection], size: np.ndarray) -> float:
-    seconds = detections[-1].time - detections[0].time + 1 / _RATE
+def prominence_rate(detections: list[Detection], size: np.ndarray) -> float:
+    """For each second of one tracklet."""
     activity = _IDLE_ACTIVITY + min(_activity(detections, size), _MOST_ACTIVITY)
-    return float(seconds * activity * _framing(detections, size) * _solidity(detections))
+    return float(activity * _framing(detections, size) * _solidity(detections))
 
 
 def _framing(detections: list[Detection], size: np.ndarray) -> float:

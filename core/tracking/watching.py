@@ -20,13 +20,13 @@ from .backdrop import Backdrop, BackdropWatcher, joined_backdrops
 from .cast import Cast, Piece, Track
 from .detections import Detection
 from .handover import Followed, cast_of
-from .prominence import prominence
+from .prominence import prominence_rate
 from .readers import Batches, ReaderKinds, Readers, Results, Thinning, read_batch
 from .tracker import Tracker
 from .tracklet import Tracklet
 
 _DECODED_AHEAD = 6  # pictures
-_RIVAL = 0.3  # the share of the greatest prominence from which somebody may turn out to be the main performer
+_RIVAL = 0.2  # of the greatest prominence a second; somebody with as much may turn out to be the main performer
 _JUDGED = 120  # the latest detections, from which that is told
 
 
@@ -153,7 +153,7 @@ class _StretchWatcher:
     def _chosen(self, present: list[Tracklet]) -> dict[Tracklet, Readers]:
         """This only saves time. Somebody who is passed over, and turns out to be wanted, is read afterwards."""
         if len(present) > 1 and not self._wishes.everybody:
-            scores = {one: prominence([one.detections[-_JUDGED:]], self._stretch.clip.size) for one in present}
+            scores = {one: prominence_rate(one.detections[-_JUDGED:], self._stretch.clip.size) for one in present}
             self._readers |= {one: None for one, score in scores.items() if score < _RIVAL * max(scores.values())}
         for tracklet in present:
             if tracklet not in self._readers:

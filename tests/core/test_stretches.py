@@ -121,6 +121,13 @@ def test_one_decoding_feeds_every_part(name, part, decoded):
     assert len(decoded) == view.clip.frame_count
 
 
+def test_a_cut_within_a_batch_costs_no_second_decoding(tmp_path, decoded):
+    small = [rgb[::2, ::2] for rgb in sample_pictures()]
+    path = write_video(tmp_path / "a.mp4", small[:82] + [rgb[:, ::-1] for rgb in small[20:28]])
+    view = observed(path, quality="best", engine="landmarks")[0].view
+    assert len(view.cuts) == 1 and len(view.body.times) == len(decoded) == 90
+
+
 def test_somebody_who_was_passed_over_is_read_alike_afterwards(monkeypatch, decoded):
     (along,) = observed(DATA / "pointing.mp4", quality="best")
     once = len(decoded)
