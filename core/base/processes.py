@@ -31,8 +31,11 @@ _PROGRESS_UNIT = 1e-3  # as a worker's messages hold whole numbers
 def in_processes(
     work: Callable[[Item, Advance], Result], items: Sequence[Item], at_once: int, advance: Advance
 ) -> list[Result]:
-    """This process and up to `at_once - 1` others each take the next item. The work and its results are pickled."""
-    if at_once == 1 or not __name__.startswith("footfall."):  # workers know the package by that name alone
+    """This process and up to `at_once - 1` others each take the next item. The work and its results are pickled.
+
+    Results wait in files even if this process works alone. In memory they would fragment its heap, more with each item.
+    """
+    if not __name__.startswith("footfall."):  # workers know the package by that name alone
         return in_threads(lambda item: work(item, advance), items, at_once)
     with refusing_os_errors(Path(tempfile.gettempdir())), tempfile.TemporaryDirectory(prefix="footfall-") as name:
         folder = Path(name)
