@@ -1,11 +1,13 @@
 """The networks, ready to run. OpenVINO is slow to import, and cannot always share a process with bpy."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from ..base.errors import FootfallError
 from .downloads import FACE, HAND, HEAVY, find_models
 
 if TYPE_CHECKING:
@@ -13,7 +15,32 @@ if TYPE_CHECKING:
     from .hand import HandNetwork
     from .protocol import Landmarker, PoseNetwork
 
-_LOADING = threading.Lock()  # stretches that need a network at the same time fetch and load it once
+Network = TypeVar("Network")
+_LOADING = threading.RLock()  # stretches that need a network at the same time fetch and load it once
+
+
+class OnDemand(Generic[Network]):
+    """A network that is loaded when it is first called for. If its file is not to be had, that is tried only once."""
+
+    def __init__(self, load: Callable[[Path | None], Network], models: Path | None) -> None:
+        self._load = load
+        self._models = models
+        self._outcome: Network | FootfallError | None = None
+
+    def __call__(self) -> Network:
+        if self._outcome is None:
+            with _LOADING:
+                try:
+                    self._outcome = self._outcome or self._load(self._models)
+                except FootfallError as error:
+                    self._outcome = error
+        if isinstance(self._outcome, FootfallError):
+            raise FootfallError(*self._outcome.args)
+        return self._outcome
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """Another process loads it for itself."""
+        return OnDemand, (self._load, self._models)
 
 
 def pose_network(models: Path | None, outlines: bool = False) -> "PoseNetwork":

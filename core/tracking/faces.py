@@ -1,7 +1,6 @@
 """Following a person's face: the body's head says where it starts and whose it is, and then it leads the way."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,8 +37,8 @@ class FaceReader:
     """A `Reader` of one person's face."""
 
     def __init__(self, network: Callable[[], "FaceNetwork"]) -> None:
-        """`network` is called when it is first needed."""
-        self._network = cache(network)
+        """`network` is called only if there is something to read."""
+        self._network = network
         self._found: dict[float, np.ndarray] = {}  # the points, by time
         self._latest: Crop | None = None  # that the face asked for
         self._due = -np.inf

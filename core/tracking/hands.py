@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -72,8 +71,8 @@ class HandReader:
     """A `Reader` of one person's hands."""
 
     def __init__(self, network: Callable[[], "HandNetwork"]) -> None:
-        """`network` is called when it is first needed."""
-        self._hands = [_Hand(cache(network), side) for side in range(2)]
+        """`network` is called only if there is something to read."""
+        self._hands = [_Hand(network, side) for side in range(2)]
         self._wrists: dict[float, np.ndarray] = {}  # by the times that were due
         self._due = -np.inf
 

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -54,8 +53,8 @@ class Review:
     """A `Reader` of one person's body."""
 
     def __init__(self, network: Callable[[], Landmarker], plan: Callable[[], Plan]) -> None:
-        """`network` is called when it is first needed."""
-        self._network = cache(network)
+        """`network` is called only if there is something to read."""
+        self._network = network
         self._plan = plan()
         self._opinions: list[_Opinion] = []
 

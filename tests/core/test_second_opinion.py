@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from footfall.core.base.errors import FootfallError
 from footfall.core.capture import capture, capture_people
 from footfall.core.formats.camera_json import read_camera
 from footfall.core.formats.takefile import TAKE_FILE
@@ -105,6 +106,19 @@ def test_a_folder_without_the_heavy_network_works_with_a_remark(tmp_path, monkey
     monkeypatch.setattr(observe, "pose_network", quick_network_that(vague))
     take = capture(SAMPLE, frames=(1, 20), models=tmp_path)
     assert take.provenance.networks == BOTH[:1] and any(HEAVY in line for line in take.remarks())
+
+
+def test_a_network_that_is_not_to_be_had_is_asked_for_once(monkeypatch):
+    attempts = []
+
+    def offline(models):
+        attempts.append(models)
+        raise FootfallError("no connection")
+
+    monkeypatch.setattr(parts, "heavy_network", offline)
+    takes = capture_people(DATA / "crossing.mp4", frames=(18, 55), quality="best")
+    assert len(takes) == 2 and len(attempts) == 1
+    assert all(any("no connection" in line for line in take.remarks()) for take in takes)
 
 
 def test_the_heavy_network_stays_with_each_of_two_who_cross():

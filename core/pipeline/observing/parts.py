@@ -16,7 +16,7 @@ from ...formats.schema import Nullable
 from ...formats.stored.observations import FACE, HANDS, KEYPOINTS
 from ...model.clip import Clip
 from ...model.keypoints import Keypoints
-from ...networks.loading import face_network, hand_network, heavy_network
+from ...networks.loading import OnDemand, face_network, hand_network, heavy_network
 from ...settings import CaptureOptions, Settings
 from ...tracking.cast import Cast, Performer, Piece
 from ...tracking.consensus import agreed_body
@@ -50,9 +50,9 @@ def reader_kinds(options: CaptureOptions, settings: Settings) -> ReaderKinds:
     """For the parts that are wanted. A network is loaded only once there is something for it to read."""
     plan = EveryPicture if options.quality == "best" else WhereUnsure
     kinds: dict[str, Callable[[], Reader]] = {
-        "body": partial(Review, partial(heavy_network, options.models), plan),
-        "hands": partial(HandReader, partial(hand_network, options.models)),
-        "face": partial(FaceReader, partial(face_network, options.models)),
+        "body": partial(Review, OnDemand(heavy_network, options.models), plan),
+        "hands": partial(HandReader, OnDemand(hand_network, options.models)),
+        "face": partial(FaceReader, OnDemand(face_network, options.models)),
     }
     wanted = {"body": options.quality != "fast", "hands": settings.fingers, "face": settings.face}
     return {part: kind for part, kind in kinds.items() if wanted[part]}
