@@ -22,8 +22,8 @@ _HANDOVER_RADII = 1.5  # how far apart two tracklets of one person may be, while
 _CONTINUATION_SECONDS = 3 * LONGEST_GAP  # within which a tracklet may take up where another left off
 _CONTINUATION_BONUS = 0.04  # off the distance in appearance, if it does so at the very place
 _SHADOW_SCORE = 0.1  # by this a shadow or reflection scores less than its person
-_LIFELESS = 0.011  # the `pose_variation` of a poster, at most
-_SURELY_LIFELESS = 0.007
+_LIFELESS = 0.0085  # the `pose_variation` of a poster, at most
+_SURELY_LIFELESS = 0.005
 _POSTER_WEIGHT = 0.001  # on the prominence of somebody who is surely lifeless
 _SIGN_OF_LIFE = 1.0  # seconds for which a pose must stray; in a short tracklet, a fifth of it is enough
 

@@ -186,5 +186,5 @@ def test_a_small_bystander_is_read_less_often_and_is_not_taken_for_missed():
     swaying = [cv2.resize(walk[abs(index // 6 - 5)], None, fx=0.5, fy=0.5) for index in range(60)]
     rgbs = [np.hstack([rgb, np.pad(small, [(270, 0), (0, 0), (0, 0)], "edge")]) for rgb, small in zip(walk, swaying)]
     walker, bystander = people_in(rgbs)
-    assert len(bystander.times) < 0.6 * len(walker.times) and np.ptp(bystander.times) > 1.9
+    assert (bystander.times > 1).sum() < 0.4 * (walker.times > 1).sum() and np.ptp(bystander.times) > 1.9
     assert not len(bystander.missed)
