@@ -37,8 +37,9 @@ def slim(model: Any, network: Path, in_8_bits: bool) -> None:
     """
     layers = layers_of(model)
     pointwise = [layer for layer in layers if layer.is_pointwise]
+    # In double precision, so that the new biases do not depend on the order in which a machine's BLAS sums.
     with np.load(survey_file(network)) as stored:
-        survey = {layer: Channels(*seen.astype("f4")) for layer, seen in zip(pointwise, stored.values(), strict=True)}
+        survey = {layer: Channels(*seen.astype("f8")) for layer, seen in zip(pointwise, stored.values(), strict=True)}
     blocks = blocks_of(layers)
     _centre_bottlenecks(survey)
     for block in blocks:
