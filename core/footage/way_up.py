@@ -28,7 +28,7 @@ _GROUND_BOX = np.array([[-2, -0.5], [2, 1.5]])  # its corners, in trunk lengths 
 _BODY_MARGIN = 0.25  # trunk lengths around the keypoints that are no ground
 _FEWEST_GROUND_PIXELS = 500
 _GRADIENT_FLOOR = 0.5  # of Sobel's filter; plain ground says nothing
-_GROUND_AGREES = 0.1  # as `_foreshortening` gives it
+_GROUND_AGREES = 0.15  # as `_foreshortening` gives it
 _GROUND_DISAGREES = -0.5
 
 log = logging.getLogger(__name__)
