@@ -57,7 +57,7 @@ def test_a_range_of_one_stride_is_the_loop_and_a_longer_one_is_searched(take):
     loop = close_loop(take.motion, Looping(in_place=False, frames=(130, 130 + period)), first_frame=101)
     assert loop.frames == (130, 130 + period) and loop.speed > 0.8
     check_seamless(loop)
-    first, last = close_loop(take.motion, Looping(frames=(50, 114))).frames
+    first, last = close_loop(take.motion, Looping(frames=(50, 104))).frames
     assert first >= 50 and last - first == pytest.approx(period, abs=2)
     with pytest.raises(FootfallError, match="must come after"):
         Looping(frames=(9, 3))
