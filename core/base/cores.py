@@ -92,19 +92,22 @@ class _Cores:
     def offer(self, task: Task) -> None:
         with self._lock:
             self._offered[task] = None
-            self.count_busy(0)
+            self._fill_idle_cores()
 
     def take_back(self, task: Task) -> bool:
         with self._lock:
             return self._offered.pop(task, True) is None
 
     def count_busy(self, change: int) -> None:
-        """Then start a task on each idle core."""
         with self._lock:
             self._busy += change
-            while self._busy < CORES and (task := self._oldest()):
-                self._busy += 1
-                self._threads.submit(self._work, task)
+            self._fill_idle_cores()
+
+    def _fill_idle_cores(self) -> None:
+        """The caller holds the lock."""
+        while self._busy < CORES and (task := self._oldest()):
+            self._busy += 1
+            self._threads.submit(self._work, task)
 
     def _oldest(self) -> Task | None:
         task = next(iter(self._offered), None)

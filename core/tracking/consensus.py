@@ -42,10 +42,9 @@ def _heavy_opinion(heavy: Opinions, index: int, quick: Keypoints) -> Keypoints:
     """Each picture's first or second reading, and the quick network's where there is none."""
     counted = heavy.counts > index
     opinion = quick.mapped(np.copy)
+    rows = np.searchsorted(quick.times, heavy.times[counted])
     for name in PER_LANDMARK:
-        getattr(opinion, name)[np.searchsorted(quick.times, heavy.times[counted])] = getattr(heavy, name)[
-            counted, index
-        ]
+        getattr(opinion, name)[rows] = getattr(heavy, name)[counted, index]
     return opinion
 
 

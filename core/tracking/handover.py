@@ -71,7 +71,8 @@ def cast_of(
     made_of: dict[Piece, Tracklet] = {}
     for detections in gather_people(whole, cuts, clip.size):
         counted = set(detections)
-        pieces = {_piece(one, homes[one], counted): one for one in dict.fromkeys(map(origins.__getitem__, detections))}
+        tracklets = dict.fromkeys(origins[detection] for detection in detections)  # each once, in order
+        pieces = {_piece(tracklet, homes[tracklet], counted): tracklet for tracklet in tracklets}
         people.append(Performer(tuple(pieces)))
         made_of |= pieces
     read_times = [time for one in stretches for time in one.read_times if one.first <= time <= one.last]
